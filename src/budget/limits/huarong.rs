@@ -1,0 +1,1 @@
+//! Limits on Huarong Dao boards and queries.

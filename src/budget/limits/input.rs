@@ -1,0 +1,1 @@
+//! Limits on text, pictures, and the work around a solve.

@@ -1,0 +1,1 @@
+//! Limits and defaults of the daemon.

@@ -1,0 +1,87 @@
+//! What a solve ends with, and what it reports on the way.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::puzzle::Solution;
+
+/// What is known about a puzzle when the work on it ends.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Answer {
+    /// How far the puzzle is settled.
+    pub outcome: Outcome,
+    /// The best solution found; present when the outcome is optimal or bounded.
+    pub solution: Option<Solution>,
+    /// It is proven that no solution is shorter. It is 0 for an unsolvable puzzle.
+    pub lower_bound: u64,
+    /// Why an unsolvable puzzle is so, in words.
+    pub reason: Option<String>,
+    /// What ended the work.
+    pub stopped_by: StopCause,
+    /// Search nodes expanded, over all threads.
+    pub nodes: u64,
+    /// The time during which the puzzle was being worked on.
+    pub time: Duration,
+}
+
+impl Answer {
+    /// The number of moves in the best solution.
+    pub fn length(&self) -> Option<u64> {
+        self.solution.as_ref().map(Solution::length)
+    }
+}
+
+/// How far a puzzle is settled. It prints in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Outcome {
+    /// A solution, proven shortest.
+    Optimal,
+    /// A solution, and a proven lower bound below its length.
+    Bounded,
+    /// Proven to have no solution.
+    Unsolvable,
+    /// Stopped before any solution was found.
+    Unknown,
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Optimal => "optimal",
+            Self::Bounded => "bounded",
+            Self::Unsolvable => "unsolvable",
+            Self::Unknown => "unknown",
+        })
+    }
+}
+
+/// What ended the work on a puzzle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum StopCause {
+    /// The answer is proven.
+    Proof,
+    /// The time limit.
+    Time,
+    /// The node limit.
+    Nodes,
+    /// No search could go on within the memory budget.
+    Memory,
+    /// The caller asked.
+    Cancellation,
+}
+
+/// Where the work on a puzzle stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Progress {
+    pub building_tables: bool,
+    pub lower_bound: u64,
+    pub best_length: Option<u64>,
+    pub nodes: u64,
+    pub time: Duration,
+    /// The proof looks more than an hour away.
+    pub proof_is_far: bool,
+}

@@ -1,0 +1,1 @@
+//! The work around a solve: verify, hint and scramble.

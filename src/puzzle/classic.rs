@@ -1,0 +1,45 @@
+//! The classic puzzle, as a permutation.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::{Cell, Content, Puzzle, Shape};
+
+/// One blank, distinct tiles, no fixed cell and a complete goal.
+///
+/// Each tile is known by its home, the cell it has in the goal. Whatever is learnt about a shape
+/// and the blank's home then serves every goal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Classic {
+    /// Without axes of length 1.
+    pub shape: Shape,
+    /// For each cell, the home of what stands on it, the blank included.
+    pub homes: Vec<u16>,
+    pub blank: Cell,
+}
+
+impl Classic {
+    pub fn of(puzzle: &Puzzle) -> Option<Self> {
+        let (start, goal) = (puzzle.start().cells(), puzzle.goal().cells());
+        let mut home_of: FxHashMap<Content, u16> = goal.iter().copied().zip(0..).collect();
+        if home_of.contains_key(&Content::Fixed) {
+            return None;
+        }
+        // A lone `?` can only mean the one thing that the goal does not name.
+        let mut home = |content| home_of.remove(content).or_else(|| home_of.remove(&Content::Any));
+        let homes = start.iter().map(&mut home).collect::<Option<_>>()?;
+        let blank = puzzle.start().find(Content::Blank).next()?;
+        let distinct = start.iter().all_unique();
+        distinct.then(|| Self { shape: puzzle.shape().squeezed(), homes, blank })
+    }
+
+    pub fn blank_home(&self) -> Cell {
+        self.homes[self.blank].into()
+    }
+
+    /// The sum of the tiles' distances from home.
+    pub fn manhattan(&self) -> u64 {
+        let tiles = self.homes.iter().enumerate().filter(|&(cell, _)| cell != self.blank);
+        tiles.map(|(cell, &home)| self.shape.distance(cell, home.into()) as u64).sum()
+    }
+}

@@ -1,0 +1,103 @@
+//! Move sequences, packed.
+
+use super::{Cell, Shape};
+
+/// One move: the tile on `source` slides into the blank on `target`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Step {
+    pub source: Cell,
+    pub target: Cell,
+}
+
+/// Steps between neighbouring cells, which nobody has checked against a board.
+///
+/// A step takes one byte, the direction in which its blank travels. A change of blank takes two
+/// more: its cell, big-endian, with the top bit set.
+#[derive(Clone, Debug)]
+pub(crate) struct Path {
+    shape: Shape,
+    bytes: Vec<u8>,
+    len: u64,
+    blank: Option<Cell>,
+}
+
+const NEW_BLANK: u8 = 0x80;
+
+/// A place in a [`Path`], for readers that cannot borrow it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Cursor {
+    offset: usize,
+    blank: Cell,
+}
+
+impl Path {
+    /// An empty path. Axes of length 1 make no difference to it.
+    pub fn new(shape: &Shape) -> Self {
+        Self { shape: shape.squeezed(), bytes: Vec::new(), len: 0, blank: None }
+    }
+
+    /// The path of one blank that starts on `blank` and visits `cells` in turn.
+    pub fn of_blank(shape: &Shape, mut blank: Cell, cells: impl IntoIterator<Item = Cell>) -> Self {
+        let mut path = Self::new(shape);
+        for source in cells {
+            path.push(Step { source, target: blank });
+            blank = source;
+        }
+        path
+    }
+
+    /// Reads what [`Path::as_bytes`] gave, unless it leaves the box.
+    pub fn from_bytes(shape: &Shape, bytes: Vec<u8>) -> Option<Self> {
+        let mut path = Self { bytes, ..Self::new(shape) };
+        let mut cursor = Cursor::default();
+        while cursor.offset < path.bytes.len() {
+            path.blank = Some(path.read(&mut cursor)?.source);
+            path.len += 1;
+        }
+        Some(path)
+    }
+
+    /// The packed form. Job stores keep it, so it never changes.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    /// Appends a step between neighbours.
+    pub fn push(&mut self, Step { source, target }: Step) {
+        if self.blank != Some(target) {
+            self.bytes.extend([NEW_BLANK | (target >> 8) as u8, target as u8]);
+        }
+        let axis = self.shape.strides().iter().position(|&step| step == source.abs_diff(target));
+        let axis = axis.expect("a step joins neighbours");
+        self.bytes.push(2 * axis as u8 + u8::from(source > target));
+        self.blank = Some(source);
+        self.len += 1;
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = Step> + '_ {
+        let mut cursor = Cursor::default();
+        std::iter::from_fn(move || self.read(&mut cursor))
+    }
+
+    /// The step at `cursor`; none at the end, or if it would leave the box.
+    pub(super) fn read(&self, cursor: &mut Cursor) -> Option<Step> {
+        let (target, direction, size) = match self.bytes[cursor.offset..] {
+            [direction @ ..NEW_BLANK, ..] => (cursor.blank, direction, 1),
+            [high, low, direction, ..] => {
+                (u16::from_be_bytes([high ^ NEW_BLANK, low]).into(), direction, 3)
+            }
+            _ => return None,
+        };
+        let direction = usize::from(direction);
+        if target >= self.shape.cell_count() || !self.shape.directions().contains(&direction) {
+            return None;
+        }
+        let source = self.shape.step(target, direction)?;
+        *cursor = Cursor { offset: cursor.offset + size, blank: source };
+        Some(Step { source, target })
+    }
+}

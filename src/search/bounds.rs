@@ -1,0 +1,102 @@
+//! What the searches of one puzzle know between them.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed, Ordering::SeqCst};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+
+use crate::budget::StopFlag;
+use crate::puzzle::Path;
+
+/// The proven lower bound, the best path, and the effort spent on both.
+///
+/// It raises its stop flag the moment the puzzle is settled or the nodes run out.
+#[derive(Debug)]
+pub(crate) struct Bounds {
+    lower: AtomicU64,
+    upper: AtomicU64,
+    best: Mutex<Option<Arc<Path>>>,
+    unsolvable: OnceLock<String>,
+    nodes: AtomicU64,
+    node_limit: u64,
+    stop: StopFlag,
+}
+
+impl Bounds {
+    pub fn new(node_limit: Option<u64>) -> Self {
+        Self {
+            lower: AtomicU64::new(0),
+            upper: AtomicU64::new(u64::MAX),
+            best: Mutex::new(None),
+            unsolvable: OnceLock::new(),
+            nodes: AtomicU64::new(0),
+            node_limit: node_limit.unwrap_or(u64::MAX),
+            stop: StopFlag::default(),
+        }
+    }
+
+    /// No solution is shorter than this.
+    pub fn lower(&self) -> u64 {
+        self.lower.load(SeqCst)
+    }
+
+    /// The length of the best path.
+    pub fn upper(&self) -> Option<u64> {
+        Some(self.upper.load(SeqCst)).filter(|&length| length != u64::MAX)
+    }
+
+    pub fn best(&self) -> Option<Arc<Path>> {
+        self.best.lock().clone()
+    }
+
+    /// Records a proof that no solution is shorter than `lower`.
+    pub fn raise(&self, lower: u64) {
+        self.lower.fetch_max(lower, SeqCst);
+        self.stop_if_settled();
+    }
+
+    /// Keeps `path`, from the start to the goal, if it is the shortest so far.
+    pub fn offer(&self, path: Path) {
+        let mut best = self.best.lock();
+        if self.upper.fetch_min(path.len(), SeqCst) > path.len() {
+            *best = Some(Arc::new(path));
+        }
+        self.stop_if_settled();
+    }
+
+    /// Records a proof that there is no solution.
+    pub fn refute(&self, reason: String) {
+        self.unsolvable.get_or_init(|| reason);
+        self.stop.raise();
+    }
+
+    pub fn refutation(&self) -> Option<&str> {
+        self.unsolvable.get().map(String::as_str)
+    }
+
+    /// Whether the bounds have met, or the puzzle is refuted.
+    pub fn is_settled(&self) -> bool {
+        self.upper().is_some_and(|upper| upper <= self.lower()) || self.refutation().is_some()
+    }
+
+    /// Adds expanded nodes. Searches call it every thousand or so, for the node limit's sake.
+    pub fn count(&self, nodes: u64) {
+        if self.nodes.fetch_add(nodes, Relaxed).saturating_add(nodes) >= self.node_limit {
+            self.stop.raise();
+        }
+    }
+
+    pub fn nodes(&self) -> u64 {
+        self.nodes.load(Relaxed)
+    }
+
+    pub fn stop_flag(&self) -> &StopFlag {
+        &self.stop
+    }
+
+    fn stop_if_settled(&self) {
+        if self.is_settled() {
+            self.stop.raise();
+        }
+    }
+}
