@@ -1,0 +1,112 @@
+//! Any puzzle, recast as one with a single blank and distinct tiles.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::grid::Grid;
+use super::tiles::Tiles;
+use crate::puzzle::{Cell, Content, Puzzle, Step};
+
+/// A puzzle in which everything has been given a home.
+///
+/// One blank does all the work. The others count as tiles, whose moves cost nothing.
+pub(super) struct Problem {
+    pub puzzle: Puzzle,
+    pub grid: Grid,
+    /// A move of another blank that comes first, to mend the parity.
+    pub prelude: Option<Step>,
+    /// The board after the prelude. Solvable.
+    pub start: Tiles,
+    /// For each home, the first of those that want the same thing: their tiles may trade homes.
+    /// The working blank's home is a kind of its own.
+    pub kinds: Vec<u16>,
+}
+
+impl Problem {
+    /// None if the puzzle is unsolvable.
+    pub fn new(puzzle: &Puzzle) -> Option<Self> {
+        let grid = Grid::new(puzzle.shape());
+        let (held, wanted) = (puzzle.start().cells(), puzzle.goal().cells());
+        let blanks = puzzle.start().find(Content::Blank).collect_vec();
+        let steps = blanks.iter().flat_map(|&target| {
+            grid.shape().neighbours(target).map(move |source| Step { source, target })
+        });
+        let spare = steps.filter(|step| held[step.source] != Content::Blank).last();
+        let spare = spare.filter(|_| blanks.len() > 1);
+        let blank = *blanks.iter().find(|&&cell| spare.is_none_or(|step| step.target != cell))?;
+
+        let mut start = Tiles::new(assign(&grid, held, wanted), blank);
+        let mut prelude = None;
+        if !start.is_solvable(&grid) {
+            let tiles = || grid.cells().filter(|&cell| cell != blank);
+            let free = || tiles().filter(|&cell| wanted[start.home(cell)] == Content::Any);
+            let (a, b) = (free().next_tuple().or_else(|| twins(tiles(), held)))
+                .or_else(|| {
+                    prelude = spare;
+                    spare.map(|step| (step.source, step.target))
+                })
+                .or_else(|| {
+                    free().next().zip((wanted[start.blank_home()] == Content::Any).then_some(blank))
+                })?;
+            start.exchange(a, b);
+        }
+
+        let mut firsts = BTreeMap::new();
+        let kinds = grid.cells().map(|home| {
+            *firsts.entry((wanted[home], home == start.blank_home())).or_insert(home as u16)
+        });
+        let kinds = kinds.collect();
+        let solvable = start.is_solvable(&grid);
+        solvable.then(|| Self { puzzle: puzzle.clone(), grid, prelude, start, kinds })
+    }
+}
+
+/// Two of `cells` that hold the same thing.
+fn twins(cells: impl Iterator<Item = Cell>, held: &[Content]) -> Option<(Cell, Cell)> {
+    let sorted = cells.sorted_by_key(|&cell| held[cell]);
+    sorted.tuple_windows().find(|&(a, b)| held[a] == held[b])
+}
+
+/// A home for what stands on each cell, not far from it.
+fn assign(grid: &Grid, held: &[Content], wanted: &[Content]) -> Vec<u16> {
+    /// Among more tiles than are wanted, nearness is judged against this many of the homes.
+    const SAMPLE: usize = 8;
+
+    let mut groups = BTreeMap::<Content, (Vec<Cell>, Vec<Cell>)>::new();
+    for cell in grid.cells().filter(|&cell| held[cell] != wanted[cell]) {
+        groups.entry(held[cell]).or_default().0.push(cell);
+        groups.entry(wanted[cell]).or_default().1.push(cell);
+    }
+    let (mut unwanted, mut free) = groups.remove(&Content::Any).unwrap_or_default();
+    let mut assigned = (0..).take(held.len()).collect_vec();
+    for (mut places, mut homes) in groups.into_values() {
+        if places.len() > homes.len() {
+            let sample = homes.iter().step_by(homes.len() / SAMPLE + 1);
+            let nearness = |&place: &Cell| sample.clone().map(|&to| grid.distance(place, to)).min();
+            places.sort_by_cached_key(nearness);
+            unwanted.extend(places.drain(homes.len()..));
+        }
+        pair_up(grid, &mut places, &mut homes, 0, &mut assigned);
+    }
+    pair_up(grid, &mut unwanted, &mut free, 0, &mut assigned);
+    assigned
+}
+
+/// Matches two equally large sets of cells by halving both along each axis in turn.
+fn pair_up(grid: &Grid, places: &mut [Cell], homes: &mut [Cell], axis: usize, into: &mut [u16]) {
+    match (&*places, &*homes) {
+        ([], _) => {}
+        (&[place], &[home]) => into[place] = home as u16,
+        _ => {
+            let half = places.len() / 2;
+            let [places, homes] = [places, homes].map(|cells| {
+                cells.select_nth_unstable_by_key(half, |&at| (grid.coordinates(at)[axis], at));
+                cells.split_at_mut(half)
+            });
+            let next = (axis + 1) % grid.shape().axes();
+            pair_up(grid, places.0, homes.0, next, into);
+            pair_up(grid, places.1, homes.1, next, into);
+        }
+    }
+}
