@@ -61,9 +61,8 @@ fn without_assignment(text: &str) -> &str {
 /// Whether the first of several lines is a whole list, as when a program prints row by row.
 fn is_row_a_line(text: &str) -> bool {
     let mut lines = lines(text);
-    let is_list = |line: &str| {
-        line.matches(is_opening).count() == 1 && line.matches(is_closing).count() == 1
-    };
+    let is_list =
+        |line: &str| line.matches(is_opening).count() == 1 && line.matches(is_closing).count() == 1;
     lines.next().is_some_and(is_list) && lines.next().is_some_and(is_list)
 }
 

@@ -19,8 +19,8 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 fn sniff(start: &[u8]) -> &'static Encoding {
     match start {
-        [0xff, 0xfe, ..] | [1.., 0, ..] => UTF_16LE,
-        [0xfe, 0xff, ..] | [0, 1.., ..] => UTF_16BE,
+        [0xff, 0xfe, ..] | [1..=0xff, 0, ..] => UTF_16LE,
+        [0xfe, 0xff, ..] | [0, 1..=0xff, ..] => UTF_16BE,
         _ => UTF_8,
     }
 }

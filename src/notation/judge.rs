@@ -39,7 +39,9 @@ pub(crate) fn read_judge(text: &str) -> Result<Judge, Invalid> {
     while queries.len() < count {
         if records.is_at_end() {
             let found = queries.len();
-            return Err(records.at_end(&format!("{count} queries are announced, but {found} given")));
+            return Err(
+                records.at_end(&format!("{count} queries are announced, but {found} given"))
+            );
         }
         let [a, b, c, d, e, f] = records.numbers("blank, piece and target", coordinate_of)?;
         queries.push(JudgeQuery { line: records.line, positions: [[a, b], [c, d], [e, f]] });
@@ -55,7 +57,9 @@ pub(crate) fn read_floor(text: &str) -> Result<Floor, Invalid> {
     let first = records.peek().ok_or_else(|| source.error(text, "there is no board"))?;
     let head = values(first).take(4).map(count_of).collect::<Option<Vec<_>>>().unwrap_or_default();
     match head[..] {
-        [rows, columns, 1..] if rows.max(columns) > 1 => Ok(read_judge(text)?.floor),
+        [rows, columns, queries] if queries > 0 && rows.max(columns) > 1 => {
+            Ok(read_judge(text)?.floor)
+        }
         [rows, columns] | [rows, columns, 0] if rows.max(columns) > 1 => {
             records.next();
             let floor = records.floor(rows, columns)?;

@@ -1,1 +1,348 @@
-//! Tests
+use std::time::Duration;
+
+use itertools::Itertools;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::*;
+use crate::puzzle::{Content, Step};
+
+const EXAMPLE: &str = "[[4,1,3],[7,2,6],[0,5,8]]";
+
+const BURNS: &str =
+    "3 3\nstarting positions for each tile:\n6 1 4 2 0 7 5 3 8\ngoal positions:\n8 0 1 2 3 4 5 6 7";
+
+const MUNCHER: &str = "SolnPathLen MoveSeq\nTimeBound = 2000\nPuzzle NToTheKPuzzle(Manhattan) = {\n\
+    StartState = [[4,1,3],[7,2,6],[0,5,8]]\n GoalState = [[1,2,3],[4,5,6],[7,8,0]]\n}\nRun\n";
+
+const JUDGE: &str = "2 3 2\n1 1 0\n1 1 1\n1 1 1 2 2 3\n0 -4 99999999999999999999 1 2 2\n";
+
+fn shaped(shape: &str) -> Hints<'static> {
+    Hints { shape: Some(shape.parse().unwrap()), ..Hints::default() }
+}
+
+fn aimed(goal: &str) -> Hints<'_> {
+    Hints { goal: Some(GoalHint::Text(goal)), ..Hints::default() }
+}
+
+fn start(text: &str, hints: &Hints) -> String {
+    match read_puzzle(text, hints) {
+        Ok(reading) => reading.puzzle.start().to_string(),
+        Err(error) => panic!("{text:?}: {error}"),
+    }
+}
+
+#[track_caller]
+fn assert_refused<T: fmt::Debug>(result: Result<T, Invalid>, parts: &[&str]) {
+    let message = result.unwrap_err().to_string();
+    assert!(parts.iter().all(|part| message.contains(part)), "{message:?} lacks one of {parts:?}");
+}
+
+#[test]
+fn every_spelling_gives_the_same_board() {
+    let spellings = [
+        EXAMPLE,
+        BURNS,
+        MUNCHER,
+        "((4, 1, 3), (7, 2, 6), (None, 5, 8),)",
+        "[\n [4, 1, 3], # top\n [7, 2, 6],\n [null, 5, 8]\n]\n",
+        r#"[["4","1","3"],["7","2","6"],["","5","8"]]"#,
+        "board = {{4,1,3},{7,2,6},{0,5,8}};",
+        "[[4. 1. 3.]\n [7. 2. 6.]\n [0. 5. 8.]]",
+        "[4, 1, 3]\n[7, 2, 6]\n[0, 5, 8]",
+        "\"[[4,1,3],[7,2,6],[0,5,8]]\"",
+        "4 1 3\n7 2 6\nx 5 8",
+        "4 1 3\r7 2 6\r_ 5 8\r",
+        "\u{feff}Puzzle 7\r\n\r\n 04 01 03 \r\n07\u{a0}02 06\r\n\r\n__ 05 08\r\n\u{1a}",
+        "4\t1\t3\n7\t2\t6\n\t5\t8",
+        "\t4\t1\t3\t\n\t7\t2\t6\n\t0\t5\t8",
+        "4,1,3\n7,2,6\n,5,8",
+        "4;1;3;\n7;2;6;\n;5;8;",
+        "A,B,C\n\"4\",\"1\",\"3\"\n\"7\",\"2\",\"6\"\n\"\",\"5\",\"8\"",
+        "My puzzle,,,\n,,,\n,4.0,1,3\n,7.0,2,6\n,,5,8\n,,,",
+        "3\n4 1 3\n7 2 6\n0 5 8",
+        "# This puzzle is solvable\n3 # size\n4 1 3\n7 2 6 # middle\n0 5 8",
+        "3,,\n4,1,3\n7,2,6\n0,5,8",
+        "3 3\n4 1 3\n7 2 6\n. 5 8",
+        "3x3\n4 1 3\n7 2 6\n- 5 8",
+        "3\n4 1 3 7 2 6 0 5 8",
+        "3\n4\n1\n3\n7\n2\n6\n0\n5\n8",
+        "3\n413\n726\n058",
+        "4 1 3/7 2 6/0 5 8",
+        "4 1 3; 7 2 6; 0 5 8",
+        "4 1 3 7 2 6 0 5 8",
+        "4,1,3,7,2,6,,5,8",
+        "[4, 1, 3, 7, 2, 6, 0, 5, 8]",
+        "413726058",
+        "413/726/x58",
+        "413\n726\n058",
+    ];
+    for text in spellings {
+        assert_eq!(start(text, &Hints::default()), EXAMPLE, "{text:?}");
+        assert_eq!(start(text, &shaped("3x3")), EXAMPLE, "{text:?}");
+        assert!(
+            read_puzzle(text, &shaped("9x1")).is_err() || text.lines().count() == 1,
+            "{text:?}"
+        );
+    }
+}
+
+#[test]
+fn shapes_come_from_the_text_or_the_flag() {
+    let plain = Hints::default();
+    assert_eq!(start("123456789abcdeF0", &plain).matches("],[").count(), 3);
+    assert_eq!(start("abcd\n1234\n5678\n9ef0", &plain)[..14], *"[[10,11,12,13]");
+    assert_eq!(start("1 2 0 4 5 3", &shaped("2x3")), "[[1,2,0],[4,5,3]]");
+    assert_eq!(start("[1,2,0,4,5,3]", &shaped("3x2")), "[[1,2],[0,4],[5,3]]");
+    assert_eq!(start("[1,2,0,4,5,3]", &plain), "[1,2,0,4,5,3]");
+    assert_eq!(start("[2,3,1,0]", &plain), "[[2,3],[1,0]]");
+    assert_eq!(start("[2,3,1,0]", &shaped("4")), "[2,3,1,0]");
+    assert_eq!(start("1\n0\n2", &plain), "[[1],[0],[2]]");
+    assert_eq!(start("1 2\n3 4\n\n5 6\n7 0", &shaped("2x2x2")), "[[[1,2],[3,4]],[[5,6],[7,0]]]");
+    assert_eq!(start(",1,2\n,3,4", &plain), "[[0,1,2],[0,3,4]]");
+    assert_eq!(start("1,2,,\n3,4,,", &plain), "[[1,2,0],[3,4,0]]");
+    assert_eq!(start("1,\n,", &shaped("2x2")), "[[1,0],[0,0]]");
+    assert_eq!(start("0", &plain), "[[0]]");
+    let format = |format| Hints { format: Some(format), ..Hints::default() };
+    assert_eq!(start("2 3 1 0", &format(Format::Grid)), "[[2,3,1,0]]");
+    assert_eq!(start("[2,3,1,0]", &format(Format::Nested)), "[2,3,1,0]");
+    assert_eq!(start("2 3 1\n0", &format(Format::Flat)), "[[2,3],[1,0]]");
+    assert_eq!(start("3 2\n1 2\n3 4\n5 0", &format(Format::Sized)), "[[1,2],[3,4],[5,0]]");
+    assert!(read_puzzle("[1,2,0]", &plain).unwrap().unsolvable_note.unwrap().contains("--shape"));
+}
+
+#[test]
+fn faults_are_placed_and_explained() {
+    let deep = "[".repeat(100_000);
+    let (long, wide) = ("1 ".repeat(5_000_000), "1 ".repeat(10_001));
+    let cases: [(&str, &[&str]); 21] = [
+        ("", &["line 1", "no board"]),
+        ("1 2 0 4 5 3", &["6 cells", "--shape"]),
+        ("4 1 3\n7 2\n0 5 8", &["line 2, column 1", "2 cells"]),
+        ("4 1 3\n7 l 6\n0 5 8", &["line 2, column 3", "`l`"]),
+        ("7 8 l\n1 2 3\n4 5 0", &["line 1, column 5", "`l`"]),
+        ("4 1 3\r\n7 2 6\r\n0 5 4", &["line 3, column 5", "twice"]),
+        ("1 2\n3 4", &["line 1", "no blank"]),
+        ("3\n1 2\n3 0", &["3x3", "9 cells", "4 are given"]),
+        ("3\n4 1 3 7\n2 6\n0 5 8", &["line 2", "4 cells"]),
+        ("413\n72\n058", &["line 2", "2 cells"]),
+        ("4,0;1\n2;3", &["column 2", "comma"]),
+        ("[[1,2],[3]]", &["column 8", "1 entries"]),
+        ("[[1,2],3,0]", &["column 8", "`[`"]),
+        ("[[1,2],[3,0]", &["column 13", "`]`"]),
+        ("[[1,2],[3,0]] x", &["column 15", "end of the board"]),
+        ("[1,99999999999999999999,0]", &["column 4", "limit"]),
+        ("1 2 3 0\n1 2 0 3", &["--batch"]),
+        ("99999999999999999999\n1 2\n3 0", &["line 1", "10000 cells"]),
+        (&deep, &["column 17", "16 axes"]),
+        (&long, &["limit of 8388608 bytes"]),
+        (&wide, &["column 20001", "10000 cells"]),
+    ];
+    for (text, parts) in cases {
+        assert_refused(read_puzzle(text, &Hints::default()), parts);
+    }
+    assert_refused(read_puzzle("1 2 0\n4 5 3", &shaped("3x2")), &["2x3", "3x2"]);
+    assert_refused(read_puzzle(EXAMPLE, &aimed("lsat")), &["goal", "`lsat`", "snail"]);
+    assert_refused(read_puzzle(EXAMPLE, &aimed("123/456/790")), &["goal, line 1, column 10"]);
+}
+
+#[test]
+fn a_goal_is_never_inferred_and_the_flag_beats_the_file() {
+    let goal = |text, hints| read_puzzle(text, &hints).unwrap().puzzle.goal().to_string();
+    let first = BURNS.replace("8 0 1 2 3 4 5 6 7", "0 1 2 3 4 5 6 7 8");
+    assert_eq!(goal(&first, Hints::default()), "[[0,1,2],[3,4,5],[6,7,8]]");
+    assert_eq!(goal(&first, aimed("snail")), "[[1,2,3],[8,0,4],[7,6,5]]");
+    assert_eq!(goal("3\n4 1 3\n7 2 6\n0 5 8", Hints::default()), "[[1,2,3],[4,5,6],[7,8,0]]");
+    assert_eq!(goal("1 @ 2/0 3 3", aimed("? @ ? 2 ? ?")), "[[?,@,?],[2,?,?]]");
+}
+
+#[test]
+fn burns_gives_the_width_first() {
+    let text = "3 2\nStarting positions for each tile:\n2\n0\n1\n5\n3\n4\n";
+    assert_eq!(start(text, &Hints::default()), "[[1,2,0],[4,5,3]]");
+    assert_refused(read_puzzle(&text.replace('5', "1"), &Hints::default()), &["line 6", "two"]);
+}
+
+#[test]
+fn puzzlemuncher_commands_apply_to_the_runs_after_them() {
+    let text = format!("{MUNCHER}Reset StatePath TotalNodesBound=7 LogFile = \"a#b\" Run");
+    let [first, second] = &read_puzzles(&text, &Hints::default()).unwrap()[..] else { panic!() };
+    assert_eq!(first.limits, Limits::default().with_time(Duration::from_secs(2)));
+    assert_eq!(first.show, Show { length: true, moves: true, ..Show::default() });
+    assert_eq!(first.notes, ["line 8, column 35: `LogFile` has no effect"]);
+    assert_eq!(second.limits, Limits::default().with_nodes(7));
+    assert_eq!(second.show, Show { states: true, ..Show::default() });
+    assert_refused(read_puzzle(&text, &Hints::default()), &["line 8", "`Run`"]);
+
+    let other = "Puzzle MissionariesAndCannibals(Count) = { Missionaries = 3 }\nRun";
+    assert_refused(read_puzzle(other, &Hints::default()), &["column 8", "Missionaries"]);
+    let typo = MUNCHER.replace("SolnPathLen", "SolnPathLength");
+    assert_refused(read_puzzle(&typo, &Hints::default()), &["line 1", "SolnPathLength"]);
+}
+
+#[test]
+fn batch_lines_have_up_to_two_labels() {
+    let mut reader = BatchReader::new(Hints::default());
+    assert!(reader.read("id\tlength\tboard").is_none() && reader.read("# note").is_none());
+    let six = Some(Expected::Length(6));
+    let cases = [
+        ("4 1 3 7 2 6 0 5 8", "3", None),
+        ("4,1,3,7,2,6,0,5,8", "4", None),
+        ("4 1 3;7 2 6;0 5 8", "5", None),
+        ("4\t1\t3\t7\t2\t6\t0\t5\t8", "6", None),
+        ("#1\t[[1]]\t\t", "", None),
+        ("a b\t413726058\t", "a b", None),
+        ("a\t6\t[[4,1,3],[7,2,6],[0,5,8]]", "a", six),
+        ("7\t6\t4\t1\t3\t7\t2\t6\t0\t5\t8", "7", six),
+        ("7,6,4 1 3 7 2 6 0 5 8", "7", six),
+        ("\"a\";\"6.0\";\"4,1,3,7,2,6,0,5,8\";", "a", six),
+        ("a,unsolvable,[[4,1,3],[7,2,6],[0,5,8]]", "a", Some(Expected::Unsolvable)),
+    ];
+    for (line, id, expected) in cases {
+        let Some(item) = reader.read(line) else {
+            assert_eq!(id, "");
+            continue;
+        };
+        assert_eq!((item.id.as_str(), item.expected), (id, expected), "{line:?}");
+        assert_eq!(item.reading.unwrap().puzzle.start().to_string(), EXAMPLE);
+    }
+    assert_refused(reader.read("a\t1 2 3 z").unwrap().reading, &["line 14, column 9"]);
+    assert_refused(reader.read("a\tsix\t1 2 3 0").unwrap().reading, &["column 3", "`six`"]);
+    assert_refused(reader.read("no board").unwrap().reading, &["line 16"]);
+}
+
+#[test]
+fn judge_files_count_from_one() {
+    let dressed = format!("\u{feff}Case 1\n\n{}", JUDGE.replace(' ', ",").replace('\n', ",\r\n"));
+    for text in [JUDGE, &dressed, &JUDGE.replace("1 1 0", "110"), &JUDGE.trim().replace('\n', "/")]
+    {
+        let Judge { floor, queries, .. } = read_judge(text).unwrap();
+        let movable = vec![true, true, false, true, true, true];
+        assert_eq!(floor, Floor { rows: 2, columns: 3, movable });
+        assert_eq!(read_floor(text).unwrap(), floor);
+        assert_eq!(read_floor("110\n111").unwrap(), floor);
+        assert_eq!(read_floor("2 3\n1 1 0\n1 1 1").unwrap(), floor);
+        assert_eq!(queries[0].positions, [[0, 0], [0, 1], [1, 2]]);
+        assert_eq!(queries[1].positions, [[u32::MAX; 2], [u32::MAX, 0], [1, 1]]);
+    }
+    assert_eq!(read_judge(&dressed).unwrap().queries[1].line, 7);
+    assert_refused(read_judge(&JUDGE.replace("1 1 0", "1 2 0")), &["line 2, column 3"]);
+    assert_refused(read_judge(&JUDGE.replace("1 1 0", "1 1")), &["line 2", "2 cells"]);
+    assert_refused(read_judge(&JUDGE.replace("2 3 2", "2 3 3")), &["3 queries", "2 given"]);
+    assert_refused(read_judge(&JUDGE.replace("2 3 2", "2 3 1")), &["line 5", "more follows"]);
+    assert_refused(read_judge("999999999999 1 1\n1\n"), &["rows are announced"]);
+}
+
+#[test]
+fn moves_are_read_in_every_style() {
+    let board: Board = EXAMPLE.parse().unwrap();
+    let read = |text, style| read_moves(text, &board, style).unwrap().iter().collect_vec();
+    let of_blank = [0, 0, 3, 1, 1, 3].map(Written::Toward);
+    for text in ["DDLUUL", "D2LU2L", "d, d, l\nu u l", "['down','down','left','up','up','left']"] {
+        assert_eq!(read(text, None), of_blank, "{text:?}");
+    }
+    assert_eq!(read("Solution\nUURDDR", Some(MoveStyle::BlankDirections)), of_blank);
+    assert_eq!(read("[7, 4]", None), [Written::Tile(7), Written::Tile(4)]);
+    let lines = format!("{EXAMPLE}\nMOVE 0: [1,0] -> [2,0]\n{EXAMPLE}\n[3,0] -> [2,0]");
+    let step = Written::Step(Step { source: 3, target: 6 });
+    assert_eq!(read(&lines, None), [step, Written::OffBoard]);
+    assert_eq!(read("", None), []);
+
+    assert_refused(read_moves("DDX", &board, None), &["column 3", "`X`"]);
+    assert_refused(read_moves("D99999999999", &board, None), &["column 2", "limit"]);
+    assert_refused(read_moves("MOVE 0: [1] -> [2]", &board, None), &["column 11", "each axis"]);
+    assert_refused(read_moves("U", &"1 0/2 0".parse().unwrap(), None), &["one blank"]);
+    assert_refused(read_moves("1", &"1 1/2 0".parse().unwrap(), None), &["distinct"]);
+    assert_refused(read_moves("U", &"[[[1,0]]]".parse().unwrap(), None), &["two axes"]);
+}
+
+#[test]
+fn encodings_give_the_same_lines() {
+    let text = "Übung\r\n1 2\r3 0\n\nend";
+    let utf16 =
+        |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+    let marked = format!("\u{feff}{text}");
+    let files: [Vec<u8>; 6] = [
+        marked.clone().into(),
+        text.chars().map(|c| c as u8).collect(),
+        utf16(&marked, u16::to_le_bytes),
+        utf16(&marked, u16::to_be_bytes),
+        utf16(text, u16::to_le_bytes),
+        utf16(text, u16::to_be_bytes),
+    ];
+    for bytes in files {
+        assert_eq!(decode(&bytes), text);
+        let lines = Lines::new(std::io::BufReader::with_capacity(3, &bytes[..]));
+        assert_eq!(lines.flatten().collect_vec(), ["Übung", "1 2", "3 0", "", "end"]);
+    }
+}
+
+/// Gives a text to every reader; none may panic.
+fn read_everywhere(text: &str) {
+    for format in Format::ALL.map(Some).into_iter().chain([None]) {
+        let _ = read_puzzles(text, &Hints { format, ..Hints::default() });
+        let _ = read_puzzles(text, &Hints { format, ..shaped("2x2") });
+    }
+    let _ = (read_puzzle(EXAMPLE, &aimed(text)), read_judge(text), read_floor(text));
+    let _ = BatchReader::new(Hints::default()).read(text);
+    let _ = BatchReader::new(shaped("1")).with_moves().read(text);
+    for style in MoveStyle::ALL.map(Some).into_iter().chain([None]) {
+        if let Ok(list) = read_moves(text, &"[1,0]".parse().unwrap(), style) {
+            assert_eq!(list.iter().count() as u64, list.len());
+        }
+    }
+}
+
+fn boards() -> impl Strategy<Value = Board> {
+    let content = prop_oneof![
+        (0..20_u32).prop_map(Content::from_number),
+        any::<u32>().prop_map(Content::from_number),
+        Just(Content::Fixed),
+        Just(Content::Any),
+    ];
+    prop::collection::vec(1..5_usize, 1..5).prop_flat_map(move |sides| {
+        let shape = Shape::new(&sides).unwrap();
+        let cells = prop::collection::vec(content.clone(), shape.cell_count());
+        cells.prop_map(move |cells| Board::new(shape.clone(), cells).unwrap())
+    })
+}
+
+fn fragments() -> impl Strategy<Value = String> {
+    let pieces =
+        "0|1|2|3|12|2x2|x|@|?|-|.| |\t|\n|\r|,|;|/|#|[|]|(|)|\"|=|é|\u{feff}|U|->|MOVE|title";
+    let piece = prop::sample::select(pieces.split('|').collect_vec());
+    prop::collection::vec(piece, 0..14).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(Config {
+        cases: 3000,
+        rng_seed: RngSeed::Fixed(15),
+        failure_persistence: None,
+        ..Config::default()
+    })]
+
+    #[test]
+    fn a_printed_board_reads_back(board in boards()) {
+        let shape = Some(board.shape()).filter(|shape| shape.axes() == 1);
+        let text = Goal::Board(board.clone()).to_string();
+        prop_assert_eq!(read_goal(&text, shape), Ok(Goal::Board(board)));
+    }
+
+    #[test]
+    fn random_bytes_never_panic(bytes in prop::collection::vec(any::<u8>(), 0..60)) {
+        read_everywhere(&decode(&bytes));
+        Lines::new(&bytes[..]).flatten().for_each(|line| read_everywhere(&line));
+    }
+
+    #[test]
+    fn near_misses_never_panic(
+        sample in prop::sample::select(&["", "", EXAMPLE, BURNS, MUNCHER, JUDGE][..]),
+        cut in any::<[prop::sample::Index; 2]>(),
+        insert in fragments(),
+    ) {
+        let from = cut[0].index(sample.len() + 1);
+        let to = sample.len().min(from + cut[1].index(6));
+        read_everywhere(&format!("{}{insert}{}", &sample[..from], &sample[to..]));
+    }
+}

@@ -77,7 +77,9 @@ impl<'a> MoveList<'a> {
         let mut scanner = Scanner { rest: self.text };
         from_fn(move || {
             let groups = |c| self.style != MoveStyle::Lines && (is_opening(c) || is_closing(c));
-            while scanner.take_if(|c| is_gap(c) || groups(c)).is_some() || self.skip_state(&mut scanner) {}
+            while scanner.take_if(|c| is_gap(c) || groups(c)).is_some()
+                || self.skip_state(&mut scanner)
+            {}
             scanner.peek()?;
             Some(match self.style {
                 MoveStyle::Lines => self.line(&mut scanner).map(|written| (written, 1)),
@@ -170,7 +172,9 @@ fn direction(text: &str) -> Option<(usize, usize)> {
 fn detect(text: &str) -> MoveStyle {
     let first = lines(text).flat_map(ungrouped_values).next();
     match first {
-        _ if lines(text).any(|line| line.contains("->") || line.contains('→')) => MoveStyle::Lines,
+        _ if lines(text).any(|line| line.contains("->") || line.contains('→')) => {
+            MoveStyle::Lines
+        }
         Some(first) if first.starts_with(|c: char| c.is_ascii_digit()) => MoveStyle::Tiles,
         Some(first) if !first.eq_ignore_ascii_case("move") => MoveStyle::TileDirections,
         _ => MoveStyle::Lines,

@@ -26,9 +26,8 @@ pub(super) fn read<'a>(
         })?),
         Some(_) => None,
     };
-    let size = size.map(|sides| {
-        Shape::new(&sides).map_err(|error| source.error(rows.remove(0).text, error))
-    });
+    let size = size
+        .map(|sides| Shape::new(&sides).map_err(|error| source.error(rows.remove(0).text, error)));
     let size = size.transpose()?;
     let expected = size.as_ref().or(shape);
 

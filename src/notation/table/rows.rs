@@ -108,10 +108,12 @@ pub(super) fn drop_margins(source: &Source, rows: &mut Vec<Row>, shape: Option<&
 
     // In a single row, every blank would pass for an empty column.
     let single = used_rows().nth(1).is_none();
-    let is_used_column = |column| single || used_rows().any(|row| !str::is_empty(row.fields[column]));
+    let is_used_column =
+        |column| single || used_rows().any(|row| !str::is_empty(row.fields[column]));
     let used_columns = (0..width).map(is_used_column).collect_vec();
     let in_margin = |row: &Row, column: usize| !is_used(row) || !used_columns[column];
-    let fields = || rows.iter().flat_map(|row| row.fields.iter().enumerate().map(move |it| (row, it)));
+    let fields =
+        || rows.iter().flat_map(|row| row.fields.iter().enumerate().map(move |it| (row, it)));
     let Some((_, (_, first))) = fields().find(|&(row, (column, _))| in_margin(row, column)) else {
         return;
     };
