@@ -28,7 +28,7 @@ pub(crate) use encoding::{Lines, decode};
 pub(crate) use format::Format;
 pub(crate) use judge::{Floor, Judge, JudgeQuery, read_floor, read_judge};
 pub use moves::MoveStyle;
-pub(crate) use moves::{MoveList, Written, read_moves};
+pub(crate) use moves::{MoveList, Written, read_moves, write_move_line};
 pub(crate) use muncher::Show;
 use source::Source;
 
@@ -155,7 +155,7 @@ fn draft<'a>(
     }
 }
 
-fn named_goal(text: &str) -> Option<Goal> {
+pub(crate) fn named_goal(text: &str) -> Option<Goal> {
     let is_named = |goal: &Goal| goal.name().is_some_and(|it| it.eq_ignore_ascii_case(text.trim()));
     Goal::NAMED.into_iter().find(is_named)
 }

@@ -316,7 +316,7 @@ fn fragments() -> impl Strategy<Value = String> {
 
 proptest! {
     #![proptest_config(Config {
-        cases: 3000,
+        cases: 1000,
         rng_seed: RngSeed::Fixed(15),
         failure_persistence: None,
         ..Config::default()

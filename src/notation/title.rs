@@ -47,8 +47,7 @@ pub(super) fn is_title(line: &str) -> bool {
 
 /// `9abc` is a packed row, but `Face` and `-----` are not.
 fn is_packed_row(value: &str) -> bool {
-    let is_cased = |case: fn(char) -> bool| value.contains(case);
-    let capitalised = is_cased(char::is_uppercase) && is_cased(char::is_lowercase);
+    let capitalised = value.starts_with(char::is_uppercase) && value.ends_with(char::is_lowercase);
     cell::is_packed(value) && !capitalised && !value.contains("---")
 }
 

@@ -1,5 +1,7 @@
 //! Limits on text, pictures, and the work around a solve.
 
+use std::time::Duration;
+
 /// Bytes in a file that is read whole.
 pub const MAX_INPUT_BYTES: u64 = 256 << 20;
 
@@ -14,3 +16,21 @@ pub const MAX_RUN_LENGTH: u32 = super::MAX_CELLS as u32;
 
 /// Characters of a user's text that a message quotes.
 pub const MAX_QUOTED_CHARS: usize = 24;
+
+/// Cells in a picture.
+pub const MAX_PICTURE_CELLS: usize = 10_000;
+
+/// Moves that a picture shows; it says so when there are more.
+pub const MAX_PICTURE_MOVES: usize = 5_000;
+
+/// An item of a batch that ends within this time is quick: many such may run at once.
+pub const QUICK_ITEM: Duration = Duration::from_millis(10);
+
+/// Items of a batch that run at once, while they are all quick or a daemon's threads take them.
+pub const MAX_RUNNING_ITEMS: usize = 64;
+
+/// Bytes of answers that a batch holds while an earlier item runs on.
+pub const MAX_HELD_BYTES: usize = 128 << 20;
+
+/// How long `jobs watch` waits before it dials a lost daemon again.
+pub const RECONNECT_DELAY: Duration = Duration::from_millis(500);

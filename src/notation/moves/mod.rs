@@ -9,7 +9,7 @@ use itertools::Itertools;
 pub(crate) use list::{MoveList, Written, read_moves};
 
 use super::format::by_name;
-use crate::puzzle::{Board, Content, Invalid};
+use crate::puzzle::{Board, Content, Invalid, Move};
 
 /// The letters for up, down, left and right: the order of a two-axis shape's directions.
 const LETTERS: [char; 4] = ['U', 'D', 'L', 'R'];
@@ -67,28 +67,29 @@ impl MoveStyle {
     }
 
     /// Writes move number `index` of a list. Only MOVE lines end their own lines.
-    pub(crate) fn write(
-        self,
-        out: &mut impl io::Write,
-        index: u64,
-        tile: u32,
-        [source, target]: [&[u32]; 2],
-    ) -> io::Result<()> {
+    pub(crate) fn write(self, out: &mut impl io::Write, index: u64, it: &Move) -> io::Result<()> {
         match self {
-            Self::Lines => {
-                let (source, target) = (source.iter().format(","), target.iter().format(","));
-                writeln!(out, "MOVE {index}: [{source}] -> [{target}]")
-            }
-            Self::Tiles if index == 0 => write!(out, "{tile}"),
-            Self::Tiles => write!(out, " {tile}"),
-            Self::TileDirections => write!(out, "{}", letter(source, target)),
-            Self::BlankDirections => write!(out, "{}", letter(target, source)),
+            Self::Lines => write_move_line(out, index, it.source(), it.target()),
+            Self::Tiles if index == 0 => write!(out, "{}", it.tile()),
+            Self::Tiles => write!(out, " {}", it.tile()),
+            Self::TileDirections => write!(out, "{}", letter(&it.source(), &it.target())),
+            Self::BlankDirections => write!(out, "{}", letter(&it.target(), &it.source())),
         }
     }
 }
 
+pub(crate) fn write_move_line<C: IntoIterator<Item: fmt::Display>>(
+    out: &mut impl io::Write,
+    index: u64,
+    source: C,
+    target: C,
+) -> io::Result<()> {
+    let [source, target] = [source, target].map(|cell| cell.into_iter().format(","));
+    writeln!(out, "MOVE {index}: [{source}] -> [{target}]")
+}
+
 /// The way from one cell to its neighbour. The innermost axis runs left and right.
-fn letter(from: &[u32], to: &[u32]) -> char {
+fn letter(from: &[usize], to: &[usize]) -> char {
     LETTERS[2 * usize::from(from.last() != to.last()) + usize::from(from < to)]
 }
 

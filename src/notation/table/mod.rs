@@ -7,7 +7,7 @@ use itertools::Itertools;
 use self::rows::Row;
 use super::board::{Cells, Drawn};
 use super::source::{Source, quote};
-use super::{Format, cell};
+use super::{Format, cell, title};
 use crate::budget::limits::MAX_CELLS;
 use crate::puzzle::{Invalid, Shape};
 
@@ -26,20 +26,20 @@ pub(super) fn read<'a>(
         })?),
         Some(_) => None,
     };
-    let size = size
-        .map(|sides| Shape::new(&sides).map_err(|error| source.error(rows.remove(0).text, error)));
+    let size = size.map(|sides| (rows.remove(0).text, Shape::new(&sides)));
+    let size = size.map(|(line, size)| size.map_err(|error| source.error(line, error)));
     let size = size.transpose()?;
     let expected = size.as_ref().or(shape);
 
     rows::drop_margins(source, &mut rows, expected);
-    if rows.is_empty() {
-        return Err(source.error(text, "there are no cells"));
-    }
     let packed = format.map_or_else(|| looks_packed(&rows, expected), |it| it == Format::Packed);
     if packed {
         rows = rows.iter().map(|row| unpack(source, row)).try_collect()?;
     }
     let cells = read_cells(source, &rows, packed)?;
+    if cells.is_empty() {
+        return Err(source.error(text, "there are no cells"));
+    }
 
     let is_grid = rows.len() > 1 || matches!(format, Some(Format::Grid | Format::Slashes));
     if let Some(size) = size {
@@ -68,7 +68,7 @@ fn width(shape: &Shape) -> usize {
 fn size_line(rows: &[Row]) -> Option<Vec<usize>> {
     let [first, rest @ ..] = rows else { return None };
     let sides = size_of(first)?;
-    let rest = rest.iter().filter(|row| row.filled().next().is_some()).collect_vec();
+    let rest = rest.iter().filter(|row| row.is_used()).collect_vec();
     let next = rest.first()?;
     let is_square = |side| rest.len() == side && rest.iter().all(|row| row.width() == side);
     let is_size = match (first.filled().count(), next.fields.len()) {
@@ -103,8 +103,7 @@ fn size_of(row: &Row) -> Option<Vec<usize>> {
 /// One value a row, each of several characters, unless the shape takes them as single cells.
 fn looks_packed(rows: &[Row], shape: Option<&Shape>) -> bool {
     rows.iter().all(|row| matches!(row.fields[..], [only] if only.len() > 1))
-        && rows[0].fields[0].starts_with(|c| cell::parse_packed(c).is_some())
-        && !super::title::is_word(rows[0].fields[0])
+        && rows.first().is_some_and(|row| !title::is_word(row.fields[0]))
         && shape.is_none_or(|shape| shape.cell_count() != rows.len())
 }
 

@@ -22,6 +22,10 @@ impl<'a> Row<'a> {
         self.fields.iter().copied().filter(|field| !field.is_empty())
     }
 
+    pub fn is_used(&self) -> bool {
+        self.filled().next().is_some()
+    }
+
     /// The fields, but for an empty one after a closing separator.
     pub fn width(&self) -> usize {
         self.fields.len() - usize::from(self.ends_empty())
@@ -79,10 +83,7 @@ fn unbracketed(row: &str) -> &str {
     inner.and_then(|inner| inner.strip_suffix(is_closing)).unwrap_or(row)
 }
 
-/// Drops the empty fields that are not blanks.
-///
-/// A separator that ends every row means nothing. Whole empty rows and columns are the margins
-/// of a spreadsheet, unless the board has no other blank or `shape` has room for them.
+/// Drops the empty fields that are not blanks, unless `shape` has room for them.
 pub(super) fn drop_margins(source: &Source, rows: &mut Vec<Row>, shape: Option<&Shape>) {
     let fits = |rows: &[Row]| {
         let fields = rows.iter().map(|row| row.fields.len()).sum::<usize>();
@@ -91,41 +92,36 @@ pub(super) fn drop_margins(source: &Source, rows: &mut Vec<Row>, shape: Option<&
     if rows.iter().all(Row::ends_empty) && !fits(rows) {
         rows.iter_mut().for_each(|row| row.fields.truncate(row.width()));
     }
-    let is_used = |row: &Row| row.filled().next().is_some();
-    let Some(width) = rows.iter().filter(|row| is_used(row)).map(|row| row.fields.len()).min()
-    else {
-        return;
+    let widths = |rows: &[Row]| {
+        rows.iter().filter(|row| row.is_used()).map(|row| row.fields.len()).collect_vec()
     };
+    let Some(width) = widths(rows).into_iter().min() else { return };
     for row in rows.iter_mut() {
         while row.fields.len() > width && row.ends_empty() {
             row.fields.pop();
         }
     }
-    let used_rows = || rows.iter().filter(|row| is_used(row));
-    if fits(rows) || used_rows().any(|row| row.fields.len() != width) {
-        return;
+    if !fits(rows) && widths(rows).iter().all_equal() {
+        drop_empty_rows_and_columns(source, rows, width);
     }
+}
 
+/// They are the margins of a spreadsheet, unless the board has no other blank.
+fn drop_empty_rows_and_columns(source: &Source, rows: &mut Vec<Row>, width: usize) {
+    let (used, unused): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.is_used());
     // In a single row, every blank would pass for an empty column.
-    let single = used_rows().nth(1).is_none();
-    let is_used_column =
-        |column| single || used_rows().any(|row| !str::is_empty(row.fields[column]));
-    let used_columns = (0..width).map(is_used_column).collect_vec();
-    let in_margin = |row: &Row, column: usize| !is_used(row) || !used_columns[column];
-    let fields =
-        || rows.iter().flat_map(|row| row.fields.iter().enumerate().map(move |it| (row, it)));
-    let Some((_, (_, first))) = fields().find(|&(row, (column, _))| in_margin(row, column)) else {
-        return;
-    };
-    let has_other_blank = fields().any(|(row, (column, field))| {
-        !in_margin(row, column) && cell::parse(field) == Some(Content::Blank)
-    });
-    if has_other_blank {
-        source.note(first, "skipped empty rows or columns; write 0 or give --shape to keep them");
-        rows.retain(is_used);
+    let is_kept = |at: usize| used.len() == 1 || used.iter().any(|row| !row.fields[at].is_empty());
+    let kept = (0..width).map(is_kept).collect_vec();
+
+    let empty_column = kept.iter().position(|kept| !kept).map(|at| used[0].fields[at]);
+    let Some(margin) = empty_column.or(unused.first().map(|row| row.text)) else { return };
+    let mut fields = used.iter().flat_map(|row| row.fields.iter().zip(&kept));
+    if fields.any(|(field, &kept)| kept && cell::parse(field) == Some(Content::Blank)) {
+        source.note(margin, "skipped empty rows or columns; write 0 or give --shape to keep them");
+        rows.retain(Row::is_used);
         for row in rows {
-            let mut used = used_columns.iter();
-            row.fields.retain(|_| used.next() == Some(&true));
+            let mut kept = kept.iter();
+            row.fields.retain(|_| kept.next() == Some(&true));
         }
     }
 }
