@@ -1,0 +1,85 @@
+use std::collections::HashMap;
+
+use super::oracle::{self, Dice, puzzle};
+use super::*;
+
+#[test]
+fn the_rules_agree_with_breadth_first_search() {
+    let mut dice = Dice::new(1);
+    let (mut solvable, mut unsolvable, mut undecided) = (0, 0, 0);
+    for _ in 0..6000 {
+        let puzzle = dice.puzzle(5_000);
+        let has_solution = oracle::distance(&puzzle).is_some();
+        match decide(&puzzle) {
+            Solvable => {
+                assert!(has_solution, "{puzzle:?}");
+                solvable += 1;
+            }
+            Unsolvable(reason) => {
+                assert!(!has_solution, "{reason}: {puzzle:?}");
+                unsolvable += 1;
+            }
+            Undecided => {
+                assert!(puzzle.start().cells().contains(&Content::Fixed), "{puzzle:?}");
+                assert!(puzzle.goal().cells().contains(&Content::Any), "{puzzle:?}");
+                assert!(count_blanks(puzzle.start().cells()) > 1, "{puzzle:?}");
+                undecided += 1;
+            }
+        }
+    }
+    assert!(solvable > 1000 && unsolvable > 1000 && undecided < 200);
+}
+
+#[test]
+fn reasons_say_what_is_wrong_and_which_goals_are_reachable() {
+    for (shape, start, goal, words) in [
+        ("3x3", "4 1 3 7 2 6 0 5 8", "1 2 3 8 0 4 7 6 5", "goals `last` and `first` are reachable"),
+        ("3x3", "1 3 4 8 0 2 7 6 5", "1 2 3 4 5 6 7 8 0", "; the goal `snail` is reachable"),
+        ("2x3", "2 1 3 4 5 0", "1 2 3 4 ? ?", "the parity is wrong"),
+        ("1x4", "2 3 1 0", "1 2 3 0", "on the line from [0,0] to [0,3]"),
+        ("2x2", "2 1 3 0", "1 2 3 0", "cyclic order"),
+        ("5", "1 0 @ 2 3", "1 0 @ 3 2", "no blank can get to [3]"),
+        ("5", "1 0 @ 2 0", "2 0 @ 1 0", "keep the tile 2 that [0] needs away"),
+        ("2x4", "1 2 3 6 4 5 0 @", "1 6 2 3 4 5 0 @", "narrow passage"),
+        ("2x5", "0 0 1 1 2 1 1 @ @ @", "2 ? ? ? ? ? ? @ @ @", "[0,0] cannot get its tile 2"),
+    ] {
+        let Unsolvable(reason) = decide(&puzzle(shape, start, goal)) else { panic!("{start}") };
+        assert!(reason.contains(words), "{start}: {reason}");
+    }
+}
+
+#[test]
+fn long_lines_and_rings_are_matched_across_words() {
+    let line = "1 ".repeat(100) + "2 " + &"0 ".repeat(99);
+    let goal = |at: usize| "? ".repeat(at) + "2 " + &"? ".repeat(199 - at);
+    assert_eq!(decide(&puzzle("200", &line, &goal(100))), Solvable);
+    assert_eq!(decide(&puzzle("200", &line, &goal(199))), Solvable);
+    assert!(matches!(decide(&puzzle("200", &line, &goal(99))), Unsolvable(_)));
+
+    let ring = |top: &str, rest: &str| {
+        let others = |count| format!("{rest} ").repeat(count);
+        format!("{top} {} {} {}", others(96 + 1), "@ ".repeat(98), others(1 + 100))
+    };
+    let turned = |goal| decide(&puzzle("3x100", &ring("2 3 0 4", "1"), &ring(goal, "?")));
+    assert_eq!(turned("? 2 3 4"), Solvable);
+    assert!(matches!(turned("? 3 2 4"), Unsolvable(_)));
+}
+
+#[test]
+fn shuffles_are_uniform_over_the_reachable_boards() {
+    let mut dice = Dice::new(2);
+    for _ in 0..300 {
+        let board = dice.puzzle(400).start().clone();
+        let reachable = oracle::distances_from(&board);
+        let mut counts = HashMap::<_, usize>::new();
+        for _ in 0..30 * reachable.len() {
+            let shuffled = shuffle(&board, &mut |bound| dice.below(bound));
+            assert!(reachable.contains_key(shuffled.cells()), "{board:?} to {shuffled:?}");
+            *counts.entry(shuffled).or_default() += 1;
+        }
+        assert_eq!(counts.len(), reachable.len(), "{board:?}");
+        let chi_squared: f64 = counts.values().map(|&n| (n as f64 - 30.0).powi(2) / 30.0).sum();
+        let freedom = counts.len() as f64;
+        assert!(chi_squared < freedom + 7.0 * freedom.sqrt() + 10.0, "{board:?}");
+    }
+}

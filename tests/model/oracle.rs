@@ -1,0 +1,161 @@
+//! Plain breadth-first search over the whole model, and random puzzles small enough for it.
+//!
+//! It uses only the public types, and shares no logic with what it checks.
+
+#![allow(dead_code, reason = "the unit tests and the public tests each use a part")]
+
+use std::collections::{HashMap, VecDeque};
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::{Board, Content, Goal, Puzzle};
+
+/// The length of a shortest solution.
+pub fn distance(puzzle: &Puzzle) -> Option<u64> {
+    let goal = puzzle.goal().cells();
+    let distances = distances_from(puzzle.start());
+    distances.into_iter().filter(|(cells, _)| meets(cells, goal)).map(|(_, moves)| moves).min()
+}
+
+pub fn meets(cells: &[Content], goal: &[Content]) -> bool {
+    cells.iter().zip(goal).all(|(held, wanted)| held == wanted || *wanted == Content::Any)
+}
+
+/// Every arrangement that sliding reaches, with its distance.
+pub fn distances_from(start: &Board) -> HashMap<Vec<Content>, u64> {
+    let mut distances = HashMap::from([(start.cells().to_vec(), 0)]);
+    let mut queue = VecDeque::from([(start.cells().to_vec(), 0)]);
+    let edges = edges(start.shape().sides());
+    while let Some((cells, moves)) = queue.pop_front() {
+        for next in successors(&cells, &edges) {
+            distances.entry(next).or_insert_with_key(|next| {
+                queue.push_back((next.clone(), moves + 1));
+                moves + 1
+            });
+        }
+    }
+    distances
+}
+
+/// The arrangements one move away.
+pub fn successors(cells: &[Content], edges: &[(usize, usize)]) -> Vec<Vec<Content>> {
+    let slides = |&&(a, b): &&(usize, usize)| {
+        use Content::{Blank, Tile};
+        matches!((cells[a], cells[b]), (Tile(_), Blank) | (Blank, Tile(_)))
+    };
+    let after = |&(a, b): &(usize, usize)| {
+        let mut next = cells.to_vec();
+        next.swap(a, b);
+        next
+    };
+    edges.iter().filter(slides).map(after).collect()
+}
+
+/// The pairs of neighbouring cells.
+pub fn edges(sides: &[usize]) -> Vec<(usize, usize)> {
+    let cells: usize = sides.iter().product();
+    let mut edges = Vec::new();
+    let mut stride = cells;
+    for side in sides {
+        stride /= side;
+        let has_next = |cell: &usize| cell / stride % side + 1 < *side;
+        edges.extend((0..cells).filter(has_next).map(|cell| (cell, cell + stride)));
+    }
+    edges
+}
+
+/// A board from its cells, separated by spaces.
+pub fn board(shape: &str, cells: &str) -> Board {
+    let cells = cells.split_whitespace().map(|word| match word {
+        "@" => Content::Fixed,
+        "?" => Content::Any,
+        number => Content::from_number(number.parse().unwrap()),
+    });
+    Board::new(shape.parse().unwrap(), cells).unwrap()
+}
+
+pub fn puzzle(shape: &str, start: &str, goal: &str) -> Puzzle {
+    Puzzle::new(board(shape, start), Goal::Board(board(shape, goal))).unwrap()
+}
+
+/// Seeded randomness.
+pub struct Dice(ChaCha8Rng);
+
+impl Dice {
+    pub fn new(seed: u64) -> Self {
+        Self(ChaCha8Rng::seed_from_u64(seed))
+    }
+
+    pub fn below(&mut self, bound: usize) -> usize {
+        (self.0.next_u64() % bound as u64) as usize
+    }
+
+    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())]
+    }
+
+    /// A puzzle of one to four axes and any mix of features, whose tiles can be arranged in at
+    /// most `arrangements` ways.
+    pub fn puzzle(&mut self, arrangements: u64) -> Puzzle {
+        const SHAPES: &str = "1 4 7 1x6 2x2 2x1x2 2x3 3x2 2x4 3x3 2x5 2x7 3x4 3x5 4x4 4x5 2x2x2 \
+                              2x2x3 2x3x3 1x2x3x1 2x2x2x2";
+        let shapes: Vec<_> = SHAPES.split_whitespace().collect();
+        let shape: crate::Shape = self.pick(&shapes).parse().unwrap();
+        let start = loop {
+            let cells = self.cells(shape.cell_count());
+            if cells.contains(&Content::Blank) && count_arrangements(&cells) <= arrangements {
+                break cells;
+            }
+        };
+        let goal = self.goal(&start, &edges(shape.sides()));
+        let board = |cells| Board::new(shape.clone(), cells).unwrap();
+        Puzzle::new(board(start), Goal::Board(board(goal))).unwrap()
+    }
+
+    fn cells(&mut self, count: usize) -> Vec<Content> {
+        let walls = self.pick(&[0, 0, 1, 2, count / 4, count / 3, count / 3]);
+        let blanks = self.pick(&[1, 1, 1, 2, 2, 3, 4, count / 2]);
+        let distinct = self.pick(&[1, 2, 3, 4, count, count]);
+        let colours = self.pick(&[1, 1, 2]);
+        let mut cells: Vec<_> = (0..count)
+            .map(|place| match place.checked_sub(blanks + walls) {
+                None if place < blanks => Content::Blank,
+                None => Content::Fixed,
+                Some(tile) if tile < distinct => Content::from_number(tile as u32 + 3),
+                Some(tile) => Content::from_number(1 + tile as u32 % colours),
+            })
+            .collect();
+        (1..count).for_each(|last| cells.swap(last, self.below(last + 1)));
+        cells
+    }
+
+    /// Slides, then swaps a few times or many, so that goals fall on both sides of every rule.
+    fn goal(&mut self, start: &[Content], edges: &[(usize, usize)]) -> Vec<Content> {
+        let mut goal = start.to_vec();
+        for _ in 0..self.below(200) {
+            let mut options = successors(&goal, edges);
+            if !options.is_empty() {
+                goal = options.swap_remove(self.below(options.len()));
+            }
+        }
+        let open: Vec<_> = (0..goal.len()).filter(|&cell| goal[cell] != Content::Fixed).collect();
+        for _ in 0..self.pick(&[0, 1, 2, 3, 30]) {
+            goal.swap(self.pick(&open), self.pick(&open));
+        }
+        for _ in 0..self.pick(&[0, 0, 0, 1, 2, 3, open.len(), 2 * open.len()]) {
+            goal[self.pick(&open)] = Content::Any;
+        }
+        goal
+    }
+}
+
+fn count_arrangements(cells: &[Content]) -> u64 {
+    let mut copies = HashMap::<Content, u64>::new();
+    let open = cells.iter().filter(|&&content| content != Content::Fixed);
+    open.zip(1..).fold(1, |ways, (&content, placed)| {
+        let copies = copies.entry(content).or_default();
+        *copies += 1;
+        ways * placed / *copies
+    })
+}
