@@ -5,6 +5,7 @@
 pub(crate) mod limits;
 mod memory;
 mod slice;
+mod sliced;
 
 use std::time::Duration;
 
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use memory::{Memory, Reclaim, Reservation};
 pub(crate) use slice::{Slice, StopFlag};
+pub(crate) use sliced::{Sliced, pause};
 
 /// When to stop looking for a proof and settle for the best solution so far.
 ///

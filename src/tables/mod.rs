@@ -1,1 +1,25 @@
-//! The `tables` module.
+//! Pattern databases and pruning automata: laid out, built, chosen and cached.
+//!
+//! Tables depend on geometry alone, never on one puzzle.
+
+mod automaton;
+mod build;
+mod cache;
+pub(crate) mod cpu;
+mod grid;
+mod guide;
+mod layout;
+mod library;
+mod pages;
+mod partition;
+mod pattern;
+mod plan;
+mod workshop;
+
+pub(crate) use automaton::{PRUNED, State};
+pub(crate) use cache::{Cache, CachedTable};
+pub(crate) use grid::PerCell;
+pub(crate) use guide::Guide;
+pub(crate) use library::{Account, Library, Stocking};
+pub(crate) use pattern::{Placement, Probe};
+pub(crate) use plan::MAX_PARTS;
