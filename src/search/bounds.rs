@@ -90,6 +90,10 @@ impl Bounds {
         self.nodes.load(Relaxed)
     }
 
+    pub fn nodes_left(&self) -> u64 {
+        self.node_limit.saturating_sub(self.nodes())
+    }
+
     pub fn stop_flag(&self) -> &StopFlag {
         &self.stop
     }

@@ -4,9 +4,14 @@
 
 mod best_first;
 mod bounds;
+mod ida;
 mod improve;
+mod portfolio;
+mod prover;
+mod shares;
 
 pub(crate) use bounds::Bounds;
+pub(crate) use portfolio::{Portfolio, Resources};
 
 /// How a slice of work ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

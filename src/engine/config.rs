@@ -1,0 +1,52 @@
+//! What an engine may use.
+
+use std::path::PathBuf;
+
+use crate::budget::limits::{MAX_THREADS, default_cache_dir, default_memory, default_threads};
+
+/// The resources of an [`Engine`](super::Engine).
+///
+/// By default: every core, half the memory that the machine or container allows, and a table
+/// cache in `SLIDED_CACHE_DIR` or else in the user's cache folder.
+#[derive(Clone, Debug)]
+pub struct Config {
+    threads: Option<usize>,
+    memory: Option<u64>,
+    pub(super) cache_dir: Option<PathBuf>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self { threads: None, memory: None, cache_dir: default_cache_dir() }
+    }
+}
+
+impl Config {
+    /// Searches on this many threads, at least 1 and at most 1,024.
+    pub fn with_threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads.clamp(1, MAX_THREADS)), ..self }
+    }
+
+    /// Keeps tables and searches within this many bytes.
+    pub fn with_memory(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), ..self }
+    }
+
+    /// Caches tables in this folder, which processes may share.
+    pub fn with_cache_dir(self, folder: impl Into<PathBuf>) -> Self {
+        Self { cache_dir: Some(folder.into()), ..self }
+    }
+
+    /// Keeps tables in memory only.
+    pub fn without_cache(self) -> Self {
+        Self { cache_dir: None, ..self }
+    }
+
+    pub(super) fn threads(&self) -> usize {
+        self.threads.unwrap_or_else(default_threads)
+    }
+
+    pub(super) fn memory(&self) -> u64 {
+        self.memory.unwrap_or_else(default_memory)
+    }
+}

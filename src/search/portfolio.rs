@@ -1,0 +1,161 @@
+//! The searches that suit one puzzle, and the choice among them.
+
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::ida::{Frontier, Ida};
+use super::improve::Improver;
+use super::prover::Prover;
+use super::shares::{Aim, Dealer, Outlook};
+use super::{Bounds, Turn};
+use crate::budget::limits::FAR_PROOF;
+use crate::budget::{Limits, Memory, Slice};
+use crate::puzzle::solvability::{self, Solvability};
+use crate::puzzle::{Classic, Content, Path, Puzzle};
+use crate::tables::Library;
+
+/// The longest that one search runs before the choice is made again.
+const TURN: Duration = Duration::from_millis(1);
+
+/// What searches draw on.
+pub(crate) struct Resources {
+    pub threads: usize,
+    pub memory: Memory,
+    pub library: std::sync::Arc<Library>,
+}
+
+/// All the searches of one puzzle. Any number of threads may work on it at once.
+pub(crate) struct Portfolio {
+    puzzle: Puzzle,
+    limits: Limits,
+    threads: usize,
+    memory: Memory,
+    exact: Exact,
+    /// Made when first needed, which for an easy puzzle is never.
+    improver: OnceLock<Option<Improver>>,
+    dealer: Mutex<Dealer>,
+}
+
+enum Exact {
+    /// The puzzle was settled on sight.
+    Needless,
+    Classic(Box<Prover>),
+}
+
+impl Portfolio {
+    pub fn new(puzzle: Puzzle, limits: Limits, resources: &Resources, bounds: &Bounds) -> Self {
+        if puzzle.goal().is_met_by(puzzle.start().cells()) {
+            bounds.offer(Path::new(puzzle.shape()));
+        } else if let Solvability::Unsolvable(reason) = solvability::decide(&puzzle) {
+            bounds.refute(reason);
+        }
+        let exact = match Classic::of(&puzzle) {
+            _ if bounds.is_settled() => Exact::Needless,
+            Some(classic) => {
+                Exact::Classic(Box::new(Prover::new(classic, &resources.library, bounds)))
+            }
+            None => Exact::Needless,
+        };
+        let (threads, memory) = (resources.threads, resources.memory.clone());
+        Self {
+            puzzle,
+            limits,
+            threads,
+            memory,
+            exact,
+            improver: OnceLock::new(),
+            dealer: Mutex::default(),
+        }
+    }
+
+    /// Gives one short turn to the search that has most to gain, or else to the other.
+    /// Finished means that neither can go on within the memory budget.
+    pub fn work(&self, slice: &Slice, elapsed: Duration, bounds: &Bounds) -> Turn {
+        let share = self.outlook(elapsed, bounds).improving_share();
+        let aims = match self.dealer.lock().next(share) {
+            Aim::Prove => [Aim::Prove, Aim::Improve],
+            Aim::Improve => [Aim::Improve, Aim::Prove],
+        };
+        let mut outcome = Turn::Finished;
+        for aim in aims {
+            let (turn, started) = (slice.at_most(TURN), Instant::now());
+            let result = match aim {
+                Aim::Prove => self.prove(&turn, bounds),
+                Aim::Improve if share == 0.0 && outcome == Turn::Idle => Turn::Idle,
+                Aim::Improve => self.improve(&turn, bounds),
+            };
+            match result {
+                Turn::Worked => {
+                    self.dealer.lock().record(aim, share, started.elapsed());
+                    return Turn::Worked;
+                }
+                Turn::Idle => outcome = Turn::Idle,
+                Turn::Finished => {}
+            }
+        }
+        outcome
+    }
+
+    pub fn is_building_tables(&self) -> bool {
+        matches!(&self.exact, Exact::Classic(prover) if prover.is_building())
+    }
+
+    /// Whether the proof looks more than an hour away.
+    pub fn proof_is_far(&self, elapsed: Duration, bounds: &Bounds) -> bool {
+        /// Before this, the first solution is too long and the tables too weak to tell.
+        const TOO_EARLY: Duration = Duration::from_secs(2);
+        let is_far = |seconds| seconds > FAR_PROOF.as_secs_f64();
+        elapsed > TOO_EARLY && self.seconds_to_prove(bounds).is_some_and(is_far)
+    }
+
+    /// What is left of the current iteration, if the exact search has iterations.
+    pub fn frontier(&self) -> Option<Frontier> {
+        self.ida().map(Ida::frontier)
+    }
+
+    pub fn skip_to(&self, frontier: Frontier, bounds: &Bounds) {
+        if let Some(ida) = self.ida() {
+            ida.skip_to(frontier, bounds);
+        }
+    }
+
+    fn prove(&self, slice: &Slice, bounds: &Bounds) -> Turn {
+        match &self.exact {
+            Exact::Needless => Turn::Finished,
+            Exact::Classic(prover) => prover.work(slice, bounds),
+        }
+    }
+
+    fn improve(&self, slice: &Slice, bounds: &Bounds) -> Turn {
+        let improver = self.improver.get_or_init(|| {
+            let is_box = self.puzzle.start().find(Content::Fixed).next().is_none();
+            let is_line = self.puzzle.shape().squeezed().axes() == 1;
+            (is_box && !is_line).then(|| Improver::new(&self.puzzle, &self.memory))
+        });
+        improver.as_ref().map_or(Turn::Finished, |improver| improver.work(slice, bounds))
+    }
+
+    fn outlook(&self, elapsed: Duration, bounds: &Bounds) -> Outlook {
+        Outlook {
+            elapsed,
+            time_limit: self.limits.time,
+            nodes_run_low: self.limits.nodes.is_some_and(|limit| bounds.nodes() >= limit / 4),
+            has_solution: bounds.upper().is_some(),
+            has_tables: matches!(&self.exact, Exact::Classic(prover) if prover.has_tables()),
+            seconds_to_prove: self.seconds_to_prove(bounds),
+        }
+    }
+
+    fn seconds_to_prove(&self, bounds: &Bounds) -> Option<f64> {
+        Some(self.ida()?.seconds_to_prove(bounds.upper()?) / self.threads as f64)
+    }
+
+    fn ida(&self) -> Option<&Ida> {
+        match &self.exact {
+            Exact::Classic(prover) => Some(&prover.ida),
+            _ => None,
+        }
+    }
+}
