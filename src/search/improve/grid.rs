@@ -9,7 +9,8 @@ use crate::puzzle::{Cell, Shape};
 /// As in [`Shape::step`]: twice the axis, plus one for up. `direction ^ 1` is the way back.
 pub(super) type Direction = u8;
 
-/// A box without axes of length 1.
+/// A box, with each cell's coordinates at hand.
+#[derive(Clone)]
 pub(super) struct Grid {
     shape: Shape,
     axes: usize,
@@ -18,8 +19,7 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    pub fn new(shape: &Shape) -> Self {
-        let shape = shape.squeezed();
+    pub fn new(shape: Shape) -> Self {
         let coordinates = (0..shape.cell_count()).flat_map(|cell| shape.coordinates(cell));
         let offsets = shape.strides().iter().flat_map(|&step| [-(step as isize), step as isize]);
         Self {
@@ -120,6 +120,15 @@ impl Region {
 
     pub fn cell_count(&self) -> usize {
         self.0.iter().map(Range::len).product()
+    }
+
+    pub fn shape(&self) -> Shape {
+        Shape::new(&self.0.iter().map(Range::len).collect_vec()).expect("is part of a shape")
+    }
+
+    /// The cells in row-major order.
+    pub fn cells(&self, grid: &Grid) -> Vec<Cell> {
+        self.cells_toward(grid, grid.cells().end - 1)
     }
 
     /// Cuts off a slab that does not hold `spared`, across the longest axis. Gives the slab, and

@@ -1,61 +1,100 @@
 //! Short solutions without a proof: one at once, then better ones for as long as there is time.
+//!
+//! `docs/short-solutions.md` describes the method.
 
+mod attempt;
+mod beam;
 mod construct;
 mod grid;
+mod guide;
+mod keys;
 mod problem;
+mod schedule;
 #[cfg(test)]
 mod tests;
 mod tiles;
+mod trail;
 mod transcript;
 
+use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
+use std::task::Poll;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
 use super::{Bounds, Turn};
-use crate::budget::{Memory, Reservation, Slice};
+use crate::budget::{Memory, Slice};
 use crate::puzzle::Puzzle;
-use construct::Builder;
+use attempt::Attempt;
 use problem::Problem;
-use transcript::Transcript;
+use schedule::Schedule;
 
 /// Finds ever shorter solutions to a solvable puzzle without fixed cells, on a box with at least
 /// two axes longer than 1.
+///
+/// Each thread works on an attempt of its own, and parks it between slices.
 pub(crate) struct Improver {
     puzzle: Puzzle,
-    problem: OnceLock<Option<Arc<Problem>>>,
-    first: Mutex<(Option<(Builder, Transcript)>, Reservation)>,
+    memory: Memory,
+    /// Set up by the first slice. None if the puzzle is unsolvable after all.
+    workshop: OnceLock<Option<Workshop>>,
+}
+
+struct Workshop {
+    problem: Arc<Problem>,
+    schedule: Mutex<Schedule>,
+    parked: Mutex<VecDeque<Attempt>>,
 }
 
 impl Improver {
     pub fn new(puzzle: &Puzzle, memory: &Memory) -> Self {
-        let first = Mutex::new((None, memory.nothing()));
-        Self { puzzle: puzzle.clone(), problem: OnceLock::new(), first }
+        Self { puzzle: puzzle.clone(), memory: memory.clone(), workshop: OnceLock::new() }
     }
 
-    /// Works for one slice. Any number of threads may call this at once.
-    pub fn work(&self, slice: &Slice, bounds: &Bounds) -> Turn {
-        let problem = self.problem.get_or_init(|| Problem::new(&self.puzzle).map(Arc::new));
-        let Some(problem) = problem else { return Turn::Finished };
-        let Some(mut first) = self.first.try_lock() else { return Turn::Idle };
-        let (work, held) = &mut *first;
-        let (mut builder, mut transcript) = work.take().unwrap_or_else(|| {
-            (Builder::new(problem.clone(), problem.start.clone()), Transcript::new(problem))
-        });
-        while !transcript.is_complete() {
-            let more = builder.advance();
-            transcript.extend(problem, builder.route());
-            builder.route().clear();
-            assert!(more || transcript.is_complete(), "construction ends on the goal");
-            if !held.resize(transcript.path().as_bytes().len() as u64) {
-                return Turn::Finished;
+    /// Works for one slice, or until an attempt ends. Any number of threads may call this at once.
+    ///
+    /// `time_left` is what remains of the job's time limit. The last attempts end just before it.
+    pub fn work_within(&self, slice: &Slice, bounds: &Bounds, time_left: Option<Duration>) -> Turn {
+        let called = Instant::now();
+        let Some(Workshop { problem, schedule, parked }) = self.workshop() else {
+            return Turn::Finished;
+        };
+        let resumed = parked.lock().pop_front();
+        let mut attempt = match resumed {
+            Some(attempt) => attempt,
+            None => {
+                let mut schedule = schedule.lock();
+                match schedule.next(time_left) {
+                    Some(plan) => Attempt::new(problem, plan, &self.memory),
+                    None if schedule.is_running() => return Turn::Idle,
+                    None => return Turn::Finished,
+                }
             }
-            if slice.is_over() {
-                *work = Some((builder, transcript));
-                return Turn::Worked;
+        };
+        if let Some((left, best)) = time_left.zip(bounds.upper()) {
+            attempt.pace(left, best as usize);
+        }
+        match attempt.advance(slice, bounds) {
+            Poll::Pending => parked.lock().push_back(attempt),
+            Poll::Ready(report) => {
+                let left = time_left.map(|left| left.saturating_sub(called.elapsed()));
+                schedule.lock().end(attempt.plan, report, left);
             }
         }
-        bounds.offer(transcript.into_path());
-        Turn::Finished
+        Turn::Worked
+    }
+
+    /// Works for one slice of a job without a time limit.
+    pub fn work(&self, slice: &Slice, bounds: &Bounds) -> Turn {
+        self.work_within(slice, bounds, None)
+    }
+
+    fn workshop(&self) -> &Option<Workshop> {
+        self.workshop.get_or_init(|| {
+            let problem = Arc::new(Problem::new(&self.puzzle)?);
+            let schedule = Mutex::new(Schedule::new(&problem, &self.memory));
+            Some(Workshop { problem, schedule, parked: Mutex::default() })
+        })
     }
 }

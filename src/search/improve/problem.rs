@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::grid::Grid;
+use super::grid::{Grid, Region};
 use super::tiles::Tiles;
 use crate::puzzle::{Cell, Content, Puzzle, Step};
 
@@ -23,10 +23,21 @@ pub(super) struct Problem {
     pub kinds: Vec<u16>,
 }
 
+/// What is left of a problem within a smaller box, whose cells are numbered afresh.
+#[derive(Clone)]
+pub(super) struct Stage {
+    pub grid: Grid,
+    pub tiles: Tiles,
+    /// For each home, a number that it shares with the others of its kind.
+    pub kinds: Vec<u16>,
+    /// For each home, whether anything may end there.
+    pub free: Vec<bool>,
+}
+
 impl Problem {
     /// None if the puzzle is unsolvable.
     pub fn new(puzzle: &Puzzle) -> Option<Self> {
-        let grid = Grid::new(puzzle.shape());
+        let grid = Grid::new(puzzle.shape().squeezed());
         let (held, wanted) = (puzzle.start().cells(), puzzle.goal().cells());
         let blanks = puzzle.start().find(Content::Blank).collect_vec();
         let steps = blanks.iter().flat_map(|&target| {
@@ -59,6 +70,26 @@ impl Problem {
         let kinds = kinds.collect();
         let solvable = start.is_solvable(&grid);
         solvable.then(|| Self { puzzle: puzzle.clone(), grid, prelude, start, kinds })
+    }
+
+    /// Whether the goal is a single arrangement of distinct tiles, from which to search backwards.
+    pub fn is_reversible(&self) -> bool {
+        self.puzzle.start().cells().iter().all_unique()
+            && self.puzzle.goal().find(Content::Any).next().is_none()
+    }
+
+    /// The part of `tiles` in `region`, which holds the blank and the homes of all its tiles.
+    pub fn stage(&self, tiles: &Tiles, region: &Region) -> Stage {
+        let cells = region.cells(&self.grid);
+        let inner = |cell| cells.binary_search(&cell).expect("is in the region");
+        let homes = cells.iter().map(|&cell| inner(tiles.home(cell)) as u16).collect();
+        let wanted = self.puzzle.goal().cells();
+        Stage {
+            grid: Grid::new(region.shape()),
+            tiles: Tiles::new(homes, inner(tiles.blank())),
+            kinds: cells.iter().map(|&home| self.kinds[home]).collect(),
+            free: cells.iter().map(|&home| wanted[home] == Content::Any).collect(),
+        }
     }
 }
 

@@ -48,7 +48,7 @@ fn every_solvable_puzzle_gets_a_path_that_replays() {
         let bounds = Bounds::new(None);
         let improver = Improver::new(&puzzle, &Memory::new(1 << 30));
         let slice = Slice::new(Duration::ZERO, bounds.stop_flag());
-        while bounds.upper().is_none() && improver.work(&slice, &bounds) == Turn::Worked {}
+        while bounds.upper().is_none() && improver.work_within(&slice, &bounds, None) == Turn::Worked {}
         let solution = bounds.best().map(|path| Solution::replay(&puzzle, path).expect("replays"));
         let one_blank = puzzle.start().find(Content::Blank).count() == 1;
         assert!(solution.is_some() || one_blank && puzzle.start().cells().iter().all_unique());

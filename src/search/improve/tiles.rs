@@ -23,6 +23,11 @@ impl Tiles {
         Self { homes, places, blank }
     }
 
+    /// The puzzle of getting from the goal to here.
+    pub fn reversed(&self) -> Self {
+        Self { homes: self.places.clone(), places: self.homes.clone(), blank: self.blank_home() }
+    }
+
     pub fn blank(&self) -> Cell {
         self.blank
     }

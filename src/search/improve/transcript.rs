@@ -28,9 +28,9 @@ impl Transcript {
         transcript
     }
 
-    pub fn extend(&mut self, problem: &Problem, route: &[Direction]) {
+    pub fn extend(&mut self, problem: &Problem, route: impl Iterator<Item = Direction>) {
         let wanted = problem.puzzle.goal().cells();
-        for &direction in route {
+        for direction in route {
             let source = problem.grid.step(self.blank, direction);
             self.record(wanted, Step { source, target: self.blank });
             self.blank = source;
@@ -41,12 +41,13 @@ impl Transcript {
         self.unmet == 0
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
+    pub fn bytes(&self) -> usize {
+        self.path.as_bytes().len()
     }
 
-    pub fn into_path(self) -> Path {
-        self.path
+    /// None unless it ends on the goal.
+    pub fn into_path(self) -> Option<Path> {
+        self.is_complete().then_some(self.path)
     }
 
     fn record(&mut self, wanted: &[Content], step @ Step { source, target }: Step) {

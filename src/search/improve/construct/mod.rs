@@ -9,7 +9,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::grid::{Direction, Region};
-use super::problem::Problem;
+use super::problem::{Problem, Stage};
 use super::tiles::Tiles;
 use crate::puzzle::Cell;
 use ladder::Ladder;
@@ -74,9 +74,20 @@ impl Builder {
         true
     }
 
-    /// The blank's moves since this was last emptied.
-    pub fn route(&mut self) -> &mut Vec<Direction> {
-        &mut self.mover.route
+    /// What is left to solve, if that is a box larger than the core.
+    pub fn stage(&self) -> Option<Stage> {
+        let is_box = self.slab.is_empty() && self.region.cell_count() > CORE_CELLS;
+        is_box.then(|| self.problem.stage(&self.mover.tiles, &self.region))
+    }
+
+    /// Makes moves within the current [`Builder::stage`].
+    pub fn follow(&mut self, route: &[Direction]) {
+        route.iter().for_each(|&direction| self.mover.slide(direction));
+    }
+
+    /// The blank's moves so far.
+    pub fn route(&self) -> &[Direction] {
+        &self.mover.route
     }
 
     /// Parks either tile on `next`, brings the other near, and lets the ladder do the rest.
@@ -131,7 +142,7 @@ impl Builder {
     fn turn_core(&mut self) {
         const STATES: usize = 12;
         let (grid, mover) = (&self.problem.grid, &mut self.mover);
-        let core = self.region.cells_toward(grid, 0);
+        let core = self.region.cells(grid);
         let circle = |first: Direction| {
             let state = (mover.tiles.clone(), first);
             let states = successors(Some(state), |(tiles, direction)| {

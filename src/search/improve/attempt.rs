@@ -1,0 +1,171 @@
+//! One try at a solution, from start to finish.
+
+use std::sync::Arc;
+use std::task::Poll;
+use std::time::Duration;
+
+use super::beam::Beam;
+use super::construct::Builder;
+use super::guide::{Guide, Weights};
+use super::problem::Problem;
+use super::transcript::Transcript;
+use crate::budget::{Memory, Reservation, Slice};
+use crate::search::Bounds;
+
+/// Runs a beam until it is stuck, lets the builder fill one slab, runs a beam on the smaller box,
+/// and so on. It cannot fail, and on small boards the first beam goes all the way.
+pub(super) struct Attempt {
+    problem: Arc<Problem>,
+    pub plan: Plan,
+    builder: Builder,
+    phase: Phase,
+    /// The width for now, which a deadline may hold below the plan's.
+    width: usize,
+    expanded: u64,
+    exhaustive: bool,
+    held: Reservation,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Plan {
+    /// With 0, the builder does everything.
+    pub width: usize,
+    /// From the goal to the start.
+    pub backwards: bool,
+    pub seed: u64,
+    /// The job's time that was left at the start, if it has a limit.
+    pub time: Option<Duration>,
+}
+
+enum Phase {
+    Build,
+    Search(Box<Beam>),
+    /// This many moves of the route are written down.
+    Transcribe(Box<Transcript>, usize),
+}
+
+pub(super) struct Report {
+    /// A wider attempt would find nothing better.
+    pub exhaustive: bool,
+    /// Over the whole route.
+    pub mean_width: usize,
+}
+
+impl Attempt {
+    pub fn new(problem: &Arc<Problem>, plan: Plan, memory: &Memory) -> Self {
+        let start = if plan.backwards { problem.start.reversed() } else { problem.start.clone() };
+        Self {
+            problem: problem.clone(),
+            plan,
+            builder: Builder::new(problem.clone(), start),
+            phase: Phase::Build,
+            width: plan.width,
+            expanded: 0,
+            exhaustive: false,
+            held: memory.nothing(),
+        }
+    }
+
+    /// Narrows or widens the beam, so as to finish a route of `expected` moves just within `left`.
+    ///
+    /// The speed is measured in the job's time, so it allows for whatever else shares the threads.
+    pub fn pace(&mut self, left: Duration, expected: usize) {
+        const MARGIN: f64 = 0.93;
+        let (Some(time), Phase::Search(beam)) = (self.plan.time, &mut self.phase) else { return };
+        let spent = time.saturating_sub(left);
+        if spent > time / 16 {
+            let done = self.builder.route().len() + beam.depth();
+            let layers = expected.saturating_sub(done).max(expected / 16 + 1);
+            let boards = self.expanded as f64 * left.div_duration_f64(spent) * MARGIN;
+            self.width = (boards as usize / layers).clamp(1, self.plan.width);
+            beam.set_width(self.width);
+        }
+    }
+
+    /// Works for a slice, and offers the path when it is done. Ends on none if memory runs out.
+    pub fn advance(&mut self, slice: &Slice, bounds: &Bounds) -> Poll<Option<Report>> {
+        loop {
+            let before = self.expanded;
+            let done = self.step();
+            bounds.count(self.expanded - before);
+            if !self.held.resize(self.bytes() as u64) {
+                return Poll::Ready(None);
+            } else if done {
+                return Poll::Ready(self.offer(bounds));
+            } else if slice.is_over() {
+                return Poll::Pending;
+            }
+        }
+    }
+
+    /// Does some tens of microseconds of work, and says whether the path is complete.
+    fn step(&mut self) -> bool {
+        const BOARDS: u64 = 256;
+        const MOVES: usize = 4096;
+        match &mut self.phase {
+            Phase::Build => self.build(),
+            Phase::Search(beam) => {
+                let mut steps = 0..BOARDS / self.width.min(64) as u64;
+                let Some(ending) = steps.find_map(|_| beam.advance(&mut self.expanded)) else {
+                    return false;
+                };
+                self.exhaustive = ending.exhaustive && self.builder.route().is_empty();
+                self.builder.follow(&ending.route);
+                let more = !ending.solved && self.builder.advance();
+                self.phase = if more { Phase::Build } else { self.transcription() };
+            }
+            Phase::Transcribe(transcript, written) => {
+                let route = self.builder.route();
+                let part = *written..route.len().min(*written + MOVES);
+                *written = part.end;
+                let direction = |index: usize| match self.plan.backwards {
+                    true => route[route.len() - 1 - index] ^ 1,
+                    false => route[index],
+                };
+                transcript.extend(&self.problem, part.map(direction));
+                return transcript.is_complete() || *written == route.len();
+            }
+        }
+        false
+    }
+
+    fn build(&mut self) {
+        if self.plan.width > 0
+            && let Some(stage) = self.builder.stage()
+        {
+            let guide = Guide::new(&stage, Weights::fitted(stage.grid.shape().axes()));
+            let mut beam = Beam::new(stage, guide, self.plan.width, self.plan.seed);
+            beam.set_width(self.width);
+            self.phase = Phase::Search(Box::new(beam));
+        } else if !self.builder.advance() {
+            self.phase = self.transcription();
+        }
+    }
+
+    fn transcription(&self) -> Phase {
+        Phase::Transcribe(Box::new(Transcript::new(&self.problem)), 0)
+    }
+
+    fn bytes(&self) -> usize {
+        self.builder.route().len()
+            + match &self.phase {
+                Phase::Build => 0,
+                Phase::Search(beam) => beam.bytes(),
+                Phase::Transcribe(transcript, _) => transcript.bytes(),
+            }
+    }
+
+    fn offer(&mut self, bounds: &Bounds) -> Option<Report> {
+        let Phase::Transcribe(transcript, _) = std::mem::replace(&mut self.phase, Phase::Build)
+        else {
+            return None;
+        };
+        let path = transcript.into_path()?;
+        let report = Report {
+            exhaustive: self.exhaustive,
+            mean_width: self.expanded as usize / self.builder.route().len().max(1),
+        };
+        bounds.offer(path);
+        Some(report)
+    }
+}

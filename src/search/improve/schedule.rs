@@ -1,0 +1,92 @@
+//! Which attempt comes next.
+
+use std::time::Duration;
+
+use super::attempt::{Plan, Report};
+use super::beam::Beam;
+use super::guide::Guide;
+use super::problem::Problem;
+use crate::budget::Memory;
+
+const FIRST_WIDTH: usize = 4;
+const GROWTH: usize = 4;
+
+/// A beam takes at most this, and at most an eighth of the budget: the exact search needs it more.
+const BEAM_BYTES: u64 = 1 << 29;
+
+/// First the builder alone, then ever wider beams. Under a time limit, the last beam on each
+/// thread is as wide as the rest of the time allows.
+pub(super) struct Schedule {
+    /// No beam may be wider. 0 once beams can do no more.
+    ceiling: usize,
+    reversible: bool,
+    started: u64,
+    running: usize,
+    /// The widest attempt that has ended; none until the builder's has.
+    widest: Option<usize>,
+    /// The job's time that a unit of width took in that attempt.
+    unit_time: Option<Duration>,
+}
+
+impl Schedule {
+    pub fn new(problem: &Problem, memory: &Memory) -> Self {
+        let shape = problem.grid.shape();
+        let bytes = BEAM_BYTES.min(memory.limit() / 8) as usize;
+        let fitting = bytes / Beam::slot_bytes(shape.cell_count(), shape.axes());
+        Self {
+            ceiling: if Guide::suits(shape) { fitting } else { 0 },
+            reversible: problem.is_reversible(),
+            started: 0,
+            running: 0,
+            widest: None,
+            unit_time: None,
+        }
+    }
+
+    /// The attempt to start now, if any is worth it.
+    pub fn next(&mut self, time: Option<Duration>) -> Option<Plan> {
+        let width = match self.widest {
+            None if self.started == 0 => 0,
+            Some(widest) if widest < self.ceiling => self.width_after(widest, time),
+            _ => return None,
+        };
+        let backwards = self.reversible && width > 0 && self.started.is_multiple_of(2);
+        self.started += 1;
+        self.running += 1;
+        Some(Plan { width, backwards, seed: self.started, time })
+    }
+
+    /// Learns from an attempt that ended with `left` to go; without a report if memory ran out.
+    pub fn end(&mut self, plan: Plan, report: Option<Report>, left: Option<Duration>) {
+        self.running -= 1;
+        let Some(Report { exhaustive, mean_width }) = report else {
+            self.ceiling = self.ceiling.min(plan.width / 2);
+            return;
+        };
+        if exhaustive {
+            self.ceiling = 0;
+        }
+        if self.widest < Some(plan.width) {
+            self.widest = Some(plan.width);
+            let spent = plan.time.zip(left).map(|(time, left)| time.saturating_sub(left));
+            self.unit_time = spent.and_then(|spent| spent.checked_div(mean_width as u32));
+        }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.running > 0
+    }
+
+    fn width_after(&self, widest: usize, time: Option<Duration>) -> usize {
+        let wider = FIRST_WIDTH.max(GROWTH * widest);
+        let width = match time.zip(self.unit_time) {
+            Some((time, unit)) => match time.div_duration_f64(unit) as usize {
+                // There would be no time for a much wider one after it.
+                affordable if affordable < 2 * GROWTH * wider => affordable + affordable / 8 + 1,
+                _ => wider,
+            },
+            None => wider,
+        };
+        width.min(self.ceiling)
+    }
+}
