@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use prost::Message;
+use tonic_prost_build::{Config, configure};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-env-changed=SLIDED_TEST_DATA");
@@ -14,8 +15,20 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     println!("cargo::rerun-if-changed=proto");
     let descriptors = protox::compile(["slided/v1/solver.proto"], ["proto"])?;
-    let for_reflection = PathBuf::from(env::var("OUT_DIR")?).join("descriptors.bin");
-    fs::write(for_reflection, descriptors.encode_to_vec())?;
-    tonic_prost_build::configure().compile_fds(descriptors)?;
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
+
+    let mut messages = Config::new();
+    messages.enable_type_names();
+    configure().build_server(false).compile_fds_with_config(descriptors.clone(), messages)?;
+
+    // Apart from the client, because only the server decodes with its own, wary codec.
+    fs::create_dir_all(out.join("server"))?;
+    configure()
+        .build_client(false)
+        .extern_path(".slided.v1", "crate::grpc::pb")
+        .codec_path("crate::grpc::codec::WaryCodec")
+        .out_dir(out.join("server"))
+        .compile_fds(descriptors)?;
     Ok(())
 }

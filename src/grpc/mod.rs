@@ -1,6 +1,27 @@
-//! The service, its wire conversions and its listener.
+//! The service, its wire conversions, its listener and its clients.
 
-/// The API's messages, generated from `proto/slided/v1/solver.proto`.
+mod call;
+mod client;
+mod codec;
+mod daemon;
+mod error;
+mod events;
+mod metrics;
+mod routes;
+mod service;
+mod token;
+mod wire;
+
+pub(crate) use client::{Client, Remote, in_process};
+pub(crate) use daemon::{Access, Daemon};
+pub(crate) use error::{error_reason, retry_delay};
+pub(crate) use events::Event;
+pub(crate) use token::Token;
+
+/// The API's messages and its client, generated from `proto/slided/v1/solver.proto`.
 pub(crate) mod pb {
     tonic::include_proto!("slided.v1");
+    tonic::include_proto!("server/slided.v1");
+
+    pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 }

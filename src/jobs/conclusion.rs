@@ -1,0 +1,127 @@
+//! Results, and the memory they hold.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use lru::LruCache;
+use parking_lot::Mutex;
+
+use super::{Ending, Error, Report};
+use crate::budget::limits::{REMEMBERED_ANSWERS, UNBUDGETED_BYTES};
+use crate::budget::{Memory, Reclaim, Reservation};
+use crate::engine::{Answer, Outcome};
+use crate::puzzle::{Path, Puzzle, Solution};
+
+/// What a job ends with, moves and all. Clones share the moves.
+#[derive(Clone)]
+pub(crate) struct Conclusion {
+    pub ending: Ending,
+    pub solution: Option<Solution>,
+    pub(super) footprint: Footprint,
+}
+
+/// What a conclusion costs, and so how long it may stay.
+#[derive(Clone)]
+pub(super) enum Footprint {
+    Small,
+    /// It stays until the memory is wanted.
+    Reserved {
+        _memory: Arc<Reservation>,
+    },
+    /// It goes to those who wait for it, and is not kept.
+    OverBudget,
+}
+
+impl Conclusion {
+    pub(super) fn of_answer(answer: Answer, puzzle: &Puzzle, memory: &Memory) -> Self {
+        let length = answer.length();
+        let Answer { outcome, solution, lower_bound, reason, stopped_by, nodes, time } = answer;
+        let remembered = false;
+        let report =
+            Report { outcome, length, lower_bound, reason, stopped_by, nodes, time, remembered };
+        Self::new(Ending::Finished(report), solution, puzzle, memory)
+    }
+
+    pub(super) fn of_failure(message: String) -> Self {
+        Self { ending: Ending::Failed(message), solution: None, footprint: Footprint::Small }
+    }
+
+    /// Moves from the store are replayed like any others.
+    pub(super) fn of_record(
+        ending: Ending,
+        path: Vec<u8>,
+        puzzle: &Puzzle,
+        memory: &Memory,
+    ) -> Self {
+        let Ending::Finished(Report { length: Some(length), .. }) = ending else {
+            return Self::new(ending, None, puzzle, memory);
+        };
+        let path = Path::from_bytes(puzzle.shape(), path).filter(|path| path.len() == length);
+        match path.and_then(|path| Solution::replay(puzzle, Arc::new(path))) {
+            Some(solution) => Self::new(ending, Some(solution), puzzle, memory),
+            None => Self::of_failure("the stored solution is damaged".into()),
+        }
+    }
+
+    fn new(ending: Ending, solution: Option<Solution>, puzzle: &Puzzle, memory: &Memory) -> Self {
+        let mut conclusion = Self { ending, solution, footprint: Footprint::Small };
+        match reserve_if_large(memory, puzzle, conclusion.packed_moves().len()) {
+            Ok(None) => {}
+            Ok(Some(held)) => conclusion.footprint = Footprint::Reserved { _memory: held.into() },
+            Err(_) => conclusion.footprint = Footprint::OverBudget,
+        }
+        conclusion
+    }
+
+    pub(super) fn packed_moves(&self) -> &[u8] {
+        self.solution.as_ref().map_or(&[], |solution| solution.path().as_bytes())
+    }
+}
+
+/// Sets memory aside for `puzzle` and `extra` bytes, unless that is too little to count.
+pub(super) fn reserve_if_large(
+    memory: &Memory,
+    puzzle: &Puzzle,
+    extra: usize,
+) -> Result<Option<Reservation>, Error> {
+    let bytes = 2 * size_of_val(puzzle.start().cells()) + extra;
+    if bytes <= UNBUDGETED_BYTES {
+        return Ok(None);
+    }
+    memory.reserve(bytes as u64).map(Some).ok_or(Error::OutOfMemory)
+}
+
+/// The proven answers that were used last.
+pub(super) struct Remembered(Mutex<LruCache<Puzzle, Conclusion>>);
+
+impl Remembered {
+    pub fn new() -> Self {
+        // Not `LruCache::new`, which allocates in full before the first job can start.
+        Self(Mutex::new(LruCache::sparse(const { NonZeroUsize::new(REMEMBERED_ANSWERS).unwrap() })))
+    }
+
+    pub fn recall(&self, puzzle: &Puzzle) -> Option<Conclusion> {
+        self.0.lock().get(puzzle).cloned()
+    }
+
+    /// Keeps `conclusion` if it is proven.
+    pub fn offer(&self, puzzle: &Puzzle, conclusion: &Conclusion) {
+        if let Ending::Finished(report) = &conclusion.ending
+            && matches!(report.outcome, Outcome::Optimal | Outcome::Unsolvable)
+            && !matches!(conclusion.footprint, Footprint::OverBudget)
+        {
+            let mut remembered = conclusion.clone();
+            remembered.ending = Ending::Finished(Report { remembered: true, ..report.clone() });
+            self.0.lock().put(puzzle.clone(), remembered);
+        }
+    }
+}
+
+impl Reclaim for Remembered {
+    fn evict_one(&self) -> bool {
+        let mut answers = self.0.lock();
+        let is_large = |kept: &Conclusion| matches!(kept.footprint, Footprint::Reserved { .. });
+        let oldest = answers.iter().rev().find(|(_, kept)| is_large(kept));
+        oldest.map(|(puzzle, _)| puzzle.clone()).and_then(|puzzle| answers.pop(&puzzle)).is_some()
+    }
+}

@@ -1,0 +1,190 @@
+//! One job, as its clients see it.
+
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, OnceLock};
+
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use uuid::Uuid;
+
+use super::{Conclusion, Ending, Error, Order, Priority};
+use crate::budget::Reservation;
+use crate::engine::{Progress, StopCause, Task};
+use crate::puzzle::Shape;
+
+pub(crate) struct Job {
+    /// Ids sort by the time of submission, which they contain.
+    pub id: Uuid,
+    pub order: Order,
+    state: watch::Sender<State>,
+    stop: OnceLock<Stop>,
+    stopping: CancellationToken,
+    leases: AtomicUsize,
+    /// The order's share of the memory budget, if it is large.
+    pub(super) memory: Option<Reservation>,
+}
+
+/// A job goes from `Admitting` to `Running` to `Ended`, unless it is dropped on the way.
+/// Only its own task moves it.
+#[derive(Clone)]
+pub(super) enum State {
+    /// Not yet on disk, if it is detached.
+    Admitting,
+    Running(Arc<Task>),
+    Ended(Conclusion),
+    /// It could not be stored, or the daemon is stopping.
+    Dropped(Error),
+}
+
+/// Why a job is asked to stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stop {
+    Cancellation,
+    Disconnection,
+    Deadline,
+}
+
+/// A job, without its boards and moves.
+pub(crate) struct Summary {
+    pub id: Uuid,
+    pub shape: Shape,
+    pub priority: Priority,
+    pub detached: bool,
+    pub request_id: Option<String>,
+    pub standing: Standing,
+}
+
+pub(crate) enum Standing {
+    Unfinished(Progress),
+    Ended(Ending),
+}
+
+/// A submitter's hold on a job. An attached job is cancelled when its last lease is dropped.
+pub(crate) struct Lease(Arc<Job>);
+
+impl Job {
+    pub(super) fn new(id: Uuid, order: Order, memory: Option<Reservation>) -> Arc<Self> {
+        Arc::new(Self {
+            id,
+            order,
+            state: watch::Sender::new(State::Admitting),
+            stop: OnceLock::new(),
+            stopping: CancellationToken::new(),
+            leases: AtomicUsize::new(0),
+            memory,
+        })
+    }
+
+    pub fn standing(&self) -> Standing {
+        match &*self.state.borrow() {
+            State::Admitting | State::Dropped(_) => Standing::Unfinished(Progress::default()),
+            State::Running(task) => Standing::Unfinished(task.progress()),
+            State::Ended(conclusion) => Standing::Ended(conclusion.ending.clone()),
+        }
+    }
+
+    pub fn summary(&self) -> Summary {
+        Summary::new(self.id, &self.order, self.standing())
+    }
+
+    /// Waits for the job's end.
+    pub async fn conclusion(&self) -> Result<Conclusion, Error> {
+        let ended = |state: &State| match state {
+            State::Admitting | State::Running(_) => None,
+            State::Ended(conclusion) => Some(Ok(conclusion.clone())),
+            State::Dropped(error) => Some(Err(error.clone())),
+        };
+        self.first(ended).await
+    }
+
+    /// Stops the job, which keeps its best solution, and waits for its end.
+    pub async fn cancel(&self) -> Result<(), Error> {
+        self.stop(Stop::Cancellation);
+        self.conclusion().await.map(drop)
+    }
+
+    /// Waits until the job may be acknowledged, and gives its task unless it has ended.
+    pub(super) async fn admitted(&self) -> Result<Option<Arc<Task>>, Error> {
+        let admitted = |state: &State| match state {
+            State::Admitting => None,
+            State::Running(task) => Some(Ok(Some(task.clone()))),
+            State::Ended(_) => Some(Ok(None)),
+            State::Dropped(error) => Some(Err(error.clone())),
+        };
+        self.first(admitted).await
+    }
+
+    pub(super) fn enter(&self, state: State) {
+        self.state.send_replace(state);
+    }
+
+    /// The first reason given is the one that counts.
+    pub(super) fn stop(&self, why: Stop) {
+        if self.stop.set(why).is_ok() {
+            self.stopping.cancel();
+        }
+    }
+
+    /// Waits until the job is asked to stop.
+    pub(super) async fn stopped(&self) -> StopCause {
+        self.stopping.cancelled().await;
+        match self.stop.get() {
+            Some(Stop::Deadline) => StopCause::Time,
+            _ => StopCause::Cancellation,
+        }
+    }
+
+    /// Whether the job's work was cut short by its client going away.
+    pub(super) fn was_abandoned(&self) -> bool {
+        let cut_short = match self.standing() {
+            Standing::Unfinished(_) => true,
+            Standing::Ended(Ending::Finished(report)) => {
+                report.stopped_by == StopCause::Cancellation
+            }
+            Standing::Ended(Ending::Failed(_)) => false,
+        };
+        cut_short && self.stop.get() == Some(&Stop::Disconnection)
+    }
+
+    async fn first<T>(&self, wanted: impl Fn(&State) -> Option<T>) -> T {
+        let mut states = self.state.subscribe();
+        loop {
+            if let Some(value) = wanted(&states.borrow_and_update()) {
+                return value;
+            }
+            states.changed().await.expect("the job holds the sender");
+        }
+    }
+}
+
+impl Summary {
+    pub(super) fn new(id: Uuid, order: &Order, standing: Standing) -> Self {
+        Self {
+            id,
+            shape: order.puzzle.shape().clone(),
+            priority: order.priority,
+            detached: order.detached,
+            request_id: order.request_id.clone(),
+            standing,
+        }
+    }
+}
+
+impl Lease {
+    pub(super) fn new(job: Arc<Job>) -> Self {
+        job.leases.fetch_add(1, SeqCst);
+        Self(job)
+    }
+
+    pub fn job(&self) -> &Arc<Job> {
+        &self.0
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        if self.0.leases.fetch_sub(1, SeqCst) == 1 && !self.0.order.detached {
+            self.0.stop(Stop::Disconnection);
+        }
+    }
+}
