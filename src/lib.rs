@@ -1,11 +1,55 @@
-//! Shortest solutions to sliding puzzles.
+//! Shortest solutions to sliding puzzles, without a daemon.
+//!
+//! An [`Engine`] solves a [`Puzzle`]: a start and a goal on a box with any number of axes. Boards
+//! may have several blanks, equal tiles and fixed cells, and goals may leave cells open.
+//!
+//! ```
+//! use slided::{Config, Engine, Goal, Limits, Outcome, Puzzle};
+//!
+//! let engine = Engine::new(Config::default());
+//! let puzzle = Puzzle::new("1 2 3/4 0 6/7 5 8".parse()?, Goal::Last)?;
+//! let answer = engine.solve(&puzzle, Limits::default());
+//!
+//! assert_eq!(answer.outcome, Outcome::Optimal);
+//! let moves = answer.solution.unwrap().moves().map(|it| it.to_string());
+//! assert_eq!(Vec::from_iter(moves), ["[2,1] -> [1,1]", "[2,2] -> [2,1]"]);
+//! # Ok::<(), slided::Invalid>(())
+//! ```
+//!
+//! An [`Answer`] claims only what is proven. Where [`Limits`] end the search first, it holds the
+//! best solution found and a lower bound. Every [`Solution`] has been replayed.
+//!
+//! # Boards as text
+//!
+//! [`Board`] and [`Goal`] parse from every notation that the `slided` command reads, and print as
+//! nested lists. An error says where and why.
+//!
+//! ```
+//! use slided::Board;
+//!
+//! let board: Board = "3\n4 1 3\n7 2 6\nx 5 8".parse()?;
+//! assert_eq!(board.to_string(), "[[4,1,3],[7,2,6],[0,5,8]]");
+//!
+//! let error = "4 1 3\n7 2\n0 5 8".parse::<Board>().unwrap_err();
+//! assert_eq!(error.to_string(), "line 2, column 1: this row has 2 cells, but the first has 3");
+//! # Ok::<(), slided::Invalid>(())
+//! ```
+//!
+//! # The work around a solve
+//!
+//! | To | Use |
+//! |---|---|
+//! | Tell a player the optimal next moves | [`Engine::hint`] |
+//! | Grade a list of moves | [`Engine::verify`] |
+//! | Make boards of a set difficulty from a seed | [`Engine::scramble`] |
+//! | Route one piece among equal ones, many times on one board | [`huarong`] |
 
 mod boards;
 mod budget;
 mod cli;
 mod engine;
 mod grpc;
-mod huarong;
+pub mod huarong;
 mod jobs;
 mod notation;
 mod puzzle;
@@ -15,5 +59,8 @@ mod store;
 mod tables;
 
 pub use budget::Limits;
-pub use engine::{Answer, Outcome, StopCause};
+#[doc(hidden)]
+pub use cli::run_command_line;
+pub use engine::{Answer, Config, Engine, Outcome, StopCause};
+pub use notation::MoveStyle;
 pub use puzzle::{Board, Content, Goal, Invalid, Move, Moves, Puzzle, Shape, Solution};

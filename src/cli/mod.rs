@@ -1,1 +1,119 @@
-//! The `cli` module.
+//! The command line: arguments, progress and printing.
+//!
+//! It is a client of the gRPC service, in this process or in a daemon, by one code path.
+//! Results go to stdout, and everything else to stderr.
+
+mod batch;
+mod console;
+mod exit;
+mod hint;
+mod input;
+mod job;
+mod jobs;
+mod query;
+mod report;
+mod scramble;
+mod serve;
+mod service;
+mod solve;
+mod tables;
+mod verify;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::builder::{BoolishValueParser, Str};
+use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser};
+use clap_complete::Shell;
+
+use exit::Exit;
+
+const EXAMPLES: &str = "\
+Examples:
+  slided solve '4 1 3/7 2 6/0 5 8'
+  slided scramble --shape 4x4 --seed 1 --count 10 | slided solve --batch
+  slided query judge.in
+  slided serve
+
+Exit codes: 0 done, 1 failure, 2 invalid input, 3 unsolvable, 4 unknown, 5 failed check.";
+
+/// Shortest solutions to sliding puzzles: the n^k - 1 puzzle on any box, and Huarong Dao
+#[derive(Parser)]
+#[command(name = "slided", version, after_help = EXAMPLES, max_term_width = 100)]
+enum Command {
+    /// Find a shortest solution, or the best one within a limit
+    Solve(solve::Args),
+    /// Answer Huarong Dao queries in the judge's format
+    Query(query::Args),
+    /// Replay a list of moves, and compare it with the optimum
+    Verify(verify::Args),
+    /// Give the distance to the goal, and every optimal next move
+    Hint(hint::Args),
+    /// Make solvable boards from a seed, at random or at an exact distance
+    Scramble(scramble::Args),
+    /// Run the gRPC daemon
+    Serve(serve::Args),
+    /// List, watch and cancel a daemon's jobs
+    Jobs(jobs::Args),
+    /// List, build and clear this machine's pattern databases
+    Tables(tables::Args),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(slided completions bash)")]
+    Completions {
+        /// The shell that will read it
+        shell: Shell,
+    },
+}
+
+/// Runs the `slided` command on this process's arguments. It is no part of the library's promise.
+pub fn run_command_line() -> ExitCode {
+    let matches = definition().get_matches();
+    let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    run(command).unwrap_or_else(Exit::explain).into()
+}
+
+fn run(command: Command) -> anyhow::Result<Exit> {
+    match command {
+        Command::Solve(args) => solve::run(args),
+        Command::Query(args) => query::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Hint(args) => hint::run(args),
+        Command::Scramble(args) => scramble::run(args),
+        Command::Serve(args) => serve::run(args).map(|()| Exit::Done),
+        Command::Jobs(args) => jobs::run(args),
+        Command::Tables(args) => tables::run(args),
+        Command::Completions { shell } => {
+            // The generator panics if a write fails, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut definition(), "slided", &mut script);
+            std::io::stdout().write_all(&script)?;
+            Ok(Exit::Done)
+        }
+    }
+}
+
+fn definition() -> clap::Command {
+    with_environment(Command::command())
+}
+
+/// Makes every flag an environment variable too: `--time-limit` is `SLIDED_TIME_LIMIT`.
+fn with_environment(command: clap::Command) -> clap::Command {
+    let with_variable = |arg: Arg| {
+        let Some(flag) = arg.get_long() else { return arg };
+        let name = format!("SLIDED_{}", flag.to_uppercase().replace('-', "_"));
+        let arg = if arg.get_env().is_some() { arg } else { arg.env(Str::from(&*name.leak())) };
+        match arg.get_action() {
+            ArgAction::SetTrue => arg.value_parser(BoolishValueParser::new()),
+            _ => arg,
+        }
+    };
+    command.mut_args(with_variable).mut_subcommands(with_environment)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_arguments_are_consistent() {
+        super::definition().debug_assert();
+    }
+}

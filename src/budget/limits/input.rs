@@ -26,8 +26,14 @@ pub const MAX_PICTURE_MOVES: usize = 5_000;
 /// An item of a batch that ends within this time is quick: many such may run at once.
 pub const QUICK_ITEM: Duration = Duration::from_millis(10);
 
-/// Items of a batch that run at once, while they are all quick or a daemon's threads take them.
-pub const MAX_RUNNING_ITEMS: usize = 64;
+/// How many quick items of a batch may run in the place of one slow item.
+pub const QUICK_ITEMS_A_PLACE: usize = 8;
+
+/// Slow items of a batch that run at once on a daemon, which does not say how many threads it has.
+pub const REMOTE_BATCH_WIDTH: usize = 16;
+
+/// Items of a batch that are read before their turn.
+pub const ITEMS_READ_AHEAD: usize = 128;
 
 /// Bytes of answers that a batch holds while an earlier item runs on.
 pub const MAX_HELD_BYTES: usize = 128 << 20;

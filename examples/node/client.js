@@ -1,0 +1,55 @@
+// Submits a board, queries it, streams a solve and cancels one.
+//
+// From the repository's root, with `slided serve` running:
+//
+//     npm install --prefix examples/node
+//     node examples/node/client.js 127.0.0.1:50051
+
+const path = require("node:path");
+const { promisify } = require("node:util");
+const grpc = require("@grpc/grpc-js");
+const loader = require("@grpc/proto-loader");
+
+const proto = path.join(__dirname, "../../proto/slided/v1/solver.proto");
+const definition = loader.loadSync(proto, { longs: Number, enums: String, oneofs: true });
+const { SolverService } = grpc.loadPackageDefinition(definition).slided.v1;
+
+const address = process.argv[2] ?? "127.0.0.1:50051";
+const solver = new SolverService(address, grpc.credentials.createInsecure());
+const call = (method, request) => promisify(solver[method]).call(solver, request);
+
+async function query() {
+  const { boardId } = await call("submitBoard", { text: "1 1 1\n1 1 1\n0 1 1" });
+  const queries = [2, 0].map((column) => ({
+    blank: { row: 0, column: 1 },
+    piece: { row: 0, column: 0 },
+    target: { row: 2, column },
+  }));
+  const { answers } = await call("query", { boardId, queries });
+  for (const { length, answer } of answers) {
+    console.log(`query: ${length ?? answer}`);
+  }
+}
+
+async function solve() {
+  const puzzle = { text: "1 2 3/4 0 6/7 5 8" };
+  for await (const { moves, result } of solver.solveNk({ puzzle })) {
+    for (const { tile, source, target } of moves?.moves ?? []) {
+      console.log(`tile ${tile}: [${source.join(", ")}] -> [${target.join(", ")}]`);
+    }
+    if (result) console.log(`solve: ${result.outcome} ${result.length}`);
+  }
+}
+
+// A random 8x8 board is beyond proof: take the first solution reported.
+async function cancel() {
+  const [{ board }] = await solver.scramble({ shape: [8, 8], seed: 1 }).toArray();
+  let jobId;
+  for await (const { accepted, progress, result } of solver.solveNk({ puzzle: { board } })) {
+    jobId ??= accepted.jobId;
+    if (progress?.bestLength) await call("cancelJob", { jobId });
+    if (result) console.log(`cancel: ${result.outcome} ${result.stoppedBy}`);
+  }
+}
+
+query().then(solve).then(cancel).finally(() => solver.close());

@@ -1,0 +1,200 @@
+//! Batches: many items at work at once, and their answers in the order of the input.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::time::Instant;
+
+use anyhow::Context;
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+use super::console::{self, Progress, say, say_notes};
+use super::exit::{Exit, Refusal};
+use super::input::Input;
+use crate::budget::limits::{ITEMS_READ_AHEAD, MAX_HELD_BYTES, QUICK_ITEM, QUICK_ITEMS_A_PLACE};
+use crate::notation::{BatchReader, Expected, Item, Lines, Reading};
+use crate::puzzle::Invalid;
+
+/// What a command does with each item of a batch.
+pub(super) trait Work {
+    type Answer;
+
+    /// An invalid item is an error that [`Refusal`] knows. Any other error ends the batch.
+    async fn answer(&self, reading: Reading, moves: String) -> anyhow::Result<Self::Answer>;
+
+    /// About how many bytes an answer holds on the heap.
+    fn weight(answer: &Self::Answer) -> usize;
+
+    /// Writes an item's line, and says on stderr whatever needs explaining.
+    fn write(&self, out: &mut impl Write, label: &Label, answer: Self::Answer) -> io::Result<Exit>;
+
+    fn write_invalid(&self, out: &mut impl Write, id: &str, reason: &str) -> io::Result<()>;
+}
+
+pub(super) struct Label {
+    pub id: String,
+    expected: Option<Expected>,
+}
+
+impl Label {
+    /// Compares the expected length with what is proven: the shortest solution lies within these
+    /// bounds, and without a lower one there is none.
+    pub fn check(&self, at_least: Option<u64>, at_most: Option<u64>) -> Exit {
+        let truth = match (self.expected, at_least, at_most) {
+            (Some(Expected::Length(_)), None, _) => "the puzzle is unsolvable".to_owned(),
+            (Some(Expected::Length(length)), Some(bound), _) if length < bound => {
+                format!("it takes at least {bound}")
+            }
+            (Some(Expected::Length(length)), _, Some(found)) if length > found => {
+                format!("{found} will do")
+            }
+            (Some(Expected::Unsolvable), _, Some(found)) => format!("{found} will do"),
+            _ => return Exit::Done,
+        };
+        let expected = match self.expected {
+            Some(Expected::Length(length)) => console::moves(length),
+            _ => "no number of moves".to_owned(),
+        };
+        say!("{}: expected {expected}, but {truth}", self.id);
+        Exit::FailedCheck
+    }
+}
+
+/// Answers every item of `input`, with `width` of them at work even when they are slow.
+pub(super) async fn run<W: Work>(
+    work: &W,
+    input: Input,
+    reader: BatchReader<'static>,
+    width: usize,
+    interrupted: &CancellationToken,
+) -> anyhow::Result<Exit> {
+    let mut items = read_ahead(input, reader);
+    let (mut pace, mut running) = (Pace::new(width), FuturesUnordered::new());
+    let (mut held, mut held_bytes) = (BTreeMap::new(), 0);
+    let (mut admitted, mut printed, mut is_open) = (0_u64, 0, true);
+    let (mut out, mut exit, progress) = (console::results(), Exit::Done, Progress);
+
+    while is_open || !running.is_empty() {
+        tokio::select! {
+            biased;
+            () = interrupted.cancelled(), if is_open => {
+                is_open = false;
+                if !(items.is_closed() && items.is_empty()) {
+                    say!("interrupted: the rest of the batch has no answers");
+                    exit = Exit::Interrupted;
+                }
+            }
+            item = items.recv(), if is_open && pace.has_room() && held_bytes < MAX_HELD_BYTES => {
+                match item.transpose().context("cannot read the batch")? {
+                    Some(item) => running.push(answer(work, admitted, item)),
+                    None => { is_open = false; continue }
+                }
+                pace.start(admitted);
+                admitted += 1;
+            }
+            Some(answered) = running.next() => {
+                let answered: Answered<W> = answered?;
+                pace.end(answered.index);
+                held_bytes += answered.weight();
+                held.insert(answered.index, answered);
+                while let Some(answered) = held.remove(&printed) {
+                    held_bytes -= answered.weight();
+                    exit = exit.max(answered.write(work, &mut out)?);
+                    printed += 1;
+                }
+                let done = printed + held.len() as u64;
+                let known = admitted + items.len() as u64;
+                progress.show(done as f64 / known as f64, || format!("{done} answered"));
+            }
+            // Last, so that lines are written together for as long as answers keep coming.
+            () = tokio::task::yield_now(), if !out.buffer().is_empty() => out.flush()?,
+        }
+    }
+    out.flush()?;
+    if admitted == 0 && exit == Exit::Done {
+        return Err(Invalid::new("the batch has no puzzle").into());
+    }
+    Ok(exit)
+}
+
+/// Reads on a thread of its own, since a pipe may keep its next line for any time.
+fn read_ahead(input: Input, mut reader: BatchReader<'static>) -> mpsc::Receiver<io::Result<Item>> {
+    let (sender, receiver) = mpsc::channel(ITEMS_READ_AHEAD);
+    std::thread::spawn(move || {
+        for line in Lines::new(input.reader) {
+            let item = line.map(|line| reader.read(&line)).transpose();
+            say_notes(&reader.take_notes());
+            if item.is_some_and(|item| sender.blocking_send(item).is_err()) {
+                break;
+            }
+        }
+    });
+    receiver
+}
+
+struct Answered<W: Work> {
+    index: u64,
+    label: Label,
+    answer: Result<W::Answer, Refusal>,
+}
+
+async fn answer<W: Work>(work: &W, index: u64, item: Item) -> anyhow::Result<Answered<W>> {
+    let Item { id, expected, reading, moves } = item;
+    let answer = async { work.answer(reading?, moves).await };
+    let answer = match answer.await {
+        Ok(answer) => Ok(answer),
+        Err(error) => Err(Refusal::of(error)?),
+    };
+    Ok(Answered { index, label: Label { id, expected }, answer })
+}
+
+impl<W: Work> Answered<W> {
+    fn weight(&self) -> usize {
+        let answer = self.answer.as_ref().map_or_else(|refusal| refusal.0.len(), W::weight);
+        size_of::<Self>() + self.label.id.len() + answer
+    }
+
+    fn write(self, work: &W, out: &mut impl Write) -> io::Result<Exit> {
+        match self.answer {
+            Ok(answer) => work.write(out, &self.label, answer),
+            Err(Refusal(reason)) => {
+                say!("{}: invalid: {reason}", self.label.id);
+                work.write_invalid(out, &self.label.id, &reason).map(|()| Exit::Invalid)
+            }
+        }
+    }
+}
+
+/// Decides how many items run at once.
+///
+/// Quick items go many at a time, or the threads would wait for this one. Slow items go no more
+/// than `width` at a time, so that answers come in order and each has the threads it was promised.
+struct Pace {
+    width: usize,
+    /// It widens with each quick item, and closes to `width` with a slow one.
+    window: usize,
+    started: BTreeMap<u64, Instant>,
+}
+
+impl Pace {
+    fn new(width: usize) -> Self {
+        Self { width, window: width, started: BTreeMap::new() }
+    }
+
+    fn has_room(&self) -> bool {
+        let any_slow = self.started.values().next().is_some_and(|at| at.elapsed() > QUICK_ITEM);
+        self.started.len() < if any_slow { self.width } else { self.window }
+    }
+
+    fn start(&mut self, index: u64) {
+        self.started.insert(index, Instant::now());
+    }
+
+    fn end(&mut self, index: u64) {
+        let was_quick = self.started.remove(&index).is_some_and(|at| at.elapsed() <= QUICK_ITEM);
+        let wider = (self.window + 1).min(QUICK_ITEMS_A_PLACE * self.width);
+        self.window = if was_quick { wider } else { self.width };
+    }
+}

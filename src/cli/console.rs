@@ -1,0 +1,144 @@
+//! The standard streams: results, remarks, a progress bar, and Ctrl-C.
+
+use std::fmt;
+use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use tokio_util::sync::CancellationToken;
+use tracing::Level;
+
+use super::exit::Exit;
+
+/// The one progress bar. It is made when there is first some progress to show on a terminal.
+static BAR: OnceLock<Option<ProgressBar>> = OnceLock::new();
+
+/// Prints a line on stderr. Unlike `eprintln!`, it minds the bar and survives a closed pipe.
+macro_rules! say {
+    ($($argument:tt)*) => {
+        $crate::cli::console::say_line(format_args!($($argument)*))
+    };
+}
+pub(super) use say;
+
+pub(super) fn say_line(line: fmt::Arguments) {
+    let _ = Stderr.write_all(format!("{line}\n").as_bytes());
+}
+
+pub(super) fn say_notes(notes: &[String]) {
+    notes.iter().for_each(|note| say!("note: {note}"));
+}
+
+/// Lets the engine's warnings, such as that of an unwritable cache, reach the user.
+pub(super) fn show_warnings() {
+    let logs = tracing_subscriber::fmt().with_max_level(Level::WARN).with_writer(|| Stderr);
+    logs.with_ansi(false).with_target(false).without_time().init();
+}
+
+/// Where results go. Whoever writes must flush, to learn of a full disk.
+pub(super) fn results() -> BufWriter<impl Write> {
+    BufWriter::with_capacity(1 << 16, Stdout(io::stdout().lock()))
+}
+
+pub(super) fn write_json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    writeln!(out)
+}
+
+/// A field of a table, with `-` where it does not apply.
+pub(super) fn or_dash(value: Option<impl fmt::Display>) -> String {
+    value.map_or_else(|| "-".to_owned(), |value| value.to_string())
+}
+
+/// `1 move`, `2 moves`.
+pub(super) fn moves(count: u64) -> String {
+    format!("{count} move{}", if count == 1 { "" } else { "s" })
+}
+
+/// Shows progress while it lives, if stderr is a terminal.
+pub(super) struct Progress;
+
+impl Progress {
+    /// Fills the bar to `share`, from 0 to 1.
+    pub fn show(&self, share: f64, message: impl FnOnce() -> String) {
+        let bar = BAR.get_or_init(|| io::stderr().is_terminal().then(new_bar));
+        if let Some(bar) = bar {
+            if bar.is_finished() {
+                bar.reset();
+            }
+            bar.set_position((share * 1000.0) as u64);
+            bar.set_message(message());
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        clear_bar();
+    }
+}
+
+fn new_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {elapsed:>3} [{bar:16}] {wide_msg}");
+    let style = style.expect("the template is valid").progress_chars("=> ");
+    let bar = ProgressBar::new(1000).with_style(style);
+    bar.enable_steady_tick(Duration::from_millis(200));
+    bar
+}
+
+fn live_bar() -> Option<&'static ProgressBar> {
+    BAR.get()?.as_ref().filter(|bar| !bar.is_finished())
+}
+
+fn clear_bar() {
+    live_bar().map(ProgressBar::finish_and_clear);
+}
+
+fn beside_bar<T>(write: impl FnOnce() -> T) -> T {
+    match live_bar() {
+        Some(bar) => bar.suspend(write),
+        None => write(),
+    }
+}
+
+struct Stdout(StdoutLock<'static>);
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        beside_bar(|| self.0.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+struct Stderr;
+
+impl Write for Stderr {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        beside_bar(|| io::stderr().write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// A token that the first Ctrl-C cancels. The second ends the process.
+pub(super) fn interruption() -> CancellationToken {
+    let token = CancellationToken::new();
+    let interrupted = token.clone();
+    tokio::spawn(async move {
+        while tokio::signal::ctrl_c().await.is_ok() {
+            if interrupted.is_cancelled() {
+                clear_bar();
+                std::process::exit(Exit::Interrupted.code().into());
+            }
+            interrupted.cancel();
+        }
+    });
+    token
+}

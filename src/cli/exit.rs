@@ -1,0 +1,89 @@
+//! Exit codes.
+
+use std::io;
+use std::process::ExitCode;
+
+use tonic::{Code, Status};
+
+use super::console::say;
+use crate::engine::Outcome;
+use crate::puzzle::Invalid;
+
+/// How a command ends. A batch ends with the greatest of its items'.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Exit {
+    Done,
+    Unsolvable,
+    Unknown,
+    FailedCheck,
+    Invalid,
+    Failure,
+    Interrupted,
+}
+
+impl Exit {
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Done => 0,
+            Self::Failure => 1,
+            Self::Invalid => 2,
+            Self::Unsolvable => 3,
+            Self::Unknown => 4,
+            Self::FailedCheck => 5,
+            Self::Interrupted => 130,
+        }
+    }
+
+    /// Tells the user what went wrong, unless it is only that nobody reads on.
+    pub fn explain(error: anyhow::Error) -> Self {
+        let closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
+        if error.downcast_ref().is_some_and(closed_pipe) {
+            return Self::Done;
+        }
+        match Refusal::of(error) {
+            Ok(Refusal(reason)) => {
+                say!("invalid: {reason}");
+                Self::Invalid
+            }
+            Err(error) => {
+                match error.downcast_ref::<Status>() {
+                    Some(status) => say!("error: {} ({:?})", status.message(), status.code()),
+                    None => say!("error: {error:#}"),
+                }
+                Self::Failure
+            }
+        }
+    }
+}
+
+/// Why input is invalid, whether this process or the service found out.
+pub(super) struct Refusal(pub String);
+
+impl Refusal {
+    /// Gives back any other error.
+    pub fn of(error: anyhow::Error) -> anyhow::Result<Self> {
+        match error.downcast_ref::<Status>() {
+            Some(status) if status.code() == Code::InvalidArgument => {
+                Ok(Self(status.message().to_owned()))
+            }
+            _ if error.is::<Invalid>() => Ok(Self(format!("{error:#}"))),
+            _ => Err(error),
+        }
+    }
+}
+
+impl From<Outcome> for Exit {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Optimal | Outcome::Bounded => Self::Done,
+            Outcome::Unsolvable => Self::Unsolvable,
+            Outcome::Unknown => Self::Unknown,
+        }
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        exit.code().into()
+    }
+}

@@ -1,0 +1,176 @@
+//! `slided query`
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
+
+use super::console::{self, say, say_notes};
+use super::exit::Exit;
+use super::input::Input;
+use super::report;
+use super::service::{ServiceArgs, patiently};
+use crate::budget::limits::MAX_QUERIES;
+use crate::grpc::pb::query_moves_response::Kind;
+use crate::grpc::pb::route_answer::Answer;
+use crate::grpc::{Client, pb};
+use crate::huarong::Grid;
+use crate::notation::{self, Floor, Judge, JudgeQuery};
+use crate::puzzle::Step;
+use crate::render::Animation;
+
+const EXAMPLES: &str = "\
+The input is `rows columns queries`, the rows (1 movable, 0 fixed), and a line for each query:
+row and column of the blank, the piece and its target, counted from 1. Each answer is the
+fewest moves, -1 if there is no way, or `invalid`.
+
+Examples:
+  slided query judge.in
+  slided query --moves '2 3 1/1 1 1/1 1 1/1 2 1 1 1 3'";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// A file, `-` or nothing for stdin, or the text itself
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    input: Option<OsString>,
+
+    /// Follow each length with its MOVE lines
+    #[arg(long)]
+    moves: bool,
+
+    /// Write an animation of the first query that takes any moves to this file
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+
+    #[command(flatten)]
+    service: ServiceArgs,
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
+    let Judge { floor, queries, notes } = Input::open(args.input.as_deref())?.parse(|text| {
+        let judge = notation::read_judge(text)?;
+        Grid::check_size(judge.floor.rows, judge.floor.columns)?;
+        if args.svg.is_some() {
+            Animation::check_size(&judge.floor)?;
+        }
+        Ok(judge)
+    })?;
+    say_notes(&notes);
+
+    args.service.run(async |client| {
+        let mut board = LoadedBoard::submit(client, &floor).await?;
+        let (mut out, mut exit, mut first_route) = (console::results(), Exit::Done, None);
+        for queries in queries.chunks(MAX_QUERIES) {
+            for (query, answer) in queries.iter().zip(board.answer(queries).await?) {
+                match answer.answer.context("the service sent an empty answer")? {
+                    Answer::Length(length) => {
+                        writeln!(out, "{length}")?;
+                        first_route = first_route.or((length > 0).then_some(query));
+                        if args.moves && length > 0 {
+                            board.write_moves(&mut out, query).await?;
+                        }
+                    }
+                    Answer::Unreachable(_) => writeln!(out, "-1")?,
+                    Answer::Error(code) => {
+                        let fault = pb::QueryError::try_from(code).unwrap_or_default().describe();
+                        say!("invalid: line {}: {fault}", query.line);
+                        writeln!(out, "invalid")?;
+                        exit = Exit::Invalid;
+                    }
+                }
+            }
+        }
+        out.flush()?;
+        match (&args.svg, first_route) {
+            (Some(file), Some(query)) => report::save(file, &board.animate(&floor, query).await?)?,
+            (Some(file), None) => say!("note: there is no route to draw in {}", file.display()),
+            (None, _) => {}
+        }
+        Ok(exit)
+    })
+}
+
+/// A board that the service holds.
+struct LoadedBoard {
+    client: Client,
+    id: String,
+}
+
+impl LoadedBoard {
+    async fn submit(mut client: Client, floor: &Floor) -> anyhow::Result<Self> {
+        let (rows, columns) = (floor.rows.try_into()?, floor.columns.try_into()?);
+        let submit = async || {
+            let grid = pb::Grid { rows, columns, movable: floor.movable.clone() };
+            let form = Some(pb::submit_board_request::Form::Grid(grid));
+            client.submit_board(pb::SubmitBoardRequest { form }).await
+        };
+        let id = patiently(submit).await?.into_inner().board_id;
+        Ok(Self { client, id })
+    }
+
+    async fn answer(&mut self, queries: &[JudgeQuery]) -> anyhow::Result<Vec<pb::RouteAnswer>> {
+        let ask = async || {
+            let queries = queries.iter().map(route_query).collect();
+            self.client.query(pb::QueryRequest { board_id: self.id.clone(), queries }).await
+        };
+        let answers = patiently(ask).await?.into_inner().answers;
+        ensure!(answers.len() == queries.len(), "the service left queries unanswered");
+        Ok(answers)
+    }
+
+    async fn write_moves(
+        &mut self,
+        out: &mut impl Write,
+        query: &JudgeQuery,
+    ) -> anyhow::Result<()> {
+        self.for_each_move(query, |it| {
+            let [source, target] = [&it.source, &it.target].map(|at| at.iter().map(|at| at + 1));
+            Ok(notation::write_move_line(out, it.index(), source, target)?)
+        })
+        .await
+    }
+
+    async fn animate(&mut self, floor: &Floor, query: &JudgeQuery) -> anyhow::Result<Animation> {
+        let cell = |at: &[u32]| match *at {
+            [row, column] if (row as usize) < floor.rows && (column as usize) < floor.columns => {
+                Ok(row as usize * floor.columns + column as usize)
+            }
+            _ => anyhow::bail!("the service sent an impossible move"),
+        };
+        let [blank, piece, target] = query.positions.map(|at| cell(&at));
+        let mut animation = Animation::of_query(floor, [blank?, piece?, target?]);
+        self.for_each_move(query, |it| {
+            animation.push(Step { source: cell(&it.source)?, target: cell(&it.target)? });
+            Ok(())
+        })
+        .await?;
+        Ok(animation)
+    }
+
+    async fn for_each_move(
+        &mut self,
+        query: &JudgeQuery,
+        mut take: impl FnMut(&pb::Move) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let query = Some(route_query(query));
+        let request = pb::QueryMovesRequest { board_id: self.id.clone(), query };
+        let ask = async || self.client.query_moves(request.clone()).await;
+        let mut replies = patiently(ask).await?.into_inner();
+        while let Some(reply) = replies.message().await? {
+            if let Some(Kind::Moves(chunk)) = reply.kind {
+                chunk.moves.iter().try_for_each(&mut take)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn route_query(query: &JudgeQuery) -> pb::RouteQuery {
+    let [blank, piece, target] = query.positions.map(|at| {
+        let [row, column] = at.map(|at| at.try_into().unwrap_or(i32::MAX));
+        Some(pb::Position { row, column })
+    });
+    pb::RouteQuery { blank, piece, target }
+}

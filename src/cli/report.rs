@@ -1,0 +1,218 @@
+//! How the answer to a puzzle is printed.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use serde::{Serialize, Serializer};
+
+use super::console::{self, or_dash, say};
+use super::exit::Exit;
+use super::input::{goal_of, move_style};
+use super::job::{Finished, cause_name, duration_of};
+use crate::engine::Outcome;
+use crate::notation::{MoveStyle, Show};
+use crate::puzzle::{Board, Move, Replay, Solution};
+use crate::render::Animation;
+
+#[derive(clap::Args)]
+pub(super) struct OutputArgs {
+    /// How moves are written
+    #[arg(long, value_name = "STYLE", default_value_t, value_parser = move_style())]
+    pub move_style: MoveStyle,
+
+    /// Print the start, and the board after each move
+    #[arg(long)]
+    states: bool,
+
+    /// Print one JSON object a line
+    #[arg(long)]
+    pub json: bool,
+
+    /// Write an animation of the solution to this file
+    #[arg(long, value_name = "FILE")]
+    pub svg: Option<PathBuf>,
+}
+
+impl OutputArgs {
+    /// Prints the answer to a lone puzzle: moves on stdout, and a summary on stderr.
+    pub fn print(&self, id: &str, finished: &Finished, show: Show) -> anyhow::Result<Exit> {
+        let drawn = self.svg.as_deref().map_or(Ok(()), |file| draw(file, finished));
+        let mut out = console::results();
+        if self.json {
+            self.write_json(&mut out, id, finished)?;
+        } else {
+            self.write_text(&mut out, finished, show)?;
+        }
+        out.flush()?;
+        say!("{}", summary(finished));
+        drawn.map(|()| finished.outcome.into())
+    }
+
+    /// Writes the line of an item of a batch.
+    pub fn write_row(&self, out: &mut impl Write, id: &str, finished: &Finished) -> io::Result<()> {
+        let Finished { outcome, result, .. } = finished;
+        if self.json {
+            return self.write_json(out, id, finished);
+        }
+        writeln!(
+            out,
+            "{id}\t{outcome}\t{}\t{}",
+            or_dash(result.length),
+            or_dash(result.lower_bound)
+        )
+    }
+
+    pub fn write_invalid(&self, out: &mut impl Write, id: &str, reason: &str) -> io::Result<()> {
+        if !self.json {
+            return writeln!(out, "{id}\tinvalid\t-\t-");
+        }
+        let outcome = "invalid".to_owned();
+        console::write_json_line(
+            out,
+            &Json { id, outcome, reason: Some(reason), ..Json::default() },
+        )
+    }
+
+    fn write_text(&self, out: &mut impl Write, finished: &Finished, show: Show) -> io::Result<()> {
+        if let Some(length) = finished.result.length.filter(|_| show.length) {
+            writeln!(out, "SolnPathLen = {length}")?;
+        }
+        if show.nodes {
+            writeln!(out, "NodesOpened = {}", finished.result.nodes)?;
+        }
+        let Some(solution) = &finished.solution else { return Ok(()) };
+        let mut states =
+            (self.states || show.states).then(|| states(finished)).into_iter().flatten();
+        if show.moves || show == Show::default() {
+            let ends_lines = self.move_style == MoveStyle::Lines;
+            for (index, it) in (0..).zip(solution.moves()) {
+                if ends_lines && let Some(board) = states.next() {
+                    writeln!(out, "{board}")?;
+                }
+                self.move_style.write(out, index, &it)?;
+            }
+            if !ends_lines {
+                writeln!(out)?;
+            }
+        }
+        states.try_for_each(|board| writeln!(out, "{board}"))
+    }
+
+    fn write_json(&self, out: &mut impl Write, id: &str, finished: &Finished) -> io::Result<()> {
+        let Finished { puzzle, outcome, solution, result } = finished;
+        let styled = solution.as_ref().filter(|_| self.move_style != MoveStyle::Lines);
+        let json = Json {
+            id,
+            outcome: outcome.to_string(),
+            length: result.length,
+            lower_bound: result.lower_bound,
+            shape: Some(puzzle.shape().sides()),
+            goal: Some(goal_of(puzzle).to_string()),
+            nodes: Some(result.nodes),
+            seconds: Some(duration_of(result.work_time).as_secs_f64()),
+            stopped_by: cause_name(result.stopped_by()),
+            remembered: Some(result.remembered),
+            reason: Some(&*result.reason).filter(|reason| !reason.is_empty()),
+            moves: solution.as_ref().map(JsonMoves),
+            moves_text: styled.map(|solution| text_of(solution, self.move_style)).transpose()?,
+            states: (self.states && solution.is_some()).then_some(JsonStates(finished)),
+        };
+        console::write_json_line(out, &json)
+    }
+}
+
+fn summary(Finished { puzzle, outcome, result, .. }: &Finished) -> String {
+    let setting = format!("shape {}, goal {}", puzzle.shape(), goal_of(puzzle));
+    if *outcome == Outcome::Unsolvable {
+        return format!("unsolvable: {} ({setting})", result.reason);
+    }
+    let length = result.length.map_or("no solution yet".to_owned(), console::moves);
+    let bound = result.lower_bound.unwrap_or_default();
+    let work =
+        format!("{} nodes, {:.3} s", result.nodes, duration_of(result.work_time).as_secs_f64());
+    let ending = match cause_name(result.stopped_by()) {
+        _ if result.remembered => ", remembered".to_owned(),
+        _ if *outcome == Outcome::Optimal => String::new(),
+        Some(cause) => format!(", stopped by {cause}"),
+        None => ", still running".to_owned(),
+    };
+    format!("{outcome}: {length}, lower bound {bound} ({setting}; {work}{ending})")
+}
+
+fn draw(file: &Path, finished: &Finished) -> anyhow::Result<()> {
+    match &finished.solution {
+        Some(solution) => save(file, &Animation::of_solution(&finished.puzzle, solution)),
+        None => Ok(say!("note: there is no solution to draw in {}", file.display())),
+    }
+}
+
+pub(super) fn save(file: &Path, animation: &Animation) -> anyhow::Result<()> {
+    std::fs::write(file, animation.to_string())
+        .with_context(|| format!("cannot write {}", file.display()))
+}
+
+/// The start, and the board after each move.
+fn states(finished: &Finished) -> impl Iterator<Item = Board> {
+    let start = finished.puzzle.start();
+    let mut replay = Replay::new(start);
+    let steps = finished.solution.iter().flat_map(|solution| solution.path().steps());
+    let later = steps.map_while(move |step| replay.slide(step).map(|_| replay.board()));
+    std::iter::once(start.clone()).chain(later)
+}
+
+fn text_of(solution: &Solution, style: MoveStyle) -> io::Result<String> {
+    let mut text = Vec::new();
+    (0..).zip(solution.moves()).try_for_each(|(index, it)| style.write(&mut text, index, &it))?;
+    String::from_utf8(text).map_err(io::Error::other)
+}
+
+#[derive(Default, Serialize)]
+struct Json<'a> {
+    id: &'a str,
+    outcome: String,
+    length: Option<u64>,
+    lower_bound: Option<u64>,
+    shape: Option<&'a [usize]>,
+    goal: Option<String>,
+    nodes: Option<u64>,
+    seconds: Option<f64>,
+    stopped_by: Option<&'static str>,
+    remembered: Option<bool>,
+    reason: Option<&'a str>,
+    moves: Option<JsonMoves<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moves_text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    states: Option<JsonStates<'a>>,
+}
+
+#[derive(Serialize)]
+pub(super) struct JsonMove {
+    tile: u32,
+    source: Vec<usize>,
+    target: Vec<usize>,
+}
+
+impl From<Move> for JsonMove {
+    fn from(it: Move) -> Self {
+        Self { tile: it.tile(), source: it.source(), target: it.target() }
+    }
+}
+
+/// Millions of moves are unpacked one at a time, as they are written.
+struct JsonMoves<'a>(&'a Solution);
+
+impl Serialize for JsonMoves<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.moves().map(JsonMove::from))
+    }
+}
+
+struct JsonStates<'a>(&'a Finished);
+
+impl Serialize for JsonStates<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(states(self.0).map(|board| board.to_string()))
+    }
+}

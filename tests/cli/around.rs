@@ -1,0 +1,76 @@
+//! `verify`, `hint` and `scramble`.
+
+use crate::{BOARD, HARD, pipe, run};
+
+#[track_caller]
+fn assert_verdict(moves: &str, code: i32, parts: &[&str]) {
+    let ran = run(&["verify", BOARD, moves]).exits(code);
+    assert!(parts.iter().all(|part| ran.stdout.contains(part)), "{ran:#?}");
+}
+
+#[test]
+fn verify_takes_whatever_solve_prints() {
+    for flags in [["--move-style", "lines"], ["--move-style", "tiles"], ["--states", "--fresh"]] {
+        let moves = run(&["solve", BOARD, flags[0], flags[1]]).stdout;
+        pipe(&["verify", BOARD], moves)
+            .exits(0)
+            .prints("solved: 6 moves, optimal (shape 3x3, goal last)\n");
+    }
+}
+
+#[test]
+fn verify_says_what_is_wrong() {
+    assert_verdict("D2LU2LRL", 0, &["solved: 8 moves, 2 over the optimum of 6"]);
+    assert_verdict("DDL", 5, &["unsolved"]);
+    assert_verdict("", 5, &["unsolved"]);
+    assert_verdict("7 4 8", 5, &["illegal", "2"]);
+    assert_verdict("UURDDR", 5, &["--move-style blank-directions"]);
+    run(&["verify", BOARD, "UURDDR", "--move-style", "blank-directions"]).exits(0);
+    run(&["verify", BOARD, "DDXU"]).exits(2).says(&["line 1, column 3"]);
+}
+
+#[test]
+fn verify_grades_a_batch() {
+    let batch = format!("a\t{BOARD}\tDDLUULRL\n{BOARD}\tU\nc\t1 2/3 0\t\n");
+    pipe(&["verify", "--batch"], &batch)
+        .exits(5)
+        .prints("a\tsolved\t8\t2\n2\tillegal\t1\t-\nc\tsolved\t0\t0\n");
+    let verdicts = pipe(&["verify", "--batch", "--json"], batch + "d\t1 2/3 0\tQ").exits(2).json();
+    assert_eq!(verdicts[1]["illegal_index"], 0);
+    assert_eq!(verdicts[3]["verdict"], "invalid");
+}
+
+#[test]
+fn hint_lists_every_optimal_move() {
+    run(&["hint", BOARD]).exits(0).prints("distance 6\nMOVE 0: [1,0] -> [2,0]\n");
+    // Half way round the ring of a 2x2 board, both ways are as short.
+    let ran = run(&["hint", "0 3/2 1", "--move-style", "tiles"]).exits(0);
+    let mut lines: Vec<_> = ran.stdout.lines().collect();
+    lines.sort();
+    assert_eq!(lines, ["2", "3", "distance 6"]);
+    run(&["hint", "2 1/3 0"]).exits(3).prints("");
+}
+
+#[test]
+fn a_hint_without_proof_says_so() {
+    let ran = run(&["hint", HARD, "--time-limit", "500ms"]).exits(0);
+    assert!(ran.stdout.lines().next().unwrap().ends_with("unproven"), "{ran:#?}");
+}
+
+#[test]
+fn scrambles_feed_solve_and_lie_at_their_distance() {
+    let args = ["scramble", "--shape", "2x4", "--goal", "first", "--seed", "9", "--count", "8"];
+    let boards = run(&[&args[..], &["--distance", "17"]].concat()).exits(0).stdout;
+    let solved = pipe(&["solve", "--batch", "--goal", "first"], boards).exits(0);
+    assert_eq!(solved.column(2), ["17"; 8]);
+
+    let boards = run(&args).exits(0).stdout;
+    run(&[&args[..], &["--threads", "1"]].concat()).prints(&boards);
+    assert_eq!(pipe(&["solve", "--batch", "--goal", "first"], boards).column(1), ["optimal"; 8]);
+}
+
+#[test]
+fn scramble_refuses_the_impossible() {
+    run(&["scramble", "--shape", "3x3", "--distance", "32", "--seed", "1"]).exits(2).prints("");
+    run(&["scramble", "--seed", "1"]).exits(2).says(&["--shape"]);
+}

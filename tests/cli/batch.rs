@@ -1,0 +1,61 @@
+//! `solve --batch`.
+
+use std::io::{BufRead, BufReader, Write};
+
+use crate::{BOARD, HARD, command, pipe};
+
+const SOLVE: &[&str] = &["solve", "--batch"];
+
+#[test]
+fn every_item_is_answered_in_order() {
+    let batch = format!("{BOARD}\n\nodd\t2 1/3 0\ntypo\t1 2/z 0\nchecked\t6\t{BOARD}\n");
+    pipe(SOLVE, batch)
+        .exits(2)
+        .prints("1\toptimal\t6\t6\nodd\tunsolvable\t-\t-\ntypo\tinvalid\t-\t-\nchecked\toptimal\t6\t6\n")
+        .says(&["typo: invalid: line 4, column 10", "odd: unsolvable"]);
+}
+
+#[test]
+fn the_gravest_item_decides_the_exit_code() {
+    let (wrong, unsolvable) = (format!("a\t8\t{BOARD}\n"), "b\t2 1/3 0\n");
+    pipe(SOLVE, unsolvable).exits(3);
+    pipe(SOLVE, format!("{wrong}{unsolvable}")).exits(5).says(&["a: expected 8 moves, but 6"]);
+    pipe(SOLVE, format!("a\t4\t{BOARD}")).exits(5);
+    pipe(SOLVE, "a\t4\t2 1/3 0").exits(5);
+    pipe(SOLVE, format!("{wrong}1 1/1 0")).exits(2);
+    pipe(SOLVE, "").exits(2).says(&["no puzzle"]);
+}
+
+#[test]
+fn a_slow_item_keeps_its_place_and_the_limit_is_for_each() {
+    let hard = std::fs::read_to_string(HARD).unwrap().lines().skip(1).collect::<Vec<_>>().join("/");
+    let ran = pipe(
+        &["solve", "--batch", "--time-limit", "400ms"],
+        format!("{hard}\n{BOARD}\n").repeat(2),
+    );
+    assert_eq!(ran.exits(0).column(1), ["bounded", "optimal", "bounded", "optimal"]);
+}
+
+#[test]
+fn a_long_batch_loses_nothing() {
+    let ran = pipe(&["solve", "--batch", "--json"], "1 2/0 3\n0 2/1 3\n".repeat(3000)).exits(0);
+    let answers = ran.json();
+    assert_eq!(answers.len(), 6000);
+    for (index, answer) in answers.iter().enumerate() {
+        assert_eq!(answer["id"], (index + 1).to_string());
+        assert_eq!(answer["length"], index % 2 + 1);
+    }
+}
+
+#[test]
+fn answers_come_while_the_input_is_still_open() {
+    let mut child = command(SOLVE).spawn().unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    for id in 1..=2 {
+        writeln!(stdin, "{BOARD}").unwrap();
+        assert_eq!(answers.next().unwrap().unwrap(), format!("{id}\toptimal\t6\t6"));
+    }
+    drop(stdin);
+    assert!(child.wait().unwrap().success());
+}

@@ -1,0 +1,71 @@
+//! Life in a shell: help, completions, the environment, pipes and Ctrl-C.
+
+use std::io::{BufRead, BufReader};
+
+use crate::{BOARD, HARD, Ran, command, finish, run};
+
+#[test]
+fn every_command_has_examples_and_completions() {
+    let completions = run(&["completions", "bash"]).exits(0).stdout;
+    for name in ["solve", "query", "verify", "hint", "scramble", "jobs", "tables"] {
+        assert!(run(&[name, "--help"]).exits(0).stdout.contains("Examples:"), "{name}");
+        assert!(completions.contains(&format!("slided,{name})")), "{name}");
+    }
+}
+
+#[test]
+fn flags_are_environment_variables_and_beat_them() {
+    let settings = [("SLIDED_GOAL", "first"), ("SLIDED_JSON", "1")];
+    let length =
+        |args| finish(command(args).envs(settings), b"").exits(0).json()[0]["length"].take();
+    assert_eq!(length(&["solve", BOARD]), 24);
+    assert_eq!(length(&["solve", BOARD, "--goal", "last"]), 6);
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let commands: [&[&str]; 4] = [
+        &["solve", BOARD],
+        &["solve", "--batch", "--json", BOARD],
+        &["scramble", "--shape", "4x4", "--seed", "1", "--count", "100000"],
+        &["completions", "zsh"],
+    ];
+    for args in commands {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let ran = finish(command(args).stdout(writer), b"").exits(0);
+        assert!(!ran.stderr.contains("error") && !ran.stderr.contains("panic"), "{ran:#?}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn ctrl_c_prints_the_best_solution_so_far() {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    // The note about the distant proof shows that the search is under way.
+    let mut child = command(&["solve", HARD, "--memory", "64MiB"]).spawn().unwrap();
+    let mut stderr = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(stderr.any(|line| line.contains("more than an hour")));
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    let moves = Ran::from(child.wait_with_output().unwrap()).exits(0).stdout;
+    assert!(stderr.any(|line| line.starts_with("bounded") && line.contains("cancellation")));
+    crate::pipe(&["verify", "--replay-only", HARD], moves).exits(0);
+}
+
+#[test]
+fn tables_are_built_listed_and_cleared() {
+    let cache = tempfile::tempdir().unwrap();
+    let tables = |args: &[&str]| {
+        run(&[&["tables"], args, &["--cache-dir", cache.path().to_str().unwrap()]].concat())
+            .exits(0)
+    };
+    let built = tables(&["build", "--shape", "3x4"]);
+    let mut files = built.column(3);
+    assert!(!files.is_empty() && files.iter().all(|file| std::fs::exists(file).unwrap()));
+    let listed = tables(&["list"]);
+    files.retain(|file| !listed.column(3).contains(file));
+    assert_eq!(files, [""; 0]);
+    tables(&["clear"]);
+    tables(&["list"]).prints("");
+}
