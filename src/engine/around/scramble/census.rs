@@ -1,0 +1,90 @@
+//! All boards at one distance, for puzzles small enough to list.
+
+use itertools::Itertools;
+
+use super::{Dice, Scramble, fill};
+use crate::puzzle::{Board, Content};
+
+/// As many as the 8-puzzle has. A census takes milliseconds.
+const MAX_ARRANGEMENTS: u64 = 362_880;
+
+/// Four bits a cell, each an index into the kinds of content.
+type Packed = u64;
+
+#[derive(Debug)]
+pub(super) struct Census {
+    /// The blank first. [`Content::Any`] stands for every tile that the goal does not name.
+    kinds: Vec<Content>,
+    /// Sorted, so that a pick does not depend on the order of discovery.
+    boards: Vec<Packed>,
+}
+
+impl Census {
+    /// None if the puzzle is too large. The error is the greatest distance that there is.
+    pub fn take(recipe: &Scramble, distance: u64) -> Option<Result<Self, u64>> {
+        let (shape, goal) = (recipe.goal.shape(), recipe.goal.cells());
+        if goal.len() > 16 {
+            return None;
+        }
+        let mut solved = vec![goal.to_vec()];
+        if !goal.contains(&Content::Blank) {
+            let with_blank = |cell| [&goal[..cell], &[Content::Blank], &goal[cell + 1..]].concat();
+            solved = recipe.goal.find(Content::Any).map(with_blank).collect();
+        }
+        if count_arrangements(&solved[0]) > MAX_ARRANGEMENTS {
+            return None;
+        }
+        let kinds = [&Content::Blank].into_iter().chain(&solved[0]).copied().unique().collect_vec();
+        let pack = |cells: &Vec<Content>| {
+            let kind = |content| kinds.iter().position(|kind| kind == content).unwrap_or_default();
+            cells.iter().rev().fold(0, |packed, content| packed << 4 | kind(content) as Packed)
+        };
+        let edges = (0..goal.len())
+            .flat_map(|cell| shape.neighbours(cell).map(move |next| (cell, next)))
+            .filter(|&(a, b)| a < b && goal[a] != Content::Fixed && goal[b] != Content::Fixed)
+            .collect_vec();
+
+        let (mut previous, mut boards) =
+            (Vec::new(), solved.iter().map(pack).sorted().collect_vec());
+        for reached in 0..distance {
+            let mut next = boards.iter().flat_map(|&board| successors(board, &edges)).collect_vec();
+            next.sort_unstable();
+            next.dedup();
+            next.retain(|board| {
+                previous.binary_search(board).is_err() && boards.binary_search(board).is_err()
+            });
+            if next.is_empty() {
+                return Some(Err(reached));
+            }
+            previous = std::mem::replace(&mut boards, next);
+        }
+        Some(Ok(Self { kinds, boards }))
+    }
+
+    pub fn pick(&self, recipe: &Scramble, dice: &mut Dice) -> Board {
+        let packed = self.boards[dice.below(self.boards.len())];
+        let board = recipe.goal.refilled(|cell| self.kinds[kind_on(packed, cell) as usize]);
+        let mut tiles = recipe.unnamed.to_vec();
+        tiles.retain(|&content| content != Content::Blank);
+        dice.permute(&mut tiles);
+        fill(&board, |content| *content == Content::Any, &tiles)
+    }
+}
+
+fn kind_on(board: Packed, cell: usize) -> Packed {
+    board >> (4 * cell) & 15
+}
+
+fn successors(board: Packed, edges: &[(usize, usize)]) -> impl Iterator<Item = Packed> {
+    edges.iter().filter_map(move |&(a, b)| {
+        let (on_a, on_b) = (kind_on(board, a), kind_on(board, b));
+        let tile = on_a | on_b;
+        ((on_a == 0) != (on_b == 0)).then_some(board ^ tile << (4 * a) ^ tile << (4 * b))
+    })
+}
+
+fn count_arrangements(cells: &[Content]) -> u64 {
+    let factorial = |count: usize| (1..=count as u64).product::<u64>();
+    let copies = cells.iter().filter(|&&content| content != Content::Fixed).counts();
+    factorial(copies.values().sum()) / copies.into_values().map(factorial).product::<u64>()
+}
