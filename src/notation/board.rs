@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::source::{Scanner, Source, is_closing, is_opening, is_quote, lines};
+use super::source::{Scanner, Source, is_closing, is_gap, is_opening, is_quote, lines};
 use super::{Format, nested, table, title};
 use crate::puzzle::{Board, Content, Culprit, Goal, Invalid, Puzzle, Shape, Side};
 
@@ -25,7 +25,7 @@ pub(super) fn read<'a>(
 ) -> Result<Drawn<'a>, Invalid> {
     let text = without_assignment(title::skip(source, text));
     let mut scanner = Scanner { rest: text };
-    let quoted = scanner.take_if(is_quote).is_some();
+    scanner.take_if(is_quote);
     match scanner.peek() {
         None => return Err(source.error(text, "there is no board")),
         Some(first) if is_opening(first) && !is_row_a_line(text) => {}
@@ -36,8 +36,7 @@ pub(super) fn read<'a>(
         return Err(source.error(text, format!("brackets contradict --format {format}")));
     }
     let (sides, cells) = nested::read(source, &mut scanner)?;
-    scanner.take_if(|c| quoted && is_quote(c));
-    scanner.take_if(|c| matches!(c, ',' | ';'));
+    while scanner.take_if(is_gap).is_some() {}
     if scanner.peek().is_some() {
         return Err(scanner.unexpected(source, "the end of the board"));
     }

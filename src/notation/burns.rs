@@ -7,11 +7,13 @@ use super::source::{Source, end_of, lines, offset, quote, values};
 use super::{Draft, cell, title};
 use crate::puzzle::{Content, Invalid, Shape};
 
-const START: &str = "starting positions for each tile";
-const GOAL: &str = "goal positions";
+/// The word before `positions` in each heading.
+const START: &str = "starting";
+const GOAL: &str = "goal";
 
 pub(super) fn recognises(text: &str) -> bool {
-    split_at(text, START).is_some()
+    // The words may also be a mere title.
+    split_at(text, START).is_some_and(|(size, _)| size.contains(|c: char| c.is_ascii_digit()))
 }
 
 pub(super) fn read<'a>(
@@ -20,10 +22,10 @@ pub(super) fn read<'a>(
     shape: Option<&Shape>,
 ) -> Result<Draft<'a>, Invalid> {
     let (size, rest) = split_at(text, START)
-        .ok_or_else(|| source.error(text, format!("a Burns file has the words `{START}:`")))?;
+        .ok_or_else(|| source.error(text, "expected `starting positions for each tile:`"))?;
     let size = title::skip(source, size);
     let side = |text| cell::whole_number(text)?.try_into().ok();
-    let Some((Some(width), Some(height))) = numbers(size).map(side).collect_tuple() else {
+    let Some((Some(width), Some(height))) = words(size).map(side).collect_tuple() else {
         return Err(source.error(size, "a Burns file starts with its width and height"));
     };
     let own = Shape::new(&[height, width]).map_err(|error| source.error(size, error))?;
@@ -33,16 +35,19 @@ pub(super) fn read<'a>(
     Ok(Draft::new(board(start)?, goal.map(board).transpose()?))
 }
 
-/// What comes before and after a heading.
-fn split_at<'a>(text: &'a str, heading: &str) -> Option<(&'a str, &'a str)> {
-    let is_heading = |window: &[u8]| window.eq_ignore_ascii_case(heading.as_bytes());
-    let start = lines(text).find_map(|line| {
-        Some(offset(text, line) + line.as_bytes().windows(heading.len()).position(is_heading)?)
+/// What comes before and after a heading, which runs to its colon or to the end of its line.
+fn split_at<'a>(text: &'a str, first_word: &str) -> Option<(&'a str, &'a str)> {
+    let (heading, _) = words(text).tuple_windows().find(|(first, second)| {
+        first.eq_ignore_ascii_case(first_word)
+            && second
+                .get(.."positions".len())
+                .is_some_and(|it| it.eq_ignore_ascii_case("positions"))
     })?;
-    Some((&text[..start], text[start + heading.len()..].trim_start_matches([' ', ':'])))
+    let (before, rest) = text.split_at(offset(text, heading));
+    Some((before, rest.split_once([':', '\n', '\r']).map_or(end_of(rest), |(_, after)| after)))
 }
 
-fn numbers(text: &str) -> impl Iterator<Item = &str> {
+fn words(text: &str) -> impl Iterator<Item = &str> {
     lines(text).flat_map(values)
 }
 
@@ -55,7 +60,7 @@ fn invert<'a>(
 ) -> Result<Drawn<'a>, Invalid> {
     let count = own.cell_count();
     let mut cells = vec![None; count];
-    for (tile, text) in (0..).zip(numbers(positions)) {
+    for (tile, text) in (0..).zip(words(positions)) {
         let cell = cell::whole_number(text).and_then(|cell| usize::try_from(cell).ok());
         let fault = match cell.and_then(|cell| cells.get_mut(cell)) {
             Some(free @ None) => {

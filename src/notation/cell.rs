@@ -36,11 +36,15 @@ pub(super) fn is_packed(text: &str) -> bool {
     text.len() > 1 && text.chars().all(|c| parse_packed(c).is_some())
 }
 
-/// Reads `4`, and the `4.0` that data frames make of it. It saturates.
+/// Reads `4`, and the `4.0` and `4.000e+00` that data frames and NumPy make of it. It saturates.
 pub(super) fn whole_number(text: &str) -> Option<u64> {
-    let (digits, fraction) = text.split_once('.').unwrap_or((text, ""));
-    let whole = is_digits(digits) && fraction.bytes().all(|digit| digit == b'0');
-    whole.then(|| digits.parse().unwrap_or(u64::MAX))
+    if is_digits(text) {
+        return Some(text.parse().unwrap_or(u64::MAX));
+    }
+    // Without a point or a sign, `4e1` is three packed cells.
+    let is_float = text.starts_with(|c: char| c.is_ascii_digit()) && text.contains(['.', '+']);
+    let number = text.parse::<f64>().ok().filter(|number| is_float && number.fract() == 0.0);
+    number.map(|number| number as u64)
 }
 
 pub(super) fn is_digits(text: &str) -> bool {

@@ -98,12 +98,14 @@ fn read_row(source: &Source, row: &str, movable: &mut Vec<bool>) -> Result<usize
         return Ok(movable.len() - before);
     }
     for value in values(row) {
-        let digits = value.strip_suffix(".0").unwrap_or(value);
-        if !digits.bytes().all(|byte| matches!(byte, b'0' | b'1')) {
+        if value.bytes().all(|byte| matches!(byte, b'0' | b'1')) {
+            movable.extend(value.bytes().map(|byte| byte == b'1'));
+        } else if let Some(number @ 0..=1) = cell::whole_number(value) {
+            movable.push(number == 1);
+        } else {
             let problem = format!("{} is not 1 (movable) or 0 (fixed)", quote(value));
             return Err(source.error(value, problem));
         }
-        movable.extend(digits.bytes().map(|byte| byte == b'1'));
     }
     Ok(movable.len() - before)
 }

@@ -133,8 +133,14 @@ fn read<'a>(
     hints: &Hints,
     most: usize,
 ) -> Result<Vec<Reading>, Invalid> {
-    let drafts = draft(source, text, hints.shape.as_ref(), hints.format, most)?;
-    drafts.into_iter().map(|draft| draft.into_reading(source, hints)).collect()
+    let drafts = draft(source, text, hints.shape.as_ref(), hints.format, most);
+    let finish = |draft: Draft| draft.into_reading(source, hints);
+    let readings = drafts.and_then(|drafts| drafts.into_iter().map(finish).collect());
+    // What was skipped may be the very cause.
+    readings.map_err(|error| match source.take_notes().first() {
+        Some(note) => Invalid::new(format!("{error} ({note})")),
+        None => error,
+    })
 }
 
 fn draft<'a>(

@@ -84,9 +84,10 @@ pub(super) fn uncommented(line: &str) -> &str {
     line.split_once('#').map_or(line, |(before, _)| before)
 }
 
-/// White space, and what editors leave unseen: byte-order marks, zero-width spaces, Ctrl-Z.
+/// White space, what editors leave unseen (byte-order marks, zero-width spaces, Ctrl-Z), and the
+/// backticks around text that was copied from Markdown.
 pub(super) fn is_space(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}' | '`')
 }
 
 pub(super) fn is_quote(c: char) -> bool {
@@ -113,7 +114,7 @@ pub(super) fn values(line: &str) -> impl Iterator<Item = &str> + Clone {
 
 /// The values of a line, whatever separates or groups them.
 pub(super) fn ungrouped_values(line: &str) -> impl Iterator<Item = &str> + Clone {
-    let divides = |c| is_gap(c) || is_opening(c) || is_closing(c) || c == '/';
+    let divides = |c| is_gap(c) || is_opening(c) || is_closing(c);
     line.split(divides).filter(|value| !value.is_empty())
 }
 

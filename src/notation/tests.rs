@@ -73,6 +73,8 @@ fn every_spelling_gives_the_same_board() {
         "4 1 3 7 2 6 0 5 8",
         "4,1,3,7,2,6,,5,8",
         "[4, 1, 3, 7, 2, 6, 0, 5, 8]",
+        "```text\n4 1 3\n7 2 6\n0 5 8\n```",
+        ",,\n3 x 3 puzzle,,\n,,\nSaved 2024/01/02,,\n4.000e+00,1,3\n7,2,6\n0,5,8",
         "413726058",
         "413/726/x58",
         "413\n726\n058",
@@ -115,13 +117,15 @@ fn shapes_come_from_the_text_or_the_flag() {
 fn faults_are_placed_and_explained() {
     let deep = "[".repeat(100_000);
     let (long, wide) = ("1 ".repeat(5_000_000), "1 ".repeat(10_001));
-    let cases: [(&str, &[&str]); 21] = [
+    let cases: [(&str, &[&str]); 23] = [
         ("", &["line 1", "no board"]),
         ("1 2 0 4 5 3", &["6 cells", "--shape"]),
         ("4 1 3\n7 2\n0 5 8", &["line 2, column 1", "2 cells"]),
         ("4 1 3\n7 l 6\n0 5 8", &["line 2, column 3", "`l`"]),
         ("7 8 l\n1 2 3\n4 5 0", &["line 1, column 5", "`l`"]),
         ("4 1 3\r\n7 2 6\r\n0 5 4", &["line 3, column 5", "twice"]),
+        ("seven 8 6\n1 2 3\n4 5 0", &["line 1, column 1", "`seven`"]),
+        ("one 2\n3 0", &["--shape", "skipped the title `one 2`"]),
         ("1 2\n3 4", &["line 1", "no blank"]),
         ("3\n1 2\n3 0", &["3x3", "9 cells", "4 are given"]),
         ("3\n4 1 3 7\n2 6\n0 5 8", &["line 2", "4 cells"]),

@@ -1,7 +1,11 @@
 //! Lines of prose above the data.
 
+use std::iter::from_fn;
+
+use itertools::Itertools;
+
 use super::cell;
-use super::source::{Source, end_of, lines, offset, quote, ungrouped_values};
+use super::source::{Source, is_gap, lines, offset, quote, ungrouped_values};
 
 /// What follows the titles of `text`. The last line is never a title, so its faults are reported.
 pub(super) fn skip<'a>(source: &Source, text: &'a str) -> &'a str {
@@ -13,36 +17,29 @@ pub(super) fn skip_where<'a>(
     text: &'a str,
     is_title: impl Fn(&str) -> bool,
 ) -> &'a str {
-    let mut lines = lines(text).peekable();
-    let Some(&first) = lines.peek() else { return end_of(text) };
-    let mut body = first;
-    while lines.next().is_some_and(&is_title)
-        && let Some(&next) = lines.peek()
-    {
-        body = next;
-    }
-    if offset(first, body) > 0 {
-        source.note(first, format!("skipped the title {}", quote(first.trim())));
-    }
-    &text[offset(text, body)..]
+    // A spreadsheet may have empty rows among its titles.
+    let mut filled = lines(text).filter(|line| !line.chars().all(is_gap)).tuple_windows();
+    let mut titles = from_fn(|| filled.next().filter(|(line, _)| is_title(line)));
+    let Some((first, next)) = titles.next() else { return text };
+    source.note(first, format!("skipped the title {}", quote(first.trim())));
+    let (last, _) = titles.last().unwrap_or((first, next));
+    let rest = &text[offset(text, last)..];
+    &rest[rest.find(['\n', '\r']).unwrap_or(rest.len())..]
 }
 
-/// Tells `Puzzle 3` and `A,B,C` from a row with a typing error, such as `4 l 3`.
+/// Tells `Puzzle 3` and `A,B,C` from a row with a typing error, such as `4 l 3` or `four 1 3`.
 pub(super) fn is_title(line: &str) -> bool {
-    let (mut cells, mut others, mut words) = (0, 0, 0);
-    for value in ungrouped_values(line) {
-        if cell::parse(value).is_some() || is_packed_row(value) {
-            cells += 1;
-        } else if is_word(value) {
-            words += 1;
-        } else {
-            others += 1;
-        }
+    let values = || ungrouped_values(line);
+    let is_cell = |value: &&str| cell::parse(value).is_some() || is_packed_row(value);
+    if values().any(is_word) {
+        // In `3 x 3 puzzle` and `Level 1 - 2`, the sign is no blank.
+        let cells = values().filter(is_cell).filter(|&value| !matches!(value, "x" | "-"));
+        2 * cells.count() <= values().count()
+    } else {
+        // Column letters or a rule, but not `41z` or `413/726/058`.
+        let is_plain = |value: &str| !is_cell(&value) && !value.contains(char::is_numeric);
+        values().next().is_some() && values().all(is_plain)
     }
-    // Figures of a size, as in `Puzzle 3 x 3`, may outnumber the words that lead them.
-    let leads = ungrouped_values(line).next().is_some_and(is_word) && cells <= 3;
-    let mistyped_row = words == 0 && others == 1 && line.contains(|c: char| c.is_ascii_digit());
-    leads || (words > 0 && cells <= words + others) || (cells == 0 && others > 0 && !mistyped_row)
 }
 
 /// `9abc` is a packed row, but `Face` and `-----` are not.

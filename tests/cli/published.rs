@@ -12,7 +12,7 @@ fn path(name: &str) -> String {
 /// `length` is a number or `unsolvable`.
 #[track_caller]
 fn assert_proves(name: &str, ran: Ran, length: &str) {
-    let Ok(length) = length.parse() else {
+    let Ok(length) = length.parse::<usize>() else {
         return assert_eq!(ran.code, Some(3), "{name}: {ran:?}");
     };
     assert!(ran.stderr.contains("optimal:") && ran.code == Some(0), "{name}: {ran:?}");
