@@ -61,6 +61,7 @@ mod tables;
 pub use budget::Limits;
 #[doc(hidden)]
 pub use cli::run_command_line;
+pub use engine::around::{Hint, IllegalMove, Scramble, Scrambled, Verdict};
 pub use engine::{Answer, Config, Engine, Outcome, StopCause};
 pub use notation::MoveStyle;
 pub use puzzle::{Board, Content, Goal, Invalid, Move, Moves, Puzzle, Shape, Solution};
