@@ -3,20 +3,18 @@
 use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::net::SocketAddr;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use bytesize::ByteSize;
-use clap::builder::BoolishValueParser;
 use tokio::net::TcpListener;
 use tonic::transport::Identity;
 use tracing::{error, info, warn};
 use tracing_subscriber::EnvFilter;
 
+use super::service::EngineArgs;
 use crate::budget::limits::{DEFAULT_LISTEN, DEFAULT_MAX_JOBS, DEFAULT_RETENTION};
-use crate::engine::{Config, Engine};
 use crate::grpc::{Access, Daemon, Token};
 use crate::jobs::Jobs;
 use crate::store::Store;
@@ -31,62 +29,52 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// Where to listen; port 0 picks a free one
-    #[arg(long, env = "SLIDED_LISTEN", value_name = "ADDRESS", default_value = DEFAULT_LISTEN)]
+    #[arg(long, value_name = "ADDRESS", default_value = DEFAULT_LISTEN)]
     listen: String,
 
     /// Where detached jobs and boards are kept [default: the user's data folder]
-    #[arg(long, env = "SLIDED_DATA_DIR", value_name = "DIR")]
+    #[arg(long, value_name = "DIR")]
     data_dir: Option<PathBuf>,
 
-    /// Where tables are cached [default: the user's cache folder]
-    #[arg(long, env = "SLIDED_CACHE_DIR", value_name = "DIR")]
-    cache_dir: Option<PathBuf>,
-
-    /// Compute threads [default: one for each core]
-    #[arg(long, env = "SLIDED_THREADS", value_name = "N")]
-    threads: Option<NonZeroUsize>,
-
-    /// The budget for tables, boards, searches and results, such as 4GiB [default: half of what
-    /// the machine or container allows]
-    #[arg(long, env = "SLIDED_MEMORY", value_name = "SIZE")]
-    memory: Option<ByteSize>,
+    #[command(flatten)]
+    engine: EngineArgs,
 
     /// Unfinished jobs at which the queue is full
-    #[arg(long, env = "SLIDED_MAX_JOBS", value_name = "N", default_value_t = DEFAULT_MAX_JOBS)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_JOBS)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=1 << 24))]
     max_jobs: u32,
 
     /// How long results of detached jobs, and unused boards, are kept
-    #[arg(long, env = "SLIDED_RETENTION", value_name = "TIME", default_value = DEFAULT_RETENTION)]
+    #[arg(long, value_name = "TIME", default_value = DEFAULT_RETENTION)]
     #[arg(value_parser = humantime::parse_duration)]
     retention: Duration,
 
     /// Serve TLS with this PEM certificate chain
-    #[arg(long, env = "SLIDED_TLS_CERT", value_name = "FILE", requires = "tls_key")]
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
 
     /// The certificate's PEM private key
-    #[arg(long, env = "SLIDED_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
 
     /// Require the bearer token in this file [default: the value of SLIDED_TOKEN]
-    #[arg(long, env = "SLIDED_TOKEN_FILE", value_name = "FILE")]
+    #[arg(long, value_name = "FILE")]
     token_file: Option<PathBuf>,
 
     /// Listen beyond loopback even without TLS and a token
-    #[arg(long, env = "SLIDED_INSECURE", value_parser = BoolishValueParser::new())]
+    #[arg(long)]
     insecure: bool,
 
     /// Serve Prometheus metrics on this address, at /metrics
-    #[arg(long, env = "SLIDED_METRICS_LISTEN", value_name = "ADDRESS")]
+    #[arg(long, value_name = "ADDRESS")]
     metrics_listen: Option<String>,
 
     /// What to log: a level, or a filter such as info,slided=debug
-    #[arg(long, env = "SLIDED_LOG", value_name = "FILTER", default_value = "info")]
+    #[arg(long, value_name = "FILTER", default_value = "info")]
     log: String,
 
     /// How to write the log on stderr
-    #[arg(long, env = "SLIDED_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
     log_format: LogFormat,
 }
 
@@ -114,7 +102,7 @@ async fn serve(args: Args) -> anyhow::Result<()> {
 
     let data_dir = args.data_dir()?;
     let store = Store::open(&data_dir, args.retention)?;
-    let engine = Engine::new(args.config());
+    let engine = args.engine.engine();
     let (threads, memory) = (engine.threads(), ByteSize(engine.memory().limit()));
     let jobs = Jobs::new(engine, Some(store.clone()), args.max_jobs as usize);
     let daemon = Daemon::new(jobs, store, access)?;
@@ -167,20 +155,6 @@ impl Args {
             .clone()
             .or_else(default)
             .context("this user has no data folder: give --data-dir")
-    }
-
-    fn config(&self) -> Config {
-        let mut config = Config::default();
-        if let Some(threads) = self.threads {
-            config = config.with_threads(threads.get());
-        }
-        if let Some(memory) = self.memory {
-            config = config.with_memory(memory.as_u64());
-        }
-        if let Some(cache_dir) = &self.cache_dir {
-            config = config.with_cache_dir(cache_dir);
-        }
-        config
     }
 }
 

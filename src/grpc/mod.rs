@@ -1,5 +1,6 @@
 //! The service, its wire conversions, its listener and its clients.
 
+mod around;
 mod call;
 mod client;
 mod codec;

@@ -11,7 +11,7 @@ use super::error::Error;
 use super::events::{self, Viewing};
 use super::metrics::CallMetrics;
 use super::pb::solver_service_server::{SolverService, SolverServiceServer};
-use super::{pb, wire};
+use super::{around, pb, wire};
 use crate::boards::{Boards, UnknownBoard};
 use crate::budget::limits::{
     DEFAULT_PAGE_SIZE, INLINE_TEXT_BYTES, MAX_PAGE_SIZE, MAX_REQUEST_BYTES,
@@ -128,21 +128,22 @@ impl SolverService for Service {
     }
 
     async fn hint(&self, request: Request<pb::HintRequest>) -> Reply<pb::HintResponse> {
-        drop(request);
-        Err(Status::unimplemented("Hint"))
+        let (call, request) = self.begin("Hint", request);
+        let hint = around::hint(&self.jobs, request, call.deadline);
+        call.unary(hint).await
     }
 
     async fn scramble(&self, request: Request<pb::ScrambleRequest>) -> Reply<Self::ScrambleStream> {
-        drop(request);
-        Err(Status::unimplemented("Scramble"))
+        let (call, request) = self.begin("Scramble", request);
+        call.stream(around::scramble(self.jobs.clone(), request)).await
     }
 
     async fn verify(
         &self,
         request: Request<Streaming<pb::VerifyRequest>>,
     ) -> Reply<Self::VerifyStream> {
-        drop(request);
-        Err(Status::unimplemented("Verify"))
+        let (call, requests) = self.begin("Verify", request);
+        call.stream(async { around::verify(self.jobs.clone(), requests) }).await
     }
 }
 

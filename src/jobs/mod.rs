@@ -11,6 +11,7 @@ mod life;
 mod pool;
 mod register;
 mod rota;
+mod side;
 mod tally;
 
 use std::sync::Arc;
@@ -35,6 +36,7 @@ use job::{State, Stop};
 use life::Origin;
 pub(crate) use pool::{Fault, Pool};
 use register::Register;
+pub(crate) use side::SideSolver;
 use tally::Tally;
 
 /// Every job of one daemon, or of one in-process service.

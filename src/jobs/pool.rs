@@ -3,12 +3,12 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::task::Poll;
+use std::task::{Context, Poll, Wake, Waker};
 use std::thread;
 use std::time::Instant;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
-use tokio::sync::oneshot;
+use tokio::sync::{Notify, oneshot};
 
 use super::Priority;
 use super::rota::{Rota, Ticket, Width};
@@ -83,6 +83,24 @@ impl Pool {
         self.schedule(Priority::Normal, Width::One, step).await
     }
 
+    /// Awaits a future that computes between its awaits, by polling it on the compute threads.
+    /// It cannot use tokio's timers there.
+    pub async fn drive<T: Send + 'static>(
+        &self,
+        future: impl Future<Output = T> + Send + 'static,
+    ) -> Result<T, Fault> {
+        let (mut future, alarm) = (Box::pin(future), Arc::new(Alarm(Notify::new())));
+        loop {
+            let waker = Waker::from(alarm.clone());
+            let poll = move || (future.as_mut().poll(&mut Context::from_waker(&waker)), future);
+            future = match self.call(poll).await? {
+                (Poll::Ready(value), _) => return Ok(value),
+                (Poll::Pending, future) => future,
+            };
+            alarm.0.notified().await;
+        }
+    }
+
     /// Calls `step` in turns, until the first that is done.
     pub(super) async fn schedule<T: Send + 'static>(
         &self,
@@ -141,6 +159,14 @@ impl Drop for Booking<'_> {
     fn drop(&mut self) {
         // Named, so that it is freed after the lock is released.
         let _work = self.pool.state.lock().rota.remove(self.ticket);
+    }
+}
+
+struct Alarm(Notify);
+
+impl Wake for Alarm {
+    fn wake(self: Arc<Self>) {
+        self.0.notify_one();
     }
 }
 
