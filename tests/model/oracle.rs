@@ -24,9 +24,20 @@ pub fn meets(cells: &[Content], goal: &[Content]) -> bool {
 
 /// Every arrangement that sliding reaches, with its distance.
 pub fn distances_from(start: &Board) -> HashMap<Vec<Content>, u64> {
-    let mut distances = HashMap::from([(start.cells().to_vec(), 0)]);
-    let mut queue = VecDeque::from([(start.cells().to_vec(), 0)]);
-    let edges = edges(start.shape().sides());
+    breadth_first(vec![start.cells().to_vec()], start.shape().sides())
+}
+
+/// Every arrangement that sliding reaches, with its distance from the goal, if that is among them.
+pub fn distances_to_goal(puzzle: &Puzzle) -> HashMap<Vec<Content>, u64> {
+    let reachable = distances_from(puzzle.start()).into_keys();
+    let solved = reachable.filter(|cells| meets(cells, puzzle.goal().cells()));
+    breadth_first(solved.collect(), puzzle.shape().sides())
+}
+
+fn breadth_first(sources: Vec<Vec<Content>>, sides: &[usize]) -> HashMap<Vec<Content>, u64> {
+    let mut queue: VecDeque<_> = sources.into_iter().map(|cells| (cells, 0)).collect();
+    let mut distances: HashMap<_, _> = queue.iter().cloned().collect();
+    let edges = edges(sides);
     while let Some((cells, moves)) = queue.pop_front() {
         for next in successors(&cells, &edges) {
             distances.entry(next).or_insert_with_key(|next| {

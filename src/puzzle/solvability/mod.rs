@@ -34,19 +34,21 @@ pub(crate) enum Solvability {
 
 /// Applies the rules. A refusal names the named goals that can be reached instead.
 pub(crate) fn decide(puzzle: &Puzzle) -> Solvability {
-    let start = puzzle.start();
-    let reason = match between(start, puzzle.goal()) {
-        Unsolvable(reason) => reason,
-        other => return other,
-    };
+    match between(puzzle.start(), puzzle.goal()) {
+        Unsolvable(reason) => Unsolvable(with_other_goals(reason, puzzle.start())),
+        other => other,
+    }
+}
+
+/// Adds to the reason for a refusal the named goals that `start` can reach.
+pub(crate) fn with_other_goals(reason: String, start: &Board) -> String {
     let reachable =
         |goal: &&Goal| goal.board_for(start).is_ok_and(|goal| between(start, &goal) == Solvable);
-    Unsolvable(match &Goal::NAMED.iter().filter(reachable).filter_map(Goal::name).collect_vec()[..]
-    {
+    match &Goal::NAMED.iter().filter(reachable).filter_map(Goal::name).collect_vec()[..] {
         [] => reason,
         [name] => format!("{reason}; the goal `{name}` is reachable"),
         names => format!("{reason}; the goals `{}` are reachable", names.join("` and `")),
-    })
+    }
 }
 
 /// The rules alone, for a start and a goal that make a [`Puzzle`].
