@@ -65,3 +65,8 @@ pub use engine::around::{Hint, IllegalMove, Scramble, Scrambled, Verdict};
 pub use engine::{Answer, Config, Engine, Outcome, StopCause};
 pub use notation::MoveStyle;
 pub use puzzle::{Board, Content, Goal, Invalid, Move, Moves, Puzzle, Shape, Solution};
+
+/// Keeps the manual's example compiling.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

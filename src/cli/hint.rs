@@ -7,9 +7,9 @@ use itertools::Itertools;
 
 use super::console::{self, say};
 use super::exit::Exit;
-use super::input::{LimitArgs, PuzzleArgs, goal_of, move_style};
+use super::input::{LimitArgs, PuzzleArgs, move_style};
 use super::job::move_of;
-use super::report::JsonMove;
+use super::report::{JsonMove, setting};
 use super::service::{ServiceArgs, patiently};
 use crate::grpc::pb;
 use crate::notation::{MoveStyle, Reading};
@@ -81,7 +81,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         None if hint.distance.is_some() => "this is the best move known, and it is unproven",
         None => "no solution was found within the limits",
     };
-    say!("{outcome}: {remark} (shape {}, goal {})", puzzle.shape(), goal_of(&puzzle));
+    say!("{outcome}: {remark} ({})", setting(&puzzle));
     Ok(outcome.into())
 }
 

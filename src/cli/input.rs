@@ -13,7 +13,7 @@ use super::console::{say, say_notes};
 use crate::budget::Limits;
 use crate::budget::limits::MAX_INPUT_BYTES;
 use crate::notation::{self, Format, GoalHint, Hints, MoveStyle, Reading};
-use crate::puzzle::{Goal, Invalid, Puzzle, Shape};
+use crate::puzzle::{Goal, Invalid, Shape};
 
 /// A file, standard input, or the text itself.
 pub(super) struct Input {
@@ -179,10 +179,4 @@ where
     T: std::str::FromStr<Err = Invalid> + Clone + Send + Sync + 'static,
 {
     PossibleValuesParser::new(names).try_map(|name| name.parse())
-}
-
-/// The goal by its name if it has one, and else as a board.
-pub(super) fn goal_of(puzzle: &Puzzle) -> Goal {
-    let stands_for = |goal: &Goal| goal.board_for(puzzle.start()).as_ref() == Ok(puzzle.goal());
-    Goal::NAMED.into_iter().find(stands_for).unwrap_or_else(|| Goal::Board(puzzle.goal().clone()))
 }

@@ -8,11 +8,12 @@ use serde::{Serialize, Serializer};
 
 use super::console::{self, or_dash, say};
 use super::exit::Exit;
-use super::input::{goal_of, move_style};
+use super::input::move_style;
 use super::job::{Finished, cause_name, duration_of};
+use crate::budget::limits::MAX_ECHOED_CELLS;
 use crate::engine::Outcome;
 use crate::notation::{MoveStyle, Show};
-use crate::puzzle::{Board, Move, Replay, Solution};
+use crate::puzzle::{Board, Goal, Move, Puzzle, Replay, Solution};
 use crate::render::Animation;
 
 #[derive(clap::Args)]
@@ -123,7 +124,7 @@ impl OutputArgs {
 }
 
 fn summary(Finished { puzzle, outcome, result, .. }: &Finished) -> String {
-    let setting = format!("shape {}, goal {}", puzzle.shape(), goal_of(puzzle));
+    let setting = setting(puzzle);
     if *outcome == Outcome::Unsolvable {
         return format!("unsolvable: {} ({setting})", result.reason);
     }
@@ -140,10 +141,30 @@ fn summary(Finished { puzzle, outcome, result, .. }: &Finished) -> String {
     format!("{outcome}: {length}, lower bound {bound} ({setting}; {work}{ending})")
 }
 
+/// The shape and the goal as understood, since a wrong one is often solvable too.
+pub(super) fn setting(puzzle: &Puzzle) -> String {
+    let shape = puzzle.shape();
+    match goal_of(puzzle) {
+        Goal::Board(_) if shape.cell_count() > MAX_ECHOED_CELLS => {
+            format!("shape {shape}, goal as given")
+        }
+        goal => format!("shape {shape}, goal {goal}"),
+    }
+}
+
+/// The goal by its name if it has one, and else as a board.
+fn goal_of(puzzle: &Puzzle) -> Goal {
+    let stands_for = |goal: &Goal| goal.board_for(puzzle.start()).as_ref() == Ok(puzzle.goal());
+    Goal::NAMED.into_iter().find(stands_for).unwrap_or_else(|| Goal::Board(puzzle.goal().clone()))
+}
+
 fn draw(file: &Path, finished: &Finished) -> anyhow::Result<()> {
     match &finished.solution {
         Some(solution) => save(file, &Animation::of_solution(&finished.puzzle, solution)),
-        None => Ok(say!("note: there is no solution to draw in {}", file.display())),
+        None => {
+            say!("note: there is no solution to draw in {}", file.display());
+            Ok(())
+        }
     }
 }
 

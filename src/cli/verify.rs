@@ -10,7 +10,8 @@ use tokio_util::sync::CancellationToken;
 use super::batch::{self, Label, Work};
 use super::console::{self, or_dash, say};
 use super::exit::Exit;
-use super::input::{Input, LimitArgs, PuzzleArgs, goal_of, move_style};
+use super::input::{Input, LimitArgs, PuzzleArgs, move_style};
+use super::report::setting;
 use super::service::{ServiceArgs, patiently};
 use crate::grpc::{Client, pb};
 use crate::notation::{BatchReader, MoveStyle, Reading};
@@ -79,7 +80,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         return Err(Invalid::new("give the board or the moves; stdin can hold only one").into());
     }
     let (reading, moves) = (args.puzzle.read()?, Input::open(args.moves.as_deref())?.text()?);
-    let setting = format!("shape {}, goal {}", reading.puzzle.shape(), goal_of(&reading.puzzle));
+    let setting = setting(&reading.puzzle);
     let verdict =
         args.service.run(async |client| Verifier { args, client }.answer(reading, moves).await)?;
     if args.json {

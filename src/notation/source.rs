@@ -96,7 +96,7 @@ pub(super) fn is_quote(c: char) -> bool {
 
 /// What may stand between two values in a list, with no meaning of its own.
 pub(super) fn is_gap(c: char) -> bool {
-    matches!(c, ',' | ';') || is_space(c) || is_quote(c)
+    !c.is_ascii_digit() && (matches!(c, ' ' | ',' | ';') || is_space(c) || is_quote(c))
 }
 
 pub(super) fn is_opening(c: char) -> bool {

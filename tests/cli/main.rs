@@ -2,7 +2,10 @@
 
 mod around;
 mod batch;
+#[path = "../support/daemon.rs"]
+mod daemon;
 mod files;
+mod jobs;
 mod pictures;
 mod published;
 mod query;

@@ -17,6 +17,9 @@ pub const MAX_RUN_LENGTH: u32 = super::MAX_CELLS as u32;
 /// Characters of a user's text that a message quotes.
 pub const MAX_QUOTED_CHARS: usize = 24;
 
+/// Cells of a goal that a summary repeats.
+pub const MAX_ECHOED_CELLS: usize = 100;
+
 /// Cells in a picture.
 pub const MAX_PICTURE_CELLS: usize = 10_000;
 
