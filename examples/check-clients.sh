@@ -29,7 +29,7 @@ trap 'kill $daemon; wait $daemon; rm -r "$state"' EXIT
 read -r -t 30 listening <&3
 address=${listening#listening on http://}
 
-expected='query: 11
+expected='query: 10
 query: unreachable
 tile 5: [2, 1] -> [1, 1]
 tile 8: [2, 2] -> [2, 1]

@@ -54,7 +54,7 @@ impl Label {
             _ => return Exit::Done,
         };
         let expected = match self.expected {
-            Some(Expected::Length(length)) => console::moves(length),
+            Some(Expected::Length(length)) => console::counted(length, "move"),
             _ => "no number of moves".to_owned(),
         };
         say!("{}: expected {expected}, but {truth}", self.id);

@@ -7,10 +7,12 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
+use tokio::signal::ctrl_c;
 use tokio_util::sync::CancellationToken;
 use tracing::Level;
 
 use super::exit::Exit;
+use crate::budget::limits::REPEATED_SIGNAL;
 
 /// The one progress bar. It is made when there is first some progress to show on a terminal.
 static BAR: OnceLock<Option<ProgressBar>> = OnceLock::new();
@@ -53,8 +55,8 @@ pub(super) fn or_dash(value: Option<impl fmt::Display>) -> String {
 }
 
 /// `1 move`, `2 moves`.
-pub(super) fn moves(count: u64) -> String {
-    format!("{count} move{}", if count == 1 { "" } else { "s" })
+pub(super) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Shows progress while it lives, if stderr is a terminal.
@@ -132,12 +134,13 @@ pub(super) fn interruption() -> CancellationToken {
     let token = CancellationToken::new();
     let interrupted = token.clone();
     tokio::spawn(async move {
-        while tokio::signal::ctrl_c().await.is_ok() {
-            if interrupted.is_cancelled() {
-                clear_bar();
-                std::process::exit(Exit::Interrupted.code().into());
-            }
+        if ctrl_c().await.is_ok() {
             interrupted.cancel();
+            tokio::time::sleep(REPEATED_SIGNAL).await;
+        }
+        if ctrl_c().await.is_ok() {
+            clear_bar();
+            std::process::exit(Exit::Interrupted.code().into());
         }
     });
     token

@@ -76,6 +76,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
 
     let remark = match &reason {
         Some(reason) => reason,
+        None if hint.distance == Some(0) => "the board is solved",
         None if hint.complete => "these are all the optimal moves",
         None if hint.proven => "these moves are optimal, and others may be too",
         None if hint.distance.is_some() => "this is the best move known, and it is unproven",

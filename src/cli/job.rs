@@ -119,7 +119,7 @@ impl Follower {
             format!("{doing}: at least {bound}, best {best}, {rate} nodes/s")
         });
         if state.proof_is_far && !std::mem::replace(&mut self.proof_is_far, true) {
-            say!("note: the proof looks more than an hour away; Ctrl-C or --time-limit settles");
+            say!("note: the proof looks more than an hour away; stopping keeps the best solution");
         }
     }
 }

@@ -22,7 +22,7 @@ mod verify;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::builder::{BoolishValueParser, Str};
+use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser};
 use clap_complete::Shell;
 
@@ -101,7 +101,9 @@ fn with_environment(command: clap::Command) -> clap::Command {
     let with_variable = |arg: Arg| {
         let Some(flag) = arg.get_long() else { return arg };
         let name = format!("SLIDED_{}", flag.to_uppercase().replace('-', "_"));
-        let arg = if arg.get_env().is_some() { arg } else { arg.env(Str::from(&*name.leak())) };
+        // Shells and unit files switch a setting off by leaving it empty.
+        let is_empty = std::env::var_os(&name).is_some_and(|value| value.is_empty());
+        let arg = if is_empty { arg.env(None) } else { arg.env(&*name.leak()) };
         match arg.get_action() {
             ArgAction::SetTrue => arg.value_parser(BoolishValueParser::new()),
             _ => arg,

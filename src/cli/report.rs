@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use serde::{Serialize, Serializer};
 
-use super::console::{self, or_dash, say};
+use super::console::{self, counted, or_dash, say};
 use super::exit::Exit;
 use super::input::move_style;
 use super::job::{Finished, cause_name, duration_of};
@@ -128,10 +128,11 @@ fn summary(Finished { puzzle, outcome, result, .. }: &Finished) -> String {
     if *outcome == Outcome::Unsolvable {
         return format!("unsolvable: {} ({setting})", result.reason);
     }
-    let length = result.length.map_or("no solution yet".to_owned(), console::moves);
+    let length =
+        result.length.map_or("no solution yet".to_owned(), |length| counted(length, "move"));
     let bound = result.lower_bound.unwrap_or_default();
-    let work =
-        format!("{} nodes, {:.3} s", result.nodes, duration_of(result.work_time).as_secs_f64());
+    let seconds = duration_of(result.work_time).as_secs_f64();
+    let work = format!("{}, {seconds:.3} s", counted(result.nodes, "node"));
     let ending = match cause_name(result.stopped_by()) {
         _ if result.remembered => ", remembered".to_owned(),
         _ if *outcome == Outcome::Optimal => String::new(),

@@ -163,9 +163,10 @@ fn name(verdict: &pb::VerifyResponse) -> &'static str {
 }
 
 fn in_words(verdict: &pb::VerifyResponse, style: Option<MoveStyle>) -> String {
-    let (length, bound) = (console::moves(verdict.length()), verdict.lower_bound());
+    let (length, bound) = (console::counted(verdict.length(), "move"), verdict.lower_bound());
+    let place = verdict.illegal_index.map(|index| format!("MOVE {index}: ")).unwrap_or_default();
     let account = match verdict.excess {
-        _ if verdict.verdict() != pb::Verdict::Solved => verdict.reason.clone(),
+        _ if verdict.verdict() != pb::Verdict::Solved => place + &verdict.reason,
         None => length,
         Some(0) => format!("{length}, optimal"),
         Some(excess) if verdict.excess_is_exact => {

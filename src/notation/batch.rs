@@ -15,12 +15,14 @@ const HEADINGS: [&str; 9] =
     ["id", "name", "length", "board", "puzzle", "tiles", "state", "start", "moves"];
 
 /// Reads a batch line by line, so that it may be endless.
+#[derive(Default)]
 pub(crate) struct BatchReader<'a> {
     hints: Hints<'a>,
     with_moves: bool,
     line_number: u64,
     has_begun: bool,
     notes: Vec<String>,
+    last_notes: Vec<String>,
 }
 
 /// One line of a batch. A bad line is an item too, so that it gets its answer.
@@ -42,7 +44,7 @@ pub(crate) enum Expected {
 
 impl<'a> BatchReader<'a> {
     pub fn new(hints: Hints<'a>) -> Self {
-        Self { hints, with_moves: false, line_number: 0, has_begun: false, notes: Vec::new() }
+        Self { hints, ..Self::default() }
     }
 
     /// Each line ends with one more field, a move list.
@@ -80,6 +82,13 @@ impl<'a> BatchReader<'a> {
             Err(error) => Err(error.clone()),
             Ok(_) => super::read_one(&source, board, &self.hints),
         };
+        // A note on the goal comes with every item, and is worth making once.
+        if let Ok(Reading { notes, .. }) = &reading
+            && *notes != self.last_notes
+        {
+            self.last_notes.clone_from(notes);
+            self.notes.clone_from(notes);
+        }
         Some(Item {
             id: id.map_or_else(|| self.line_number.to_string(), printable),
             expected: expected.unwrap_or_default(),

@@ -28,7 +28,7 @@ pub(crate) use encoding::{Lines, decode};
 pub(crate) use format::Format;
 pub(crate) use judge::{Floor, Judge, JudgeQuery, read_floor, read_judge};
 pub use moves::MoveStyle;
-pub(crate) use moves::{MoveList, Written, read_moves, write_move_line};
+pub(crate) use moves::{Written, read_moves, write_move_line};
 pub(crate) use muncher::Show;
 use source::Source;
 

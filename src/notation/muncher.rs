@@ -62,7 +62,8 @@ pub(super) fn recognises(text: &str) -> bool {
         let mut scanner = Scanner { rest: &text[at + keyword.len()..] };
         // A head is short; looking no further keeps this linear.
         scanner.rest = &scanner.rest[..scanner.rest.floor_char_boundary(200)];
-        !word(&mut scanner).is_empty()
+        scanner.rest.starts_with(char::is_whitespace)
+            && !word(&mut scanner).is_empty()
             && scanner.take_if(|c| c == '(').is_some()
             && !word(&mut scanner).is_empty()
             && ")=".chars().all(|next| scanner.take_if(|c| c == next).is_some())

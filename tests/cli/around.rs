@@ -23,7 +23,7 @@ fn verify_says_what_is_wrong() {
     assert_verdict("D2LU2LRL", 0, &["solved: 8 moves, 2 over the optimum of 6"]);
     assert_verdict("DDL", 5, &["unsolved"]);
     assert_verdict("", 5, &["unsolved"]);
-    assert_verdict("7 4 8", 5, &["illegal", "2"]);
+    assert_verdict("7 4 8", 5, &["illegal: MOVE 2: tile 8"]);
     assert_verdict("UURDDR", 5, &["--move-style blank-directions"]);
     run(&["verify", BOARD, "UURDDR", "--move-style", "blank-directions"]).exits(0);
     run(&["verify", BOARD, "DDXU"]).exits(2).says(&["line 1, column 3"]);

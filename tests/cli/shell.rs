@@ -15,7 +15,7 @@ fn every_command_has_examples_and_completions() {
 
 #[test]
 fn flags_are_environment_variables_and_beat_them() {
-    let settings = [("SLIDED_GOAL", "first"), ("SLIDED_JSON", "1")];
+    let settings = [("SLIDED_GOAL", "first"), ("SLIDED_JSON", "1"), ("SLIDED_SERVER", "")];
     let length =
         |args| finish(command(args).envs(settings), b"").exits(0).json()[0]["length"].take();
     assert_eq!(length(&["solve", BOARD]), 24);
@@ -47,7 +47,10 @@ fn ctrl_c_prints_the_best_solution_so_far() {
     let mut child = command(&["solve", HARD, "--memory", "64MiB"]).spawn().unwrap();
     let mut stderr = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     assert!(stderr.any(|line| line.contains("more than an hour")));
-    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    for _ in 0..2 {
+        // Twice at once, as `timeout` does it.
+        kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    }
     let moves = Ran::from(child.wait_with_output().unwrap()).exits(0).stdout;
     assert!(stderr.any(|line| line.starts_with("bounded") && line.contains("cancellation")));
     crate::pipe(&["verify", "--replay-only", HARD], moves).exits(0);

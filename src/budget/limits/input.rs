@@ -43,3 +43,6 @@ pub const MAX_HELD_BYTES: usize = 128 << 20;
 
 /// How long `jobs watch` waits before it dials a lost daemon again.
 pub const RECONNECT_DELAY: Duration = Duration::from_millis(500);
+
+/// Interrupts this close together count as one: `timeout` signals a process and then its group.
+pub const REPEATED_SIGNAL: Duration = Duration::from_millis(300);

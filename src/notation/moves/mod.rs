@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::{fmt, io};
 
 use itertools::Itertools;
-pub(crate) use list::{MoveList, Written, read_moves};
+pub(crate) use list::{Written, read_moves};
 
 use super::format::by_name;
 use crate::puzzle::{Board, Content, Invalid, Move};
