@@ -7,7 +7,7 @@ use super::source::{
     ungrouped_values, values,
 };
 use super::{Hints, Reading, cell, title};
-use crate::budget::limits::{MAX_CELLS, MAX_PUZZLE_BYTES};
+use crate::budget::limits::{MAX_CELLS, MAX_LINE_BYTES};
 use crate::puzzle::Invalid;
 
 /// Names of columns that mark a first line as a header.
@@ -73,15 +73,16 @@ impl<'a> BatchReader<'a> {
         let (labels, board) = self.split_labels(puzzle);
         let id = labels.first().map(|id| bare(id)).filter(|id| !id.is_empty());
         let expected = labels.get(1).map_or(Ok(None), |text| expected(&source, bare(text)));
-        let reading = match &expected {
-            _ if line.len() > MAX_PUZZLE_BYTES => Err(source
-                .error(line, format!("the line is over the limit of {MAX_PUZZLE_BYTES} bytes"))),
-            _ if self.with_moves && moves.is_none() => {
-                Err(source.error(line, "expected a board, a tab, and the moves"))
-            }
-            Err(error) => Err(error.clone()),
-            Ok(_) => super::read_one(&source, board, &self.hints),
-        };
+        let reading =
+            match &expected {
+                _ if line.len() > MAX_LINE_BYTES => Err(source
+                    .error(line, format!("the line is over the limit of {MAX_LINE_BYTES} bytes"))),
+                _ if self.with_moves && moves.is_none() => {
+                    Err(source.error(line, "expected a board, a tab, and the moves"))
+                }
+                Err(error) => Err(error.clone()),
+                Ok(_) => super::read_one(&source, board, &self.hints),
+            };
         // A note on the goal comes with every item, and is worth making once.
         if let Ok(Reading { notes, .. }) = &reading
             && *notes != self.last_notes

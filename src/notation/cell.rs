@@ -26,6 +26,10 @@ pub(super) fn parse(text: &str) -> Option<Content> {
     }
 }
 
+pub(super) fn is_blank(text: &str) -> bool {
+    parse(text) == Some(Content::Blank)
+}
+
 /// One character of a packed row.
 pub(super) fn parse_packed(c: char) -> Option<Content> {
     c.to_digit(16).map(Content::from_number).or_else(|| parse(c.encode_utf8(&mut [0; 4])))

@@ -5,7 +5,7 @@ use std::io::{self, BufRead};
 
 use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use crate::budget::limits::MAX_PUZZLE_BYTES;
+use crate::budget::limits::MAX_LINE_BYTES;
 
 /// Decodes UTF-8 and UTF-16, with or without a byte-order mark, and else Windows-1252.
 ///
@@ -27,7 +27,7 @@ fn sniff(start: &[u8]) -> &'static Encoding {
 
 /// The lines of a stream as they arrive, decoded as by [`decode`].
 ///
-/// A line is cut off just past the limit of a puzzle's text, for its reader to refuse.
+/// A line is cut off just past its limit, for its reader to refuse.
 pub(crate) struct Lines<R> {
     reader: R,
     /// Unset until the first bytes arrive; then set for UTF-16 alone.
@@ -57,7 +57,7 @@ impl<R: BufRead> Lines<R> {
             }
             let end = rest.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
             let part = &rest[..end.unwrap_or(rest.len())];
-            line.extend(part.iter().take(MAX_PUZZLE_BYTES + 1 - line.len()));
+            line.extend(part.iter().take(MAX_LINE_BYTES + 1 - line.len()));
             self.used += part.len();
             if let Some(end) = end {
                 self.after_carriage_return = rest[end] == b'\r';

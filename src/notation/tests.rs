@@ -104,6 +104,8 @@ fn shapes_come_from_the_text_or_the_flag() {
     assert_eq!(start(",1,2\n,3,4", &plain), "[[0,1,2],[0,3,4]]");
     assert_eq!(start("1,2,,\n3,4,,", &plain), "[[1,2,0],[3,4,0]]");
     assert_eq!(start("1,\n,", &shaped("2x2")), "[[1,0],[0,0]]");
+    assert_eq!(start("2,\n1,3\n4,5", &plain), "[[2,0],[1,3],[4,5]]");
+    assert_eq!(start("2,\n1,3\n2,", &plain), "[[1,3],[2,0]]");
     assert_eq!(start("0", &plain), "[[0]]");
     let format = |format| Hints { format: Some(format), ..Hints::default() };
     assert_eq!(start("2 3 1 0", &format(Format::Grid)), "[[2,3,1,0]]");
@@ -139,7 +141,7 @@ fn faults_are_placed_and_explained() {
         ("1 2 3 0\n1 2 0 3", &["--batch"]),
         ("99999999999999999999\n1 2\n3 0", &["line 1", "10000 cells"]),
         (&deep, &["column 17", "16 axes"]),
-        (&long, &["limit of 8388608 bytes"]),
+        (&long, &["limit of 2097152 bytes"]),
         (&wide, &["column 20001", "10000 cells"]),
     ];
     for (text, parts) in cases {
@@ -331,6 +333,22 @@ proptest! {
         let shape = Some(board.shape()).filter(|shape| shape.axes() == 1);
         let text = Goal::Board(board.clone()).to_string();
         prop_assert_eq!(read_goal(&text, shape), Ok(Goal::Board(board)));
+    }
+
+    #[test]
+    fn a_grid_reads_back_however_it_is_spelt(
+        (columns, tiles) in (2..5_usize, 2..5_u32).prop_flat_map(|(columns, rows)| {
+            (Just(columns), Just((0..rows * columns as u32).collect_vec()).prop_shuffle())
+        }),
+        (separator, blank) in prop::sample::select(&[
+            (" ", "0"), (" ", "x"), (",", ""), (";", ""), ("\t", ""), (", ", "_"),
+        ][..]),
+        row_end in prop::sample::select(&["\n", "\r\n", "\n\n", " \n"][..]),
+    ) {
+        let spell = |&tile: &u32| if tile == 0 { blank.to_owned() } else { tile.to_string() };
+        let text = tiles.chunks(columns).map(|row| row.iter().map(spell).join(separator)).join(row_end);
+        let shape = Shape::new(&[tiles.len() / columns, columns]).unwrap();
+        prop_assert_eq!(text.parse(), Board::new(shape, tiles.into_iter().map(Content::from_number)));
     }
 
     #[test]

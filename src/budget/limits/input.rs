@@ -5,8 +5,11 @@ use std::time::Duration;
 /// Bytes in a file that is read whole.
 pub const MAX_INPUT_BYTES: u64 = 256 << 20;
 
-/// Bytes in the text of one puzzle. The largest board, indented in 16 axes, takes a fifth of it.
-pub const MAX_PUZZLE_BYTES: usize = 8 << 20;
+/// Bytes in the text of one puzzle. The largest board, indented in 16 axes, still fits.
+pub const MAX_PUZZLE_BYTES: usize = 2 << 20;
+
+/// Bytes in a line of a batch, which may hold millions of moves beside its puzzle.
+pub const MAX_LINE_BYTES: usize = 16 << 20;
 
 /// `Run` commands in one PuzzleMuncher file.
 pub const MAX_RUNS: usize = 1_000;

@@ -70,11 +70,10 @@ fn size_line(rows: &[Row]) -> Option<Vec<usize>> {
     let sides = size_of(first)?;
     let rest = rest.iter().filter(|row| row.is_used()).collect_vec();
     let next = rest.first()?;
-    let is_square = |side| rest.len() == side && rest.iter().all(|row| row.width() == side);
     let is_size = match (first.filled().count(), next.fields.len()) {
         // A spreadsheet pads the size with empty fields, which may also be blanks.
-        _ if first.fields.len() == next.fields.len() && next.filled().count() > 1 => {
-            first.filled().count() == 1 && is_square(sides[0]) && next.fields.len() >= sides[0]
+        (filled, width) if first.fields.len() == width && next.filled().count() > 1 => {
+            filled == 1 && is_square_board(&rest, sides[0])
         }
         // A column of cells, packed rows, or either one under a size.
         (1, 1) => {
@@ -86,6 +85,13 @@ fn size_line(rows: &[Row]) -> Option<Vec<usize>> {
         (_, width) => width > 2 && rest.len() == sides[0] && width == sides[1],
     };
     is_size.then_some(sides)
+}
+
+/// Whether `rows` need nothing more, not even a blank, to be a board with this side.
+fn is_square_board(rows: &[&Row], side: usize) -> bool {
+    let fits = |row: &&Row| row.fields.get(side..).is_some_and(|rest| rest.concat().is_empty());
+    let mut fields = rows.iter().flat_map(|row| row.fields.iter().take(side));
+    rows.len() == side && rows.iter().all(fits) && fields.any(|field| cell::is_blank(field))
 }
 
 /// Reads `3`, `2 5` or `2x5`.

@@ -7,7 +7,7 @@ use crate::notation::cell;
 use crate::notation::source::{
     Source, end_of, is_closing, is_gap, is_opening, is_space, lines, values,
 };
-use crate::puzzle::{Content, Invalid, Shape};
+use crate::puzzle::{Invalid, Shape};
 
 /// Fields that a board may be spread over: its cells, a size, and empty margins.
 const MAX_FIELDS: usize = 4 * MAX_CELLS;
@@ -24,11 +24,6 @@ impl<'a> Row<'a> {
 
     pub fn is_used(&self) -> bool {
         self.filled().next().is_some()
-    }
-
-    /// The fields, but for an empty one after a closing separator.
-    pub fn width(&self) -> usize {
-        self.fields.len() - usize::from(self.ends_empty())
     }
 
     fn ends_empty(&self) -> bool {
@@ -90,7 +85,9 @@ pub(super) fn drop_margins(source: &Source, rows: &mut Vec<Row>, shape: Option<&
         shape.is_some_and(|shape| shape.cell_count() == fields)
     };
     if rows.iter().all(Row::ends_empty) && !fits(rows) {
-        rows.iter_mut().for_each(|row| row.fields.truncate(row.width()));
+        for row in rows.iter_mut() {
+            row.fields.pop();
+        }
     }
     let widths = |rows: &[Row]| {
         rows.iter().filter(|row| row.is_used()).map(|row| row.fields.len()).collect_vec()
@@ -116,7 +113,7 @@ fn drop_empty_rows_and_columns(source: &Source, rows: &mut Vec<Row>, width: usiz
     let empty_column = kept.iter().position(|kept| !kept).map(|at| used[0].fields[at]);
     let Some(margin) = empty_column.or(unused.first().map(|row| row.text)) else { return };
     let mut fields = used.iter().flat_map(|row| row.fields.iter().zip(&kept));
-    if fields.any(|(field, &kept)| kept && cell::parse(field) == Some(Content::Blank)) {
+    if fields.any(|(field, &kept)| kept && cell::is_blank(field)) {
         source.note(margin, "skipped empty rows or columns; write 0 or give --shape to keep them");
         rows.retain(Row::is_used);
         for row in rows {
