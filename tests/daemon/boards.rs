@@ -1,0 +1,164 @@
+//! Huarong Dao.
+
+use std::fs;
+use std::time::Duration;
+
+use tonic::Code;
+
+use crate::client::pb::query_moves_response::Kind;
+use crate::client::pb::route_answer::Answer;
+use crate::client::pb::{self, QueryError};
+use crate::client::*;
+use crate::oracle::{Floor, neighbours};
+use crate::process::{BINARY, Daemon, command};
+use crate::support::data;
+
+/// Checks seeded queries against breadth-first search.
+pub async fn check(client: &Client, id: &str, floor: &Floor, count: usize) {
+    let queries = floor.queries(count, 7);
+    let asked = queries.iter().map(|&query| route_query(floor.side, query)).collect();
+    let expected: Vec<_> = queries.iter().map(|&query| floor.distance(query)).collect();
+    assert_eq!(client.lengths(id, asked).await.unwrap(), expected);
+}
+
+#[test]
+#[cfg_attr(not(test_data), ignore = "needs SLIDED_TEST_DATA")]
+fn the_noip_cases_match_byte_for_byte() {
+    let daemon = Daemon::start(&[]);
+    for case in 1..=20 {
+        let file = |ending| data(&format!("noip2013/{case:02}.{ending}"));
+        let output = command(BINARY)
+            .args(["query", "--server", daemon.url()])
+            .arg(file("in"))
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "case {case}: {output:?}");
+        assert_eq!(output.stdout, fs::read(file("ans")).unwrap(), "case {case}");
+    }
+}
+
+#[tokio::test]
+async fn batches_keep_their_order_and_routes_replay() {
+    let daemon = Daemon::start(&[]);
+    let (mut client, floor) = (connect(&daemon).await, Floor::random(9, 1));
+    let board_id = client.load(&floor).await.unwrap();
+    check(&client, &board_id, &floor, 700).await;
+
+    for query @ [mut blank, mut piece, target] in floor.queries(40, 2) {
+        let request = pb::QueryMovesRequest {
+            board_id: board_id.clone(),
+            query: Some(route_query(9, query)),
+        };
+        let mut replies = client.query_moves(request).await.unwrap().into_inner();
+        let (mut answers, mut count) = (Vec::new(), 0);
+        while let Some(reply) = replies.message().await.unwrap() {
+            let moves = match reply.kind.unwrap() {
+                Kind::Moves(chunk) => chunk.moves,
+                Kind::Answer(answer) => {
+                    answers.push((count, length(answer)));
+                    continue;
+                }
+            };
+            for played in moves {
+                let [source, to] =
+                    [played.source, played.target].map(|at| (at[0] * 9 + at[1]) as usize);
+                assert!(
+                    to == blank
+                        && floor.movable[source]
+                        && neighbours(9, to).any(|cell| cell == source)
+                );
+                assert_eq!((played.index, played.tile == 1), (Some(count), source == piece));
+                (blank, piece, count) =
+                    (source, if source == piece { to } else { piece }, count + 1);
+            }
+        }
+        assert_eq!(answers, [(0, floor.distance(query))]);
+        assert_eq!((piece == target).then_some(count), floor.distance(query));
+    }
+}
+
+#[tokio::test]
+async fn each_bad_query_gets_its_own_error() {
+    let daemon = Daemon::start(&[]);
+    let mut client = connect(&daemon).await;
+    let form = Some(pb::submit_board_request::Form::Text("1 1 1\n1 1 0".into()));
+    let board = client.submit_board(pb::SubmitBoardRequest { form }).await.unwrap().into_inner();
+    assert_eq!((board.rows, board.columns), (2, 3));
+    let error = |error: QueryError| Answer::Error(error.into());
+    let cases = [
+        ([(-1, 0), (0, 1), (0, 1)], error(QueryError::BlankOffBoard)),
+        ([(0, 0), (2, 0), (0, 1)], error(QueryError::PieceOffBoard)),
+        ([(0, 0), (0, 1), (0, i32::MAX)], error(QueryError::TargetOffBoard)),
+        ([(1, 2), (0, 1), (0, 1)], error(QueryError::BlankOnFixedCell)),
+        ([(0, 0), (1, 2), (1, 2)], error(QueryError::PieceOnFixedCell)),
+        ([(0, 1), (0, 1), (0, 1)], error(QueryError::BlankOnPiece)),
+        ([(0, 0), (0, 1), (1, 2)], Answer::Unreachable(true)),
+        ([(0, 0), (0, 1), (0, 1)], Answer::Length(0)),
+    ];
+    let queries = cases.map(|(cells, _)| {
+        let [blank, piece, target] = cells.map(|(row, column)| Some(pb::Position { row, column }));
+        pb::RouteQuery { blank, piece, target }
+    });
+    let request = pb::QueryRequest { board_id: board.board_id, queries: queries.into() };
+    let answers = client.query(request).await.unwrap().into_inner().answers;
+    assert_eq!(answers, cases.map(|(_, answer)| pb::RouteAnswer { answer: Some(answer) }));
+}
+
+#[tokio::test]
+async fn an_id_lasts_through_a_crash_until_it_is_deleted() {
+    let mut daemon = Daemon::start(&[]);
+    let floor = Floor::random(7, 3);
+    let board_id = connect(&daemon).await.load(&floor).await.unwrap();
+    daemon.restart();
+    let mut client = connect(&daemon).await;
+    check(&client, &board_id, &floor, 20).await;
+    assert_eq!(client.load(&floor).await.unwrap(), board_id);
+    assert_ne!(client.load(&Floor::random(7, 4)).await.unwrap(), board_id);
+
+    let delete = pb::DeleteBoardRequest { board_id: board_id.clone() };
+    client.delete_board(delete.clone()).await.unwrap();
+    refused(client.lengths(&board_id, vec![]).await, Code::NotFound, "BOARD_NOT_FOUND");
+    daemon.restart();
+    refused(connect(&daemon).await.delete_board(delete).await, Code::NotFound, "BOARD_NOT_FOUND");
+}
+
+#[tokio::test]
+async fn eviction_is_invisible_and_keeps_to_the_budget() {
+    let daemon = Daemon::start(&["--memory", "1MiB"]);
+    let client = connect(&daemon).await;
+    let mut boards = Vec::new();
+    while daemon.metric("slided_boards_loaded") + 3.0 > boards.len() as f64 {
+        let floor = Floor::random(30, boards.len() as u64);
+        boards.push((client.load(&floor).await.unwrap(), floor));
+        assert!(boards.len() < 1000, "nothing is evicted");
+    }
+    for (id, floor) in &boards[..3] {
+        check(&client, id, floor, 2).await;
+    }
+    refused(client.load(&Floor::random(1000, 0)).await, Code::ResourceExhausted, "OUT_OF_MEMORY");
+    check(&client, &boards[0].0, &boards[0].1, 2).await;
+}
+
+#[tokio::test]
+async fn unused_boards_and_old_results_expire() {
+    let daemon = Daemon::start(&["--retention", "2s", "--threads", "1"]);
+    let client = connect(&daemon).await;
+    let (used, unused) = (Floor::random(5, 0), Floor::random(5, 1));
+    let (used, unused) = tokio::try_join!(client.load(&used), client.load(&unused)).unwrap();
+    let running = client.submit(detached(endless(0))).await.unwrap().id();
+    let named =
+        |board| pb::SolveNkRequest { request_id: "a".into(), ..detached(order(text(board))) };
+    let ended = client.solve(named("413726058")).await.accepted.job_id;
+    client.job(&ended).await.unwrap();
+
+    let has_expired = async || {
+        client.lengths(&used, vec![]).await.unwrap();
+        tokio::time::sleep(Duration::from_millis(50)).await;
+        client.job(&ended).await.err()
+    };
+    refused::<()>(Err(eventually(has_expired).await), Code::NotFound, "JOB_NOT_FOUND");
+    eventually(async || (daemon.metric("slided_boards_loaded") == 1.0).then_some(())).await;
+    refused(client.lengths(&unused, vec![]).await, Code::NotFound, "BOARD_NOT_FOUND");
+    client.job(&running).await.unwrap();
+    assert_eq!(client.solve(named("123456708")).await.optimum(), 1);
+}
