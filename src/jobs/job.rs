@@ -1,8 +1,8 @@
 //! One job, as its clients see it.
 
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
@@ -19,7 +19,8 @@ pub(crate) struct Job {
     state: watch::Sender<State>,
     stop: OnceLock<Stop>,
     stopping: CancellationToken,
-    leases: AtomicUsize,
+    /// Locked while the last lease stops the job, so that whoever takes the next one sees it.
+    leases: Mutex<usize>,
     /// The order's share of the memory budget, if it is large.
     pub(super) memory: Option<Reservation>,
 }
@@ -70,7 +71,7 @@ impl Job {
             state: watch::Sender::new(State::Admitting),
             stop: OnceLock::new(),
             stopping: CancellationToken::new(),
-            leases: AtomicUsize::new(0),
+            leases: Mutex::new(0),
             memory,
         })
     }
@@ -172,7 +173,7 @@ impl Summary {
 
 impl Lease {
     pub(super) fn new(job: Arc<Job>) -> Self {
-        job.leases.fetch_add(1, SeqCst);
+        *job.leases.lock() += 1;
         Self(job)
     }
 
@@ -183,7 +184,9 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        if self.0.leases.fetch_sub(1, SeqCst) == 1 && !self.0.order.detached {
+        let mut leases = self.0.leases.lock();
+        *leases -= 1;
+        if *leases == 0 && !self.0.order.detached {
             self.0.stop(Stop::Disconnection);
         }
     }

@@ -131,9 +131,12 @@ impl Jobs {
             None => self.admit(order)?,
             Some(request_id) => {
                 let _naming = self.naming.lock().await;
-                match self.of_request(request_id, order.detached).await? {
-                    Some(job) if job.order != order => return Err(Error::RequestIdReused(job.id)),
-                    Some(job) if !job.was_abandoned() => Lease::new(job),
+                let earlier = self.of_request(request_id, order.detached).await?;
+                if let Some(other) = earlier.as_ref().filter(|job| job.order != order) {
+                    return Err(Error::RequestIdReused(other.id));
+                }
+                match earlier.map(Lease::new) {
+                    Some(lease) if !lease.job().was_abandoned() => lease,
                     _ => self.admit(order)?,
                 }
             }
@@ -250,11 +253,15 @@ impl Jobs {
     ) -> Result<Option<Arc<Job>>, Error> {
         let live = self.register.of_request(request_id);
         let (None, Some(store)) = (&live, &self.store) else { return Ok(live) };
-        match store.job_of_request(request_id.to_owned()).await {
-            Ok(Some(id)) => self.get(id).await.map(Some),
-            Err(error) if detached => Err(error.into()),
+        let stored = async {
+            let id = store.job_of_request(request_id.to_owned()).await?;
+            self.get(id.ok_or(Error::UnknownJob)?).await
+        };
+        match stored.await {
+            Err(Error::UnknownJob) => Ok(None),
             // Attached jobs do not depend on the disk.
-            Ok(None) | Err(_) => Ok(None),
+            Err(Error::Store(_)) if !detached => Ok(None),
+            found => found.map(Some),
         }
     }
 }
