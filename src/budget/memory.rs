@@ -38,7 +38,9 @@ impl Memory {
 
     /// Lets reservations evict from `cache`. Caches added later are asked first.
     pub fn reclaim_from(&self, cache: Weak<dyn Reclaim>) {
-        self.0.caches.lock().push(cache);
+        let mut caches = self.0.caches.lock();
+        caches.retain(|cache| cache.strong_count() > 0);
+        caches.push(cache);
     }
 
     /// Sets `bytes` aside until the reservation is dropped, evicting cached things if need be.

@@ -2,6 +2,7 @@
 //!
 //! Every limit and default of the product has its one home in [`limits`].
 
+pub(crate) mod coroutine;
 pub(crate) mod limits;
 mod memory;
 mod slice;

@@ -1,26 +1,22 @@
-//! Long computations, written straight and run in slices.
-//!
-//! An `async` block is the one coroutine that stable Rust has. No runtime is involved: whoever
-//! has a slice to give polls it.
+//! A coroutine that several threads share.
 
-use std::pin::Pin;
 use std::sync::OnceLock;
-use std::task::{Context, Poll, Waker};
+use std::task::Poll;
 
 use parking_lot::Mutex;
 
 use super::Slice;
+use super::coroutine::{Coroutine, Pace};
 
 /// A computation that any thread can carry a little further, one thread at a time.
 pub(crate) struct Sliced<T> {
-    rest: Mutex<Option<Pin<Box<dyn Future<Output = T> + Send>>>>,
+    rest: Mutex<Option<Coroutine<T>>>,
     output: OnceLock<T>,
 }
 
 impl<T> Sliced<T> {
-    /// `work` awaits [`pause`] well under a millisecond apart, and waits for nothing else.
     pub fn new(work: impl Future<Output = T> + Send + 'static) -> Self {
-        Self { rest: Mutex::new(Some(Box::pin(work))), output: OnceLock::new() }
+        Self { rest: Mutex::new(Some(Coroutine::new(work))), output: OnceLock::new() }
     }
 
     pub fn output(&self) -> Option<&T> {
@@ -30,13 +26,13 @@ impl<T> Sliced<T> {
     /// Works until the slice is over or the output is there. False if there was nothing to do,
     /// or if another thread is doing it.
     pub fn advance(&self, slice: &Slice) -> bool {
-        self.advance_while(|| !slice.is_over())
+        self.try_to(|work| work.advance(slice))
     }
 
-    /// The output, for another sliced computation that depends on it.
+    /// The output, for another coroutine that depends on it.
     pub async fn finish(&self) -> &T {
         loop {
-            self.advance_while(|| false);
+            self.try_to(Coroutine::resume);
             match self.output() {
                 Some(output) => return output,
                 None => pause().await,
@@ -44,32 +40,18 @@ impl<T> Sliced<T> {
         }
     }
 
-    fn advance_while(&self, go_on: impl Fn() -> bool) -> bool {
+    fn try_to(&self, advance: impl FnOnce(&mut Coroutine<T>) -> Poll<T>) -> bool {
         let Some(mut rest) = self.rest.try_lock() else { return false };
         let Some(work) = rest.as_mut() else { return false };
-        loop {
-            match work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-                Poll::Pending if go_on() => {}
-                Poll::Pending => return true,
-                Poll::Ready(output) => {
-                    self.output.get_or_init(|| output);
-                    *rest = None;
-                    return true;
-                }
-            }
+        if let Poll::Ready(output) = advance(work) {
+            self.output.get_or_init(|| output);
+            *rest = None;
         }
+        true
     }
 }
 
-/// A point at which a [`Sliced`] computation may be left.
+/// Hands the thread back, after a step too long for a [`Pace`] to count.
 pub(crate) async fn pause() {
-    let mut paused = false;
-    std::future::poll_fn(|context| {
-        if std::mem::replace(&mut paused, true) {
-            return Poll::Ready(());
-        }
-        context.waker().wake_by_ref();
-        Poll::Pending
-    })
-    .await;
+    Pace::default().spend(u32::MAX as usize).await;
 }

@@ -7,6 +7,8 @@ mod clock;
 mod config;
 mod stock;
 mod task;
+#[cfg(feature = "cluster")]
+pub(crate) mod unit;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,7 +16,6 @@ use std::time::Duration;
 use crate::budget::{Limits, Memory, StopFlag};
 use crate::puzzle::Puzzle;
 use crate::search::{Resources, Turn};
-pub(crate) use crate::tables::CachedTable;
 use crate::tables::{Cache, Library};
 pub(crate) use answer::Progress;
 pub use answer::{Answer, Outcome, StopCause};

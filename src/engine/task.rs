@@ -13,13 +13,13 @@ use crate::search::{Bounds, Portfolio, Resources, Turn};
 
 /// A solve that any number of threads may carry forward at once. It keeps to its own limits.
 pub(crate) struct Task {
-    puzzle: Puzzle,
+    pub(super) puzzle: Puzzle,
     limits: Limits,
     resources: Arc<Resources>,
-    bounds: Bounds,
-    clock: Clock,
+    pub(super) bounds: Bounds,
+    pub(super) clock: Clock,
     /// Set up by the first slice, so that starting a task costs nothing.
-    portfolio: OnceLock<Portfolio>,
+    pub(super) portfolio: OnceLock<Portfolio>,
     /// A checkpoint's frontier, until the portfolio has taken it.
     frontier: Mutex<Vec<u8>>,
     stopped_by: OnceLock<StopCause>,
@@ -124,10 +124,11 @@ impl Task {
 
     pub fn checkpoint(&self) -> Checkpoint {
         // In this order: a frontier may lack the subtree in which the best path was just found.
-        let frontier = match self.portfolio.get().map(Portfolio::frontier) {
-            Some(frontier) => postcard::to_stdvec(&frontier).expect("plain numbers"),
-            None => self.frontier.lock().clone(),
-        };
+        let frontier =
+            match self.portfolio.get().map(|portfolio| portfolio.ida().map(|ida| ida.frontier())) {
+                Some(frontier) => postcard::to_stdvec(&frontier).expect("plain numbers"),
+                None => self.frontier.lock().clone(),
+            };
         Checkpoint {
             frontier,
             lower_bound: self.bounds.lower(),
@@ -141,8 +142,10 @@ impl Task {
         self.portfolio.get_or_init(|| {
             let portfolio =
                 Portfolio::new(self.puzzle.clone(), self.limits, &self.resources, &self.bounds);
-            if let Ok(Some(frontier)) = postcard::from_bytes(&self.frontier.lock()) {
-                portfolio.skip_to(frontier, &self.bounds);
+            if let (Some(ida), Ok(Some(frontier))) =
+                (portfolio.ida(), postcard::from_bytes(&self.frontier.lock()))
+            {
+                ida.skip_to(frontier, &self.bounds);
             }
             portfolio
         })

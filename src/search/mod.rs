@@ -12,6 +12,8 @@ mod shares;
 
 pub(crate) use bounds::Bounds;
 pub(crate) use portfolio::{Portfolio, Resources};
+#[cfg(feature = "cluster")]
+pub(crate) use {ida::Frontier, ida::Ida, ida::Lease, prover::Prover};
 
 /// How a slice of work ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

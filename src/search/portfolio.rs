@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::ida::{Frontier, Ida};
+use super::ida::Ida;
 use super::improve::Improver;
 use super::prover::Prover;
 use super::shares::{Aim, Dealer, Outlook};
@@ -84,7 +84,7 @@ impl Portfolio {
             let result = match aim {
                 Aim::Prove => self.prove(&turn, bounds),
                 Aim::Improve if share == 0.0 && outcome == Turn::Idle => Turn::Idle,
-                Aim::Improve => self.improve(&turn, bounds),
+                Aim::Improve => self.improve(&turn, elapsed, bounds),
             };
             match result {
                 Turn::Worked => {
@@ -110,17 +110,6 @@ impl Portfolio {
         elapsed > TOO_EARLY && self.seconds_to_prove(bounds).is_some_and(is_far)
     }
 
-    /// What is left of the current iteration, if the exact search has iterations.
-    pub fn frontier(&self) -> Option<Frontier> {
-        self.ida().map(Ida::frontier)
-    }
-
-    pub fn skip_to(&self, frontier: Frontier, bounds: &Bounds) {
-        if let Some(ida) = self.ida() {
-            ida.skip_to(frontier, bounds);
-        }
-    }
-
     fn prove(&self, slice: &Slice, bounds: &Bounds) -> Turn {
         match &self.exact {
             Exact::Needless => Turn::Finished,
@@ -128,13 +117,16 @@ impl Portfolio {
         }
     }
 
-    fn improve(&self, slice: &Slice, bounds: &Bounds) -> Turn {
+    fn improve(&self, slice: &Slice, elapsed: Duration, bounds: &Bounds) -> Turn {
         let improver = self.improver.get_or_init(|| {
             let is_box = self.puzzle.start().find(Content::Fixed).next().is_none();
             let is_line = self.puzzle.shape().squeezed().axes() == 1;
             (is_box && !is_line).then(|| Improver::new(&self.puzzle, &self.memory))
         });
-        improver.as_ref().map_or(Turn::Finished, |improver| improver.work(slice, bounds))
+        let time_left = self.limits.time.map(|limit| limit.saturating_sub(elapsed));
+        improver
+            .as_ref()
+            .map_or(Turn::Finished, |improver| improver.work_within(slice, bounds, time_left))
     }
 
     fn outlook(&self, elapsed: Duration, bounds: &Bounds) -> Outlook {
@@ -152,7 +144,8 @@ impl Portfolio {
         Some(self.ida()?.seconds_to_prove(bounds.upper()?) / self.threads as f64)
     }
 
-    fn ida(&self) -> Option<&Ida> {
+    /// The exact search, if it is one that works by iterations.
+    pub fn ida(&self) -> Option<&Ida> {
         match &self.exact {
             Exact::Classic(prover) => Some(&prover.ida),
             _ => None,

@@ -16,7 +16,7 @@ use crate::tables::{Account, Library};
 const BUILD_PER_SEARCH: u32 = 4;
 
 /// The exact search of a classic puzzle.
-pub(super) struct Prover {
+pub(crate) struct Prover {
     pub ida: Ida,
     account: Option<Arc<Account>>,
     /// The time that this job may still give to tables.
@@ -28,6 +28,15 @@ impl Prover {
         let account = library.account(&classic.shape, classic.blank_home());
         let ida = Ida::new(classic, account.as_ref().and_then(|account| account.guide()), bounds);
         Self { ida, account, build_allowance: Mutex::default() }
+    }
+
+    /// Buys tables as if `time` had been spent on searching here, and puts building them first.
+    #[cfg(feature = "cluster")]
+    pub fn expect_effort(&self, time: Duration) {
+        if let Some(account) = &self.account {
+            account.pay_rent(time.saturating_sub(account.rent()));
+            *self.build_allowance.lock() = Duration::MAX / 2;
+        }
     }
 
     pub fn has_tables(&self) -> bool {

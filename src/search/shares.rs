@@ -11,6 +11,10 @@ const HEAD_START: Duration = Duration::from_millis(2);
 /// are not judged before this time.
 const BENEFIT_OF_THE_DOUBT: Duration = Duration::from_secs(20);
 
+/// The share that improving keeps when a proof is within reach. It often finds the shortest
+/// solution, which spares the exact search its last and longest iteration.
+const SCOUTING: f64 = 0.08;
+
 /// The two things that a job can gain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Aim {
@@ -41,10 +45,10 @@ impl Outlook {
             self.time_limit.map_or(FAR_PROOF, |limit| limit.saturating_sub(self.elapsed));
         let Some(seconds) = self.seconds_to_prove else { return 0.3 };
         match (seconds / time_left.as_secs_f64(), self.time_limit) {
-            (_, None) if self.has_tables && self.elapsed < BENEFIT_OF_THE_DOUBT => 0.02,
-            (..1.0, _) => 0.02,
+            (_, None) if self.has_tables && self.elapsed < BENEFIT_OF_THE_DOUBT => SCOUTING,
+            (..1.0, _) => SCOUTING,
             // The best solution is seldom the shortest, so the forecast errs on the long side.
-            (..100.0, None) => 0.1,
+            (..100.0, None) => SCOUTING,
             (..100.0, Some(_)) | (_, None) => 0.5,
             (_, Some(_)) => 0.92,
         }

@@ -5,7 +5,7 @@
 
 use super::cpu::{prefetch, run_fastest};
 use super::grid::{Cells, members};
-use super::layout::{Layout, Shift};
+use super::layout::{Index, Layout, Shift};
 use super::pages::Pages;
 use super::pattern::Pattern;
 use crate::budget::{Memory, pause};
@@ -20,6 +20,7 @@ pub(super) async fn build(layout: &Layout, pattern: Pattern, memory: &Memory) ->
     let _reservation = memory.reserve((layout.blocks * size_of::<Block>()) as u64)?;
     let mut wave = Wave {
         layout,
+        index: layout.index(),
         bits: bits.words_mut(),
         seen: seen.words_mut(),
         frontier: frontier.words_mut(),
@@ -29,7 +30,7 @@ pub(super) async fn build(layout: &Layout, pattern: Pattern, memory: &Memory) ->
         sources: Vec::new(),
         depth: 0,
     };
-    wave.start(layout.block(pattern.homes, pattern.blank));
+    wave.start(layout.index().block(pattern.homes, pattern.blank));
     while wave.deepen().await {}
     for word in bits.words_mut().iter_mut().filter(|_| cfg!(target_endian = "big")) {
         *word = word.to_le();
@@ -39,6 +40,7 @@ pub(super) async fn build(layout: &Layout, pattern: Pattern, memory: &Memory) ->
 
 struct Wave<'a> {
     layout: &'a Layout,
+    index: Index<'a>,
     bits: &'a mut [u64],
     seen: &'a mut [u64],
     frontier: &'a mut [u64],
@@ -66,7 +68,7 @@ async fn describe_blocks(layout: &Layout) -> Vec<Block> {
     let mut blocks = Vec::with_capacity(layout.blocks);
     for (count, occupied) in layout.sets().enumerate() {
         for blank in members(layout.grid.around(occupied) & !occupied) {
-            let index = layout.block(occupied, blank);
+            let index = layout.index().block(occupied, blank);
             if index >= blocks.len() {
                 blocks.resize(
                     index + 1,
@@ -139,9 +141,9 @@ impl Wave<'_> {
             let frontier = &self.frontier[of(source)];
             let missing = self.layout.orders - count_ones(found);
             if usize::from(self.blocks[source].frontier_size) < missing {
-                push(frontier, self.layout.reordering(shift.to_place, shift.from_place), found);
+                push(frontier, self.index.reordering(shift.to_place, shift.from_place), found);
             } else {
-                pull(frontier, self.layout.reordering(shift.from_place, shift.to_place), found);
+                pull(frontier, self.index.reordering(shift.from_place, shift.to_place), found);
             }
         }
         found.iter_mut().zip(seen).for_each(|(word, seen)| *word &= !seen);
@@ -157,7 +159,7 @@ impl Wave<'_> {
                 let to = usize::from(step[from]);
                 if reach >> to & 1 == 1 {
                     let shift = Shift::new(occupied, from, to);
-                    let source = self.layout.block(shift.occupied, from);
+                    let source = self.index.block(shift.occupied, from);
                     prefetch(&self.blocks[source]);
                     prefetch(&self.frontier[source * self.layout.block_words]);
                     self.sources.push((source, shift));

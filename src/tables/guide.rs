@@ -2,7 +2,7 @@
 
 use super::automaton::Automaton;
 use super::grid::{Grid, PerCell, Symmetry, members};
-use super::pattern::{Pattern, PatternTable, Placement, Probe};
+use super::pattern::{Pattern, PatternTable, Placement, Reader};
 use super::plan::{MAX_VIEWS, Plan};
 use crate::budget::limits::MAX_TABLE_CELLS;
 use crate::puzzle::Cell;
@@ -55,6 +55,11 @@ impl Guide {
         guide
     }
 
+    /// The lookups, ready for a stretch of searching; repeated to fill the array.
+    pub fn open<const N: usize>(&self) -> [Open<'_>; N] {
+        std::array::from_fn(|index| self.lookups[index % self.lookups.len()].open())
+    }
+
     /// The lookups whose distance changes when `tile` moves.
     #[inline(always)]
     pub fn lookups_of(&self, tile: u8) -> &[u8] {
@@ -87,9 +92,24 @@ impl Lookup {
         self.table.locate(&framed, self.frame.cell(blank))
     }
 
-    /// Locates the entry reached when this part's tile on `from` slides into the blank on `to`.
+    fn open(&self) -> Open<'_> {
+        Open { views: self.views, frame: self.frame, reader: self.table.reader() }
+    }
+}
+
+/// A [`Lookup`] with its table at hand.
+#[derive(Clone, Copy)]
+#[repr(align(128))]
+pub(crate) struct Open<'g> {
+    pub views: u32,
+    frame: Symmetry,
+    reader: Reader<'g>,
+}
+
+impl<'g> Open<'g> {
+    /// [`Reader::probe`], in the board's own cells.
     #[inline(always)]
-    pub fn probe(&self, before: Placement, from: Cell, to: Cell) -> Probe<'_> {
-        self.table.probe(before, self.frame.cell(from), self.frame.cell(to))
+    pub fn probe(&self, before: Placement, from: Cell, to: Cell) -> (Placement, &'g u8) {
+        self.reader.probe(before, self.frame.cell(from), self.frame.cell(to))
     }
 }

@@ -5,10 +5,12 @@
 //! to one other block, and reorders its bits in a way that depends only on how many tiles the
 //! moving one passes.
 
-use super::cpu::run_fastest;
+use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
+
 use super::grid::{Cells, Grid, members};
+use super::pages::Pages;
 use crate::budget::limits::MAX_PATTERN_TILES;
-use crate::budget::{Memory, Reservation, pause};
+use crate::budget::{Memory, pause};
 use crate::puzzle::Cell;
 
 /// The layout that all patterns of one size on one grid share.
@@ -21,22 +23,60 @@ pub(crate) struct Layout {
     tiles: usize,
     /// A set's rank is `rank_by_high[its high bits] + rank_by_low[its low bits]`.
     low_bits: u32,
-    rank_by_low: Vec<u16>,
-    rank_by_high: Vec<u32>,
-    /// By rank of the set.
-    regions: Vec<Regions>,
+    rank_by_low: Box<HalfRanks>,
+    rank_by_high: Box<HalfRanks>,
+    /// The [`Regions`] of each set, by rank.
+    regions: Pages,
     /// By a tile's place among the tiles before a move, its place after, and the order before.
-    reorderings: Vec<u16>,
-    _reservation: Reservation,
+    reorderings: Pages,
 }
 
-/// The blocks of one set of occupied cells.
+/// Long enough for any half of a set, so that it needs no bounds check.
+type HalfRanks = [u32; 1 << 16];
+
+/// The blocks of one set of occupied cells: the first one's number, and then two bits a cell for
+/// the region that the cell belongs to.
+type Regions = [u8; 12];
+
+/// A layout with its tables at hand.
 #[derive(Clone, Copy)]
-#[repr(C, packed(4))]
-struct Regions {
-    first_block: u32,
-    /// Two bits a cell: the region that it belongs to.
-    of_cell: u64,
+pub(super) struct Index<'l> {
+    pub block_bytes: usize,
+    orders: usize,
+    low_bits: u32,
+    rank_by_low: &'l HalfRanks,
+    rank_by_high: &'l HalfRanks,
+    regions: &'l [Regions],
+    reorderings: &'l [u16],
+}
+
+impl<'l> Index<'l> {
+    #[inline(always)]
+    pub fn block(&self, occupied: Cells, blank: Cell) -> usize {
+        let (high, low) = halves(occupied, self.low_bits);
+        let regions = &self.regions[(self.rank_by_high[high] + self.rank_by_low[low]) as usize];
+        let first_block: u32 = pod_read_unaligned(&regions[..4]);
+        let of_cell: u64 = pod_read_unaligned(&regions[4..]);
+        first_block as usize + (of_cell >> (2 * blank) & 3) as usize
+    }
+
+    /// What each order becomes when the tile in one place moves to another.
+    #[inline(always)]
+    pub fn reordering(&self, from_place: usize, to_place: usize) -> &'l [u16] {
+        &self.reorderings[(from_place * MAX_PATTERN_TILES + to_place) * self.orders..]
+            [..self.orders]
+    }
+
+    #[inline(always)]
+    pub fn reorder(&self, order: u16, shift: Shift) -> u16 {
+        let row = shift.from_place * MAX_PATTERN_TILES + shift.to_place;
+        self.reorderings[row * self.orders + usize::from(order)]
+    }
+}
+
+#[inline(always)]
+fn halves(set: Cells, low_bits: u32) -> (usize, usize) {
+    (usize::from((set >> low_bits) as u16), usize::from((set & !(Cells::MAX << low_bits)) as u16))
 }
 
 /// Further regions count as the last one. That lets the blank jump between them, so the table
@@ -66,28 +106,25 @@ impl Layout {
         assert!((1..=MAX_PATTERN_TILES).contains(&tiles));
         let cell_count = grid.shape().cell_count();
         let (orders, sets) = (factorial(tiles), binomial(cell_count, tiles));
-        let bytes = sets * size_of::<Regions>() + 2 * tiles * tiles * orders;
-        let low_bits = cell_count.div_ceil(2) as u32;
+        let half_ranks = || vec![0; 1 << 16].try_into().expect("its length");
         let mut layout = Self {
-            _reservation: memory.reserve(bytes as u64)?,
-            reorderings: reorderings(tiles).await,
-            regions: Vec::with_capacity(sets),
-            rank_by_low: vec![0; 1 << low_bits],
-            rank_by_high: vec![0; 1 << low_bits],
+            reorderings: Pages::zeroed((tiles * MAX_PATTERN_TILES * orders).div_ceil(4), memory)?,
+            regions: Pages::zeroed((sets * size_of::<Regions>()).div_ceil(8), memory)?,
+            rank_by_low: half_ranks(),
+            rank_by_high: half_ranks(),
+            low_bits: cell_count.div_ceil(2) as u32,
             block_words: orders.div_ceil(64),
             blocks: 0,
             grid,
             orders,
             tiles,
-            low_bits,
         };
-        let mut sets = layout.sets();
-        while layout.regions.len() < binomial(cell_count, tiles) {
-            run_fastest(
-                #[inline(always)]
-                || sets.by_ref().take(2048).for_each(|set| layout.add(set)),
-            );
-            pause().await;
+        fill_reorderings(cast_slice_mut(layout.reorderings.bytes_mut()), tiles).await;
+        for (rank, set) in layout.sets().enumerate() {
+            layout.add(rank, set);
+            if rank % 2048 == 0 {
+                pause().await;
+            }
         }
         Some(layout)
     }
@@ -118,41 +155,29 @@ impl Layout {
     }
 
     #[inline(always)]
-    pub(super) fn block(&self, occupied: Cells, blank: Cell) -> usize {
-        let (high, low) = self.halves(occupied);
-        let rank = self.rank_by_high[high] as usize + usize::from(self.rank_by_low[low]);
-        let Regions { first_block, of_cell } = self.regions[rank];
-        first_block as usize + (of_cell >> (2 * blank) & 3) as usize
-    }
-
-    /// What each order becomes when the tile in one place moves to another.
-    #[inline(always)]
-    pub(super) fn reordering(&self, from_place: usize, to_place: usize) -> &[u16] {
-        &self.reorderings[(from_place * self.tiles + to_place) * self.orders..][..self.orders]
-    }
-
-    #[inline(always)]
-    pub(super) fn reorder(&self, order: u16, shift: Shift) -> u16 {
-        let row = shift.from_place * self.tiles + shift.to_place;
-        self.reorderings[row * self.orders + usize::from(order)]
-    }
-
-    #[inline(always)]
-    fn halves(&self, set: Cells) -> (usize, usize) {
-        ((set >> self.low_bits) as usize, (set & !(Cells::MAX << self.low_bits)) as usize)
-    }
-
-    #[inline(always)]
-    fn add(&mut self, set: Cells) {
-        let (high, low) = self.halves(set);
-        let rank = self.regions.len() as u32;
-        let first_with_these_high_bits = low & (low + 1) == 0;
-        if first_with_these_high_bits {
-            self.rank_by_high[high] = rank;
+    pub(super) fn index(&self) -> Index<'_> {
+        Index {
+            block_bytes: 8 * self.block_words,
+            orders: self.orders,
+            low_bits: self.low_bits,
+            rank_by_low: &self.rank_by_low,
+            rank_by_high: &self.rank_by_high,
+            regions: self.regions.bytes().as_chunks().0,
+            reorderings: cast_slice(self.reorderings.bytes()),
         }
-        self.rank_by_low[low] = (rank - self.rank_by_high[high]) as u16;
+    }
+
+    fn add(&mut self, rank: usize, set: Cells) {
+        let (high, low) = halves(set, self.low_bits);
+        let is_first_with_these_high_bits = low & (low + 1) == 0;
+        if is_first_with_these_high_bits {
+            self.rank_by_high[high] = rank as u32;
+        }
+        self.rank_by_low[low] = rank as u32 - self.rank_by_high[high];
         let (of_cell, count) = regions_of(&self.grid, set);
-        self.regions.push(Regions { first_block: self.blocks as u32, of_cell });
+        let regions: &mut Regions = &mut self.regions.bytes_mut().as_chunks_mut().0[rank];
+        regions[..4].copy_from_slice(&(self.blocks as u32).to_ne_bytes());
+        regions[4..].copy_from_slice(&of_cell.to_ne_bytes());
         self.blocks += count as usize;
     }
 }
@@ -181,11 +206,10 @@ pub(super) fn order_of(tiles: &[Cell]) -> u16 {
 }
 
 /// Every move from place to place, composed from swaps of neighbours.
-async fn reorderings(tiles: usize) -> Vec<u16> {
+async fn fill_reorderings(table: &mut [u16], tiles: usize) {
     let orders = factorial(tiles);
-    let mut table = vec![0; tiles * tiles * orders];
     let swaps: Vec<_> = (1..tiles).map(|place| swap_with_previous(tiles, place)).collect();
-    for (from, rows) in table.chunks_mut(tiles * orders).enumerate() {
+    for (from, rows) in table.chunks_mut(MAX_PATTERN_TILES * orders).enumerate() {
         rows[from * orders..].iter_mut().zip(0..orders).for_each(|(to, order)| *to = order as u16);
         let rightwards = (from + 1..tiles).map(|to| (to - 1, to));
         for (nearer, to) in rightwards.chain((0..from).rev().map(|to| (to + 1, to))) {
@@ -196,7 +220,6 @@ async fn reorderings(tiles: usize) -> Vec<u16> {
         }
         pause().await;
     }
-    table
 }
 
 /// What each order becomes when the tiles in `place` and the place before it are swapped.

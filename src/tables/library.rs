@@ -105,6 +105,11 @@ impl Account {
         }
     }
 
+    #[cfg(feature = "cluster")]
+    pub fn rent(&self) -> Duration {
+        self.books.lock().rent
+    }
+
     pub fn is_building(&self) -> bool {
         self.books.lock().pending.is_some()
     }

@@ -105,11 +105,11 @@ impl Plan {
         self.tables.iter().map(|(_, bytes)| bytes).sum()
     }
 
-    /// How far around each cell the automaton looks, so that it costs a tenth of the tables or less.
+    /// How far around each cell the automaton looks, so that it costs a fraction of the tables.
     pub fn automaton_boards(&self) -> usize {
-        const TABLE_BYTES_A_BOARD: u64 = 16;
+        const TABLE_BYTES_A_BOARD: u64 = 8;
         let boards = self.bytes() / TABLE_BYTES_A_BOARD / self.grid.shape().cell_count() as u64;
-        1 << (boards.clamp(1 << 6, 1 << 18).ilog2() & !1)
+        1 << (boards.clamp(1 << 6, 1 << 20).ilog2() & !1)
     }
 }
 

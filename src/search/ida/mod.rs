@@ -6,9 +6,11 @@
 mod batch;
 mod conflicts;
 mod forecast;
+mod frontier;
 mod ledger;
+#[cfg(feature = "cluster")]
+mod lending;
 mod plain;
-mod share;
 mod subtrees;
 #[cfg(test)]
 mod tests;
@@ -24,8 +26,10 @@ use crate::budget::Slice;
 use crate::puzzle::Classic;
 use crate::tables::Guide;
 use forecast::Forecast;
+pub(crate) use frontier::Frontier;
+#[cfg(feature = "cluster")]
+pub(crate) use ledger::Lease;
 use ledger::Ledger;
-pub(crate) use share::Frontier;
 use subtrees::Subtrees;
 use walker::{Harvest, Heuristic, Horizon, Walker};
 

@@ -11,8 +11,8 @@ pub(crate) struct Horizon {
     pub bound: u64,
     /// From this depth on, nodes may exceed the bound by 2.
     ///
-    /// A heuristic errs most far from the goal, so a shortest solution nearly always stays within
-    /// the bound of the iteration before its own until it is deep in the tree, where nodes are few.
+    /// A heuristic errs most far from the goal, so a shortest solution often stays within the
+    /// bound of the iteration before its own until it is deep in the tree, where nodes are few.
     /// Finding it there saves the last iteration, which costs several times all the others.
     pub overshoot_depth: u64,
 }

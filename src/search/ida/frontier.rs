@@ -1,4 +1,4 @@
-//! Parts of a proof that leave the process: to a checkpoint, or to another machine.
+//! The unfinished part of a proof, in a form that can leave the process.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,14 +15,14 @@ const PRUNING_VERSION: u32 = 1;
 /// What is left of an iteration, or of a part of one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Frontier {
-    fingerprint: u128,
-    horizon: Horizon,
-    open: Vec<Subtrees>,
+    pub(super) fingerprint: u128,
+    pub(super) horizon: Horizon,
+    pub(super) open: Vec<Subtrees>,
 }
 
 impl Frontier {
     /// Whether it was cut from this puzzle's tree, under the pruning that this program does.
-    fn fits(&self, classic: &Classic) -> bool {
+    pub fn fits(&self, classic: &Classic) -> bool {
         self.fingerprint == fingerprint(classic)
             && self.horizon.bound < u64::from(u32::MAX)
             && (self.horizon.bound + classic.manhattan()).is_multiple_of(2)
@@ -30,7 +30,7 @@ impl Frontier {
     }
 }
 
-fn fingerprint(classic: &Classic) -> u128 {
+pub(super) fn fingerprint(classic: &Classic) -> u128 {
     let identity = (PRUNING_VERSION, classic.shape.sides(), &classic.homes, classic.blank);
     xxhash_rust::xxh3::xxh3_128(&postcard::to_stdvec(&identity).expect("plain numbers"))
 }

@@ -1,0 +1,144 @@
+//! Units of a proof, for other machines to work on.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Engine, Task};
+use crate::budget::Slice;
+use crate::puzzle::solvability::{self, Solvability};
+use crate::puzzle::{Board, Classic, Content, Goal, Path, Puzzle, Shape, Solution};
+pub(crate) use crate::search::Lease;
+use crate::search::{Bounds, Frontier, Ida, Prover, Turn};
+
+/// Some subtrees of one iteration, with all that it takes to search them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Unit {
+    sides: Vec<usize>,
+    homes: Vec<u16>,
+    blank: usize,
+    frontier: Frontier,
+    /// The time that the job has had, which tells a worker what tables are worth their cost.
+    effort: Duration,
+}
+
+/// What became of a [`Unit`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Report {
+    left: Frontier,
+    /// A packed path.
+    solution: Option<Vec<u8>>,
+    pub nodes: u64,
+}
+
+/// Why a worker will not search a unit.
+#[derive(Debug, thiserror::Error)]
+#[error("the unit is malformed, or was split under another version's pruning")]
+pub(crate) struct Refusal;
+
+impl Task {
+    /// A unit to be searched elsewhere, if this is an exact search that has one to spare. Asking
+    /// makes the local threads split more off.
+    pub fn lend(&self) -> Option<(Lease, Unit)> {
+        let ida = self.ida().filter(|_| !self.bounds.stop_flag().is_raised())?;
+        let (lease, frontier) = ida.lend()?;
+        let Classic { shape, homes, blank } = Classic::of(&self.puzzle)?;
+        Some((
+            lease,
+            Unit {
+                sides: shape.sides().to_vec(),
+                homes,
+                blank,
+                frontier,
+                effort: self.clock.elapsed(),
+            },
+        ))
+    }
+
+    /// Whether the proof still waits for this lease.
+    pub fn awaits(&self, lease: Lease) -> bool {
+        self.ida().is_some_and(|ida| ida.holds(lease))
+    }
+
+    /// Whether all that is left of the iteration is in someone's hands.
+    pub fn is_all_leased(&self) -> bool {
+        self.ida().is_some_and(Ida::is_all_leased)
+    }
+
+    /// Gives up on a lease: its subtrees are searched here, or lent again.
+    pub fn recall(&self, lease: Lease) {
+        self.ida().inspect(|ida| ida.recall(lease));
+    }
+
+    /// Books a report, and says whether it counted. One for a void lease changes nothing, and nor
+    /// does one whose solution fails its replay.
+    pub fn settle(&self, lease: Lease, report: Report) -> bool {
+        let Some(ida) = self.ida().filter(|ida| ida.holds(lease)) else { return false };
+        if let Some(bytes) = report.solution {
+            let path = Path::from_bytes(self.puzzle.shape(), bytes).map(Arc::new);
+            let Some(solution) = path.and_then(|path| Solution::replay(&self.puzzle, path)) else {
+                return false;
+            };
+            self.bounds.offer(solution.path().clone());
+        }
+        let counted = ida.settle(lease, report.left, &self.bounds);
+        self.bounds.count(if counted { report.nodes } else { 0 });
+        counted
+    }
+
+    fn ida(&self) -> Option<&Ida> {
+        self.portfolio.get()?.ida()
+    }
+}
+
+/// A [`Unit`] being searched, by any number of threads.
+pub(crate) struct Errand {
+    prover: Prover,
+    bounds: Bounds,
+}
+
+impl Engine {
+    pub(crate) fn take_on(&self, unit: Unit) -> Result<Errand, Refusal> {
+        let classic =
+            unit.classic().filter(|classic| unit.frontier.fits(classic)).ok_or(Refusal)?;
+        let bounds = Bounds::new(None);
+        let prover = Prover::new(classic, &self.resources.library, &bounds);
+        prover.ida.confine_to(unit.frontier);
+        prover.expect_effort(unit.effort);
+        Ok(Errand { prover, bounds })
+    }
+}
+
+impl Errand {
+    /// Works for about `length`, on the tables first. `Finished` once the subtrees are searched
+    /// or a solution is found; the caller may report at any time before that.
+    pub fn work(&self, length: Duration) -> Turn {
+        if self.bounds.upper().is_some() || self.prover.ida.is_exhausted() {
+            return Turn::Finished;
+        }
+        self.prover.work(&Slice::new(length, self.bounds.stop_flag()), &self.bounds)
+    }
+
+    pub fn report(&self) -> Report {
+        // In this order: what is left may lack the subtree in which a solution was just found.
+        let left = self.prover.ida.frontier();
+        let solution = self.bounds.best().map(|path| path.as_bytes().to_vec());
+        Report { left, solution, nodes: self.bounds.nodes() }
+    }
+}
+
+impl Unit {
+    /// The puzzle, if it is a sound and solvable one.
+    fn classic(&self) -> Option<Classic> {
+        let (shape, blank_home) = (Shape::new(&self.sides).ok()?, *self.homes.get(self.blank)?);
+        let tile = |home: u16| {
+            Content::from_number(if home == blank_home { 0 } else { u32::from(home) + 1 })
+        };
+        let goal = Board::new(shape.clone(), (0..shape.cell_count() as u16).map(tile)).ok()?;
+        let start = Board::new(shape, self.homes.iter().copied().map(tile)).ok()?;
+        let puzzle = Puzzle::new(start, Goal::Board(goal)).ok()?;
+        Classic::of(&puzzle)
+            .filter(|_| matches!(solvability::decide(&puzzle), Solvability::Solvable))
+    }
+}

@@ -1,0 +1,108 @@
+//! Depth-first search over pattern databases.
+
+mod node;
+mod stack;
+
+use std::sync::Arc;
+
+use super::walker::{Heuristic, Horizon, Stack};
+use crate::puzzle::Classic;
+use crate::tables::cpu::{Cpu, Portable, vector_cpu};
+use crate::tables::{Guide, MAX_PARTS, Open, PRUNED, PerCell, Placement};
+use node::{Core, Node};
+
+/// The guide's heuristic for one start, on the best instructions that the processor has.
+pub(super) fn heuristic(classic: &Classic, guide: Arc<Guide>) -> Arc<dyn Heuristic> {
+    match vector_cpu() {
+        Some(cpu) => heuristic_on(cpu, classic, guide),
+        None => heuristic_on(Portable, classic, guide),
+    }
+}
+
+/// Nodes are copied, so they are kept no larger than the guide needs.
+pub(super) fn heuristic_on<C: Cpu>(
+    cpu: C,
+    classic: &Classic,
+    guide: Arc<Guide>,
+) -> Arc<dyn Heuristic> {
+    match guide.lookups.len() {
+        ..=8 => Arc::new(Root::<C, 8>::new(cpu, classic, guide)),
+        9..=32 => Arc::new(Root::<C, 32>::new(cpu, classic, guide)),
+        _ => Arc::new(Root::<C, MAX_PARTS>::new(cpu, classic, guide)),
+    }
+}
+
+/// The start of the search, and what all its stacks share.
+#[derive(Clone)]
+struct Root<C, const PARTS: usize> {
+    cpu: C,
+    guide: Arc<Guide>,
+    node: Node<PARTS>,
+    goal: PerCell,
+}
+
+impl<C: Cpu, const PARTS: usize> Root<C, PARTS> {
+    fn new(cpu: C, classic: &Classic, guide: Arc<Guide>) -> Self {
+        let goal: PerCell = std::array::from_fn(|cell| cell as u8);
+        let board =
+            goal.map(|cell| classic.homes.get(usize::from(cell)).map_or(cell, |&home| home as u8));
+        let mut placements = [Placement::default(); PARTS];
+        for (placement, lookup) in placements.iter_mut().zip(&guide.lookups) {
+            *placement = lookup.locate(&board[..classic.homes.len()], classic.blank);
+        }
+        Self {
+            node: Node { placements, core: Core::new(board, classic.blank, &guide) },
+            cpu,
+            guide,
+            goal,
+        }
+    }
+
+    /// The node at the end of `prefix`, unless it is pruned.
+    #[inline(always)]
+    fn descend(
+        &self,
+        prefix: &[u8],
+        horizon: Horizon,
+        lookups: &[Open; PARTS],
+    ) -> Option<Node<PARTS>> {
+        let (guide, Node { mut placements, mut core }) = (&*self.guide, self.node);
+        let allowance = horizon.limit_at(prefix.len() as u64).checked_sub(prefix.len() as u64)?;
+        for &direction in prefix {
+            let state = guide.automaton.rows()[core.state as usize + usize::from(direction)];
+            if state == PRUNED {
+                return None;
+            }
+            let step = core.step(guide, direction, state);
+            for index in guide.lookups_of(step.tile).iter().copied().map(usize::from) {
+                let (mut placement, entry) = step.probe(&lookups[index], placements[index]);
+                placement.settle(*entry);
+                placements[index] = placement;
+            }
+            core.slide(step);
+        }
+        core.slack = [u8::MAX / 2; _]; // Lanes beyond the views are never tight.
+        for (slack, estimate) in
+            core.slack.iter_mut().zip(guide.estimates(&placements)).take(guide.views)
+        {
+            *slack = (allowance.checked_sub(estimate.into())? / 2) as u8;
+        }
+        core.tight = self.cpu.decrement(&mut core.slack, 0);
+        Some(Node { placements, core })
+    }
+}
+
+impl<C: Cpu, const PARTS: usize> Heuristic for Root<C, PARTS> {
+    fn at_start(&self) -> u64 {
+        self.guide.estimates(&self.node.placements).into_iter().fold(0, u16::max).into()
+    }
+
+    fn max_depth(&self) -> u64 {
+        // A node on the horizon still makes its moves before it learns that they fail.
+        self.node.core.max_depth() as u64 - 1
+    }
+
+    fn stack(&self, horizon: Horizon) -> Box<dyn Stack> {
+        Box::new(stack::Batches::new(self.clone(), horizon))
+    }
+}

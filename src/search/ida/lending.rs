@@ -1,0 +1,63 @@
+//! Subtrees that another machine searches.
+
+use super::frontier::fingerprint;
+use super::{Frontier, Ida, Lease};
+use crate::search::Bounds;
+
+impl Ida {
+    /// Leases subtrees out. If there are none to spare, the walkers split some off shortly.
+    pub fn lend(&self) -> Option<(Lease, Frontier)> {
+        let mut state = self.state.lock();
+        state.demand = state.demand.max(2);
+        let (lease, subtrees) = state.ledger.lease()?;
+        let fingerprint = fingerprint(&self.classic);
+        Some((lease, Frontier { fingerprint, horizon: state.horizon, open: vec![subtrees] }))
+    }
+
+    pub fn holds(&self, lease: Lease) -> bool {
+        self.state.lock().ledger.holds(lease)
+    }
+
+    /// Whether all that is left of the iteration is leased, so that another thread would idle.
+    pub fn is_all_leased(&self) -> bool {
+        let state = self.state.lock();
+        state.ledger.queued() == 0 && state.parked.is_empty()
+    }
+
+    /// Voids a lease, and queues its subtrees again.
+    pub fn recall(&self, lease: Lease) {
+        let mut state = self.state.lock();
+        let subtrees = state.ledger.end(lease).unwrap_or_default();
+        state.ledger.enqueue(subtrees);
+    }
+
+    /// Ends a lease of which only `left` is unsearched, and says whether that counted. Any solution
+    /// found under it must have been offered before.
+    pub fn settle(&self, lease: Lease, left: Frontier, bounds: &Bounds) -> bool {
+        let mut state = self.state.lock();
+        let is_sound = left.fits(&self.classic) && left.horizon.bound == state.horizon.bound;
+        if !is_sound || state.ledger.end(lease).is_none() {
+            return false;
+        }
+        for mut subtrees in left.open {
+            // It proved too large for one unit.
+            state.ledger.enqueue(subtrees.split_off_half());
+            state.ledger.enqueue(subtrees);
+        }
+        state.advance_if_exhausted(&self.classic, bounds);
+        true
+    }
+
+    /// Searches `frontier`, which must fit, and nothing else.
+    pub fn confine_to(&self, frontier: Frontier) {
+        let mut state = self.state.lock();
+        state.owns_proof = false;
+        state.aim_at(frontier.horizon, &self.classic);
+        frontier.open.into_iter().for_each(|subtrees| state.ledger.enqueue(subtrees));
+    }
+
+    /// Whether nothing is left of what it was confined to.
+    pub fn is_exhausted(&self) -> bool {
+        self.state.lock().ledger.is_empty()
+    }
+}
