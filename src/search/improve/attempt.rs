@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use super::beam::Beam;
 use super::construct::Builder;
-use super::guide::{Guide, Weights};
+use super::guide::Guide;
+use super::pace::Pace;
 use super::problem::Problem;
 use super::transcript::Transcript;
 use crate::budget::{Memory, Reservation, Slice};
@@ -21,6 +22,7 @@ pub(super) struct Attempt {
     phase: Phase,
     /// The width for now, which a deadline may hold below the plan's.
     width: usize,
+    pace: Option<Pace>,
     expanded: u64,
     exhaustive: bool,
     held: Reservation,
@@ -32,7 +34,10 @@ pub(super) struct Plan {
     pub width: usize,
     /// From the goal to the start.
     pub backwards: bool,
-    pub seed: u64,
+    /// Sets it apart from other attempts that are otherwise the same. 0 is best.
+    pub variant: u64,
+    /// The shortest route so far.
+    pub expected: usize,
     /// The job's time that was left at the start, if it has a limit.
     pub time: Option<Duration>,
 }
@@ -47,8 +52,9 @@ enum Phase {
 pub(super) struct Report {
     /// A wider attempt would find nothing better.
     pub exhaustive: bool,
-    /// Over the whole route.
-    pub mean_width: usize,
+    /// The working blank's moves, free ones included.
+    pub route: usize,
+    pub expanded: u64,
 }
 
 impl Attempt {
@@ -60,25 +66,21 @@ impl Attempt {
             builder: Builder::new(problem.clone(), start),
             phase: Phase::Build,
             width: plan.width,
+            pace: plan.time.map(|left| Pace::new(plan.expected, left)),
             expanded: 0,
             exhaustive: false,
             held: memory.nothing(),
         }
     }
 
-    /// Narrows or widens the beam, so as to finish a route of `expected` moves just within `left`.
-    ///
-    /// The speed is measured in the job's time, so it allows for whatever else shares the threads.
-    pub fn pace(&mut self, left: Duration, expected: usize) {
-        const MARGIN: f64 = 0.93;
-        let (Some(time), Phase::Search(beam)) = (self.plan.time, &mut self.phase) else { return };
-        let spent = time.saturating_sub(left);
-        if spent > time / 16 {
-            let done = self.builder.route().len() + beam.depth();
-            let layers = expected.saturating_sub(done).max(expected / 16 + 1);
-            let boards = self.expanded as f64 * left.div_duration_f64(spent) * MARGIN;
-            self.width = (boards as usize / layers).clamp(1, self.plan.width);
-            beam.set_width(self.width);
+    /// Narrows or widens the beam to suit the time that is `left`.
+    pub fn keep_pace(&mut self, left: Duration) {
+        if let (Some(pace), Phase::Search(beam)) = (&mut self.pace, &mut self.phase)
+            && let Some(width) =
+                pace.width(left, self.expanded, self.builder.route().len() + beam.depth())
+        {
+            self.width = width;
+            beam.set_width(width);
         }
     }
 
@@ -105,7 +107,7 @@ impl Attempt {
         match &mut self.phase {
             Phase::Build => self.build(),
             Phase::Search(beam) => {
-                let mut steps = 0..BOARDS / self.width.min(64) as u64;
+                let mut steps = 0..BOARDS / self.width.min(self.plan.width).min(64) as u64;
                 let Some(ending) = steps.find_map(|_| beam.advance(&mut self.expanded)) else {
                     return false;
                 };
@@ -133,8 +135,8 @@ impl Attempt {
         if self.plan.width > 0
             && let Some(stage) = self.builder.stage()
         {
-            let guide = Guide::new(&stage, Weights::fitted(stage.grid.shape().axes()));
-            let mut beam = Beam::new(stage, guide, self.plan.width, self.plan.seed);
+            let guide = Guide::new(&stage, self.plan.variant);
+            let mut beam = Beam::new(stage, guide, self.plan.width);
             beam.set_width(self.width);
             self.phase = Phase::Search(Box::new(beam));
         } else if !self.builder.advance() {
@@ -160,12 +162,8 @@ impl Attempt {
         else {
             return None;
         };
-        let path = transcript.into_path()?;
-        let report = Report {
-            exhaustive: self.exhaustive,
-            mean_width: self.expanded as usize / self.builder.route().len().max(1),
-        };
-        bounds.offer(path);
-        Some(report)
+        bounds.offer(transcript.into_path()?);
+        let (route, expanded) = (self.builder.route().len(), self.expanded);
+        Some(Report { exhaustive: self.exhaustive, route, expanded })
     }
 }

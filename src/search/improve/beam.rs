@@ -8,6 +8,7 @@ use super::grid::{Direction, Directions};
 use super::guide::{Guide, Score};
 use super::keys::Keys;
 use super::problem::Stage;
+use super::relief::Relief;
 use super::trail::{Trail, Trails};
 
 /// A beam search on one stage, advanced a few microseconds at a time.
@@ -18,12 +19,13 @@ pub(super) struct Beam {
     stage: Stage,
     guide: Guide,
     keys: Keys,
-    exits: Vec<Directions>,
+    relief: Relief,
     /// The most slots there may be, and how many the next layer should fill.
     capacity: usize,
     width: usize,
     nodes: Vec<Node>,
     boards: Vec<u8>,
+    board_bytes: usize,
     /// In the order of their parents.
     children: Vec<Child>,
     vacant: Vec<u32>,
@@ -59,7 +61,7 @@ struct Node {
 
 #[derive(Clone, Copy)]
 struct Child {
-    /// The score, above [`TIE_BITS`] of the hash.
+    /// The score with the blank's height, above [`TIE_BITS`] of the hash.
     rank: Score,
     parent: u32,
     way: Direction,
@@ -90,15 +92,16 @@ impl Beam {
         Guide::board_bytes(cells) + size_of::<Node>() + children + 4 * Self::SEEN_PER_SLOT
     }
 
-    pub fn new(stage: Stage, guide: Guide, capacity: usize, seed: u64) -> Self {
+    pub fn new(stage: Stage, guide: Guide, capacity: usize) -> Self {
         let (grid, blank) = (&stage.grid, stage.tiles.blank());
-        let keys = Keys::new(&stage, seed);
-        let exits = grid.cells().map(|cell| grid.exits(cell)).collect_vec();
+        let keys = Keys::new(&stage);
         let (hash, trail) = (keys.start, Trail::default());
-        let root = Node { score: 0, hash, trail, blank: blank as u16, ways: exits[blank] };
+        let root = Node { score: 0, hash, trail, blank: blank as u16, ways: grid.exits(blank) };
         let mut boards = guide.board(&stage);
         boards.reserve_exact(boards.len() * capacity);
         Self {
+            relief: Relief::new(grid.cells().len()),
+            board_bytes: boards.len(),
             nodes: vec![root],
             children: Vec::new(),
             vacant: Vec::new(),
@@ -113,7 +116,6 @@ impl Beam {
             stage,
             guide,
             keys,
-            exits,
             capacity,
             boards,
         }
@@ -128,7 +130,7 @@ impl Beam {
         self.capacity * Self::slot_bytes(shape.cell_count(), shape.axes()) + self.trails.bytes()
     }
 
-    /// Sets the width of the layers to come, up to the first.
+    /// Sets the width of the layers to come, up to the capacity.
     pub fn set_width(&mut self, width: usize) {
         self.width = width.min(self.capacity);
     }
@@ -156,6 +158,9 @@ impl Beam {
                         let (Node { trail, .. }, depth) = self.record;
                         return Some(self.ending(self.trails.route(trail, depth), false));
                     }
+                    if self.guide.is_spacious() && self.depth % Relief::PERIOD == 1 {
+                        self.survey();
+                    }
                     self.children.clear();
                     self.vacant.clear();
                     self.enter(Phase::Expand);
@@ -178,7 +183,7 @@ impl Beam {
     /// Scores the new children of `slots`, unless one is the goal. It takes three passes, so that
     /// the cache misses in `seen` overlap.
     fn expand(&mut self, slots: Range<usize>) -> Option<Ending> {
-        let (grid, size) = (&self.stage.grid, Guide::board_bytes(self.exits.len()));
+        let (grid, size) = (&self.stage.grid, self.board_bytes);
         let first = self.children.len();
         for slot in slots {
             let (node, board) = (&self.nodes[slot], &self.boards[slot * size..][..size]);
@@ -209,7 +214,8 @@ impl Beam {
             let slot = child.parent as usize;
             let (node, board) = (&self.nodes[slot], &mut self.boards[slot * size..][..size]);
             let (blank, source) = (node.blank.into(), grid.step(node.blank.into(), child.way));
-            let score = node.score + self.guide.change(board, source, blank);
+            let change = self.guide.change(board, source, blank);
+            let score = node.score + change + self.relief.height(source);
             child.rank = score << TIE_BITS | child.rank & ((1 << TIE_BITS) - 1);
         }
         None
@@ -253,7 +259,7 @@ impl Beam {
     /// Gives a chosen child a slot, and makes its move.
     fn settle(&mut self, index: usize) {
         let Child { rank, parent, way } = self.children[index];
-        let size = Guide::board_bytes(self.exits.len());
+        let size = self.board_bytes;
         let (mut slot, node) = (parent as usize, self.nodes[parent as usize]);
         if self.children.get(index + 1).is_some_and(|next| next.parent == parent) {
             let original = slot * size..(slot + 1) * size;
@@ -269,17 +275,25 @@ impl Beam {
         let board = &mut self.boards[slot * size..][..size];
         let (blank, source) = (node.blank.into(), self.stage.grid.step(node.blank.into(), way));
         let child = Node {
-            score: rank >> TIE_BITS,
+            score: (rank >> TIE_BITS) - self.relief.height(source),
             hash: self.keys.slide(node.hash, self.guide.home(board, source), source, blank),
             trail: self.trails.extend(node.trail, self.depth, way),
             blank: source as u16,
-            ways: self.exits[source].without(way ^ 1),
+            ways: self.stage.grid.exits(source).without(way ^ 1),
         };
         self.guide.slide(board, source, blank);
         self.nodes[slot] = child;
         if child.score < self.record.0.score {
             self.record = (child, self.depth + 1);
         }
+    }
+
+    /// Levels the relief for one of the best boards. The others are much like it.
+    fn survey(&mut self) {
+        let Some(best) = self.children.iter().min_by_key(|child| child.rank) else { return };
+        let slot = best.parent as usize;
+        let board = &self.boards[slot * self.board_bytes..][..self.board_bytes];
+        self.relief.survey(&self.stage.grid, &self.guide, board, self.nodes[slot].blank.into());
     }
 
     /// Whether the blank has had time to go anywhere and back, and has found nothing better.
@@ -297,7 +311,7 @@ impl Beam {
     /// The score and the board in a slot, unless it is vacant. For use between layers.
     #[cfg(test)]
     pub fn sample(&self, draw: usize) -> Option<(Score, &[u8])> {
-        let (slot, size) = (draw % self.nodes.len(), Guide::board_bytes(self.exits.len()));
+        let (slot, size) = (draw % self.nodes.len(), self.board_bytes);
         let Node { score, ways, .. } = self.nodes[slot];
         (ways != Directions::default()).then(|| (score, &self.boards[slot * size..][..size]))
     }

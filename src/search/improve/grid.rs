@@ -16,18 +16,24 @@ pub(super) struct Grid {
     axes: usize,
     coordinates: Vec<u16>,
     offsets: Vec<isize>,
+    exits: Vec<Directions>,
 }
 
 impl Grid {
     pub fn new(shape: Shape) -> Self {
         let coordinates = (0..shape.cell_count()).flat_map(|cell| shape.coordinates(cell));
         let offsets = shape.strides().iter().flat_map(|&step| [-(step as isize), step as isize]);
-        Self {
+        let mut grid = Self {
             axes: shape.axes(),
             coordinates: coordinates.map(|at| at as u16).collect(),
             offsets: offsets.collect(),
+            exits: Vec::new(),
             shape,
-        }
+        };
+        let corners = [0, grid.cells().end - 1];
+        let exits = |cell| corners.iter().flat_map(|&corner| grid.toward(cell, corner)).collect();
+        grid.exits = grid.cells().map(exits).collect();
+        grid
     }
 
     pub fn shape(&self) -> &Shape {
@@ -44,8 +50,11 @@ impl Grid {
 
     /// The directions in which `cell` has a neighbour.
     pub fn exits(&self, cell: Cell) -> Directions {
-        let corners = [0, self.cells().end - 1];
-        corners.into_iter().flat_map(|corner| self.toward(cell, corner)).collect()
+        self.exits[cell]
+    }
+
+    pub fn neighbours(&self, cell: Cell) -> impl Iterator<Item = Cell> + '_ {
+        self.exits[cell].map(move |direction| self.step(cell, direction))
     }
 
     /// The neighbour of `cell`, which must have one in that direction.
@@ -116,6 +125,15 @@ pub(super) struct Region(Vec<Range<u16>>);
 impl Region {
     pub fn whole(grid: &Grid) -> Self {
         Self(grid.shape.sides().iter().map(|&side| 0..side as u16).collect())
+    }
+
+    /// A cube of about `cells` cells, centred on `centre` and cut off at the edges.
+    pub fn around(grid: &Grid, centre: Cell, cells: usize) -> Self {
+        let radius = ((cells as f32).powf(1.0 / grid.axes as f32) / 2.0) as u16;
+        let near = |(&at, &side): (&u16, &usize)| {
+            at.saturating_sub(radius)..(at + radius + 1).min(side as u16)
+        };
+        Self(grid.coordinates(centre).iter().zip(grid.shape.sides()).map(near).collect())
     }
 
     pub fn cell_count(&self) -> usize {

@@ -19,10 +19,8 @@ pub(super) struct Keys {
 }
 
 impl Keys {
-    pub fn new(Stage { grid, tiles, kinds, free }: &Stage, seed: u64) -> Self {
-        let key = |table: u16, index: u16| {
-            xxh3_64_with_seed(&(u32::from(table) << 16 | u32::from(index)).to_le_bytes(), seed)
-        };
+    pub fn new(Stage { grid, tiles, kinds, free }: &Stage) -> Self {
+        let key = |table: u64, index: u16| xxh3_64_with_seed(&index.to_le_bytes(), table);
         let cells = grid.cells().map(|cell| key(0, cell as u16)).collect_vec();
         let own = |home: Cell| if free[home] { 0 } else { key(1, kinds[home]) };
         let blank = own(tiles.blank_home());

@@ -8,7 +8,9 @@ mod construct;
 mod grid;
 mod guide;
 mod keys;
+mod pace;
 mod problem;
+mod relief;
 mod schedule;
 #[cfg(test)]
 mod tests;
@@ -24,7 +26,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::{Bounds, Turn};
-use crate::budget::{Memory, Slice};
+use crate::budget::{Memory, Reservation, Slice};
 use crate::puzzle::Puzzle;
 use attempt::Attempt;
 use problem::Problem;
@@ -45,6 +47,8 @@ struct Workshop {
     problem: Arc<Problem>,
     schedule: Mutex<Schedule>,
     parked: Mutex<VecDeque<Attempt>>,
+    /// Covers the best path.
+    held: Mutex<Reservation>,
 }
 
 impl Improver {
@@ -57,7 +61,7 @@ impl Improver {
     /// `time_left` is what remains of the job's time limit. The last attempts end just before it.
     pub fn work_within(&self, slice: &Slice, bounds: &Bounds, time_left: Option<Duration>) -> Turn {
         let called = Instant::now();
-        let Some(Workshop { problem, schedule, parked }) = self.workshop() else {
+        let Some(Workshop { problem, schedule, parked, held }) = self.workshop() else {
             return Turn::Finished;
         };
         let resumed = parked.lock().pop_front();
@@ -72,14 +76,19 @@ impl Improver {
                 }
             }
         };
-        if let Some((left, best)) = time_left.zip(bounds.upper()) {
-            attempt.pace(left, best as usize);
+        if let Some(left) = time_left {
+            attempt.keep_pace(left);
         }
         match attempt.advance(slice, bounds) {
             Poll::Pending => parked.lock().push_back(attempt),
             Poll::Ready(report) => {
                 let left = time_left.map(|left| left.saturating_sub(called.elapsed()));
                 schedule.lock().end(attempt.plan, report, left);
+                drop(attempt);
+                // The path exists already: if others have just taken its room, it stays uncounted.
+                let _ = held
+                    .lock()
+                    .resize(bounds.best().map_or(0, |path| path.as_bytes().len() as u64));
             }
         }
         Turn::Worked
@@ -94,7 +103,12 @@ impl Improver {
         self.workshop.get_or_init(|| {
             let problem = Arc::new(Problem::new(&self.puzzle)?);
             let schedule = Mutex::new(Schedule::new(&problem, &self.memory));
-            Some(Workshop { problem, schedule, parked: Mutex::default() })
+            Some(Workshop {
+                problem,
+                schedule,
+                parked: Mutex::default(),
+                held: Mutex::new(self.memory.nothing()),
+            })
         })
     }
 }

@@ -39,27 +39,29 @@ impl Problem {
     pub fn new(puzzle: &Puzzle) -> Option<Self> {
         let grid = Grid::new(puzzle.shape().squeezed());
         let (held, wanted) = (puzzle.start().cells(), puzzle.goal().cells());
-        let blanks = puzzle.start().find(Content::Blank).collect_vec();
-        let steps = blanks.iter().flat_map(|&target| {
-            grid.shape().neighbours(target).map(move |source| Step { source, target })
-        });
-        let spare = steps.filter(|step| held[step.source] != Content::Blank).last();
-        let spare = spare.filter(|_| blanks.len() > 1);
-        let blank = *blanks.iter().find(|&&cell| spare.is_none_or(|step| step.target != cell))?;
-
+        let (blank, spare) = working_blank(&grid, held)?;
         let mut start = Tiles::new(assign(&grid, held, wanted), blank);
+        let blank_is_free = wanted[start.blank_home()] == Content::Any;
+        if blank_is_free {
+            // The builder ends around the blank's home, so the cells that matter then come first.
+            start.exchange(blank, start.place(remotest_free_cell(&grid, wanted)?));
+        }
+
         let mut prelude = None;
         if !start.is_solvable(&grid) {
-            let tiles = || grid.cells().filter(|&cell| cell != blank);
-            let free = || tiles().filter(|&cell| wanted[start.home(cell)] == Content::Any);
-            let (a, b) = (free().next_tuple().or_else(|| twins(tiles(), held)))
-                .or_else(|| {
+            let tiles = grid.cells().filter(|&cell| cell != blank);
+            let free = tiles.clone().filter(|&cell| wanted[start.home(cell)] == Content::Any);
+            let free = free.take(2).collect_vec();
+            let (a, b) = match (&free[..], twins(tiles, held), spare) {
+                (&[a, b], ..) | (_, Some((a, b)), _) => (a, b),
+                (.., Some(step)) => {
                     prelude = spare;
-                    spare.map(|step| (step.source, step.target))
-                })
-                .or_else(|| {
-                    free().next().zip((wanted[start.blank_home()] == Content::Any).then_some(blank))
-                })?;
+                    (step.source, step.target)
+                }
+                // This mends the parity only if their homes are an even distance apart.
+                (&[tile], ..) if blank_is_free => (tile, blank),
+                _ => return None,
+            };
             start.exchange(a, b);
         }
 
@@ -93,6 +95,28 @@ impl Problem {
     }
 }
 
+/// The blank that does the work, and a move that another blank can make.
+fn working_blank(grid: &Grid, held: &[Content]) -> Option<(Cell, Option<Step>)> {
+    let is_blank = |cell: &Cell| held[*cell] == Content::Blank;
+    let blanks = grid.cells().filter(is_blank).collect_vec();
+    let spare = blanks.iter().filter(|_| blanks.len() > 1).find_map(|&target| {
+        grid.neighbours(target).find(|cell| !is_blank(cell)).map(|source| Step { source, target })
+    });
+    let blank = blanks.into_iter().find(|&cell| spare.is_none_or(|step| step.target != cell))?;
+    Some((blank, spare))
+}
+
+fn remotest_free_cell(grid: &Grid, wanted: &[Content]) -> Option<Cell> {
+    let (free, named): (Vec<_>, Vec<_>) = grid.cells().partition(|&at| wanted[at] == Content::Any);
+    free.into_iter().max_by_key(|&cell| distances(grid, cell, &named).sum::<usize>())
+}
+
+/// The distances from `cell` to a few of `others`, spread among them.
+fn distances(grid: &Grid, cell: Cell, others: &[Cell]) -> impl Iterator<Item = usize> {
+    const SAMPLE: usize = 8;
+    others.iter().step_by(others.len() / SAMPLE + 1).map(move |&other| grid.distance(cell, other))
+}
+
 /// Two of `cells` that hold the same thing.
 fn twins(cells: impl Iterator<Item = Cell>, held: &[Content]) -> Option<(Cell, Cell)> {
     let sorted = cells.sorted_by_key(|&cell| held[cell]);
@@ -101,21 +125,17 @@ fn twins(cells: impl Iterator<Item = Cell>, held: &[Content]) -> Option<(Cell, C
 
 /// A home for what stands on each cell, not far from it.
 fn assign(grid: &Grid, held: &[Content], wanted: &[Content]) -> Vec<u16> {
-    /// Among more tiles than are wanted, nearness is judged against this many of the homes.
-    const SAMPLE: usize = 8;
-
     let mut groups = BTreeMap::<Content, (Vec<Cell>, Vec<Cell>)>::new();
     for cell in grid.cells().filter(|&cell| held[cell] != wanted[cell]) {
         groups.entry(held[cell]).or_default().0.push(cell);
         groups.entry(wanted[cell]).or_default().1.push(cell);
     }
-    let (mut unwanted, mut free) = groups.remove(&Content::Any).unwrap_or_default();
+    let (_, mut free) = groups.remove(&Content::Any).unwrap_or_default();
+    let mut unwanted = Vec::new();
     let mut assigned = (0..).take(held.len()).collect_vec();
     for (mut places, mut homes) in groups.into_values() {
         if places.len() > homes.len() {
-            let sample = homes.iter().step_by(homes.len() / SAMPLE + 1);
-            let nearness = |&place: &Cell| sample.clone().map(|&to| grid.distance(place, to)).min();
-            places.sort_by_cached_key(nearness);
+            places.sort_by_cached_key(|&place| distances(grid, place, &homes).min());
             unwanted.extend(places.drain(homes.len()..));
         }
         pair_up(grid, &mut places, &mut homes, 0, &mut assigned);

@@ -22,6 +22,9 @@ pub(super) struct Schedule {
     reversible: bool,
     started: u64,
     running: usize,
+    /// How many have started since `widest` last changed.
+    alike: u64,
+    shortest_route: usize,
     /// The widest attempt that has ended; none until the builder's has.
     widest: Option<usize>,
     /// The job's time that a unit of width took in that attempt.
@@ -38,6 +41,8 @@ impl Schedule {
             reversible: problem.is_reversible(),
             started: 0,
             running: 0,
+            alike: 0,
+            shortest_route: usize::MAX,
             widest: None,
             unit_time: None,
         }
@@ -51,25 +56,30 @@ impl Schedule {
             _ => return None,
         };
         let backwards = self.reversible && width > 0 && self.started.is_multiple_of(2);
+        let variant = self.alike / (1 + u64::from(self.reversible));
         self.started += 1;
+        self.alike += 1;
         self.running += 1;
-        Some(Plan { width, backwards, seed: self.started, time })
+        Some(Plan { width, backwards, variant, expected: self.shortest_route, time })
     }
 
     /// Learns from an attempt that ended with `left` to go; without a report if memory ran out.
     pub fn end(&mut self, plan: Plan, report: Option<Report>, left: Option<Duration>) {
         self.running -= 1;
-        let Some(Report { exhaustive, mean_width }) = report else {
+        let Some(Report { exhaustive, route, expanded }) = report else {
             self.ceiling = self.ceiling.min(plan.width / 2);
             return;
         };
         if exhaustive {
             self.ceiling = 0;
         }
+        self.shortest_route = self.shortest_route.min(route);
         if self.widest < Some(plan.width) {
-            self.widest = Some(plan.width);
+            (self.widest, self.alike) = (Some(plan.width), 0);
             let spent = plan.time.zip(left).map(|(time, left)| time.saturating_sub(left));
-            self.unit_time = spent.and_then(|spent| spent.checked_div(mean_width as u32));
+            self.unit_time = spent
+                .filter(|spent| expanded > 0 && !spent.is_zero())
+                .map(|spent| spent.mul_f64(route as f64 / expanded as f64));
         }
     }
 
@@ -82,7 +92,7 @@ impl Schedule {
         let width = match time.zip(self.unit_time) {
             Some((time, unit)) => match time.div_duration_f64(unit) as usize {
                 // There would be no time for a much wider one after it.
-                affordable if affordable < 2 * GROWTH * wider => affordable + affordable / 8 + 1,
+                affordable if affordable < 2 * GROWTH * wider => affordable + 1,
                 _ => wider,
             },
             None => wider,

@@ -21,12 +21,14 @@ use crate::search::improve::problem::Problem;
 #[ignore = "takes minutes, and rewrites plane.weights"]
 fn fit_plane() {
     let small = ["4x4", "5x5", "5x5", "6x6", "3x7", "4x6"];
-    let mixed = ["5x5", "6x6", "6x6", "7x7", "7x7", "7x7", "8x8", "9x9", "4x9", "3x8", "2x9"];
+    let mixed = ["5x5", "6x6", "6x6", "7x7", "7x7", "7x7", "8x8", "9x9", "4x9", "3x8"];
+    let wider = [&mixed[..], &["7x7", "6x6", "10x10", "2x9"]].concat();
     fit(
         "plane",
         &[
             Course { shapes: &small, boards: 2000, width: 32, rates: [0.004, 0.004] },
-            Course { shapes: &mixed, boards: 6000, width: 48, rates: [0.004, 0.0002] },
+            Course { shapes: &mixed, boards: 22_000, width: 32, rates: [0.005, 0.002] },
+            Course { shapes: &wider, boards: 8000, width: 80, rates: [0.002, 0.0001] },
         ],
     );
 }
@@ -43,13 +45,6 @@ fn fit_solid() {
             Course { shapes: &mixed, boards: 6000, width: 32, rates: [0.004, 0.0002] },
         ],
     );
-}
-
-#[test]
-#[ignore = "rewrites higher.weights"]
-fn fit_higher() {
-    let shapes = ["2x2x2x3", "2x2x3x3", "2x3x3x3", "3x3x3x3", "2x2x2x2x2", "2x2x2x2x2x2"];
-    fit("higher", &[Course { shapes: &shapes, boards: 4000, width: 32, rates: [0.02, 0.001] }]);
 }
 
 /// One part of the fitting.
@@ -140,8 +135,8 @@ impl Student {
         random: &mut ChaCha8Rng,
     ) {
         const RIVALS: usize = 4;
-        let new_guide = || Guide::new(stage, weights.clone());
-        let mut beam = Beam::new(stage.clone(), new_guide(), width, 0);
+        let new_guide = || Guide::with_weights(stage, weights.clone(), false);
+        let mut beam = Beam::new(stage.clone(), new_guide(), width);
         let mut layers: Vec<Vec<(Score, Vec<u8>)>> = Vec::new();
         let ending = loop {
             if let Some(ending) = beam.advance(&mut 0) {
@@ -197,7 +192,7 @@ impl Guide {
     fn for_each_term(&self, board: &[u8], mut visit: impl FnMut(usize)) {
         let (family, cells) = (self.family, self.cells);
         let (by_cell, by_home) = board.split_at(cells + 1);
-        for cell in 0..cells {
+        for (cell, own) in (0..cells).zip(0..) {
             let zone = usize::from(self.zones[cell]);
             if by_cell[cell] == BLANK {
                 visit(zone + ZONE_TERMS - 1);
@@ -209,30 +204,36 @@ impl Guide {
 
             let around = &self.around[cell * family.neighbours()..][..family.neighbours()];
             let relatives = &around[..family.relatives()];
-            for (looks, first, others) in [(by_cell, 0, around), (by_home, around.len(), relatives)]
-            {
-                for (partner, other) in (first..).zip(others.iter().map(|&other| Cell::from(other)))
-                {
-                    if other > cell {
-                        visit(family.pair(looks[cell], partner, looks[other]));
-                    }
+            let views = [
+                (View::Cells, by_cell, 0, around),
+                (View::Homes, by_home, around.len(), relatives),
+            ];
+            for (view, looks, first, others) in views {
+                let look = |at: u16| looks[usize::from(at)];
+                // Each pair and block is counted at the first of its cells that is on the board.
+                for (partner, &other) in (first..).zip(others).filter(|&(_, &other)| other > own) {
+                    visit(family.pair(look(own), partner, look(other)));
                 }
-            }
-
-            // A block is counted at the first of its cells that is on the board.
-            if let (Family::Plane, Some(&[nw, n, ne, w, e, sw, s, se])) =
-                (family, around.first_chunk())
-            {
-                let own = cell as u16;
-                for block in [[nw, n, w, own], [n, ne, own, e], [w, own, sw, s], [own, e, s, se]] {
-                    if block.iter().all(|&other| other >= own) {
-                        visit(terms::block(
-                            block.map(|at| SIGN[usize::from(by_cell[usize::from(at)])]),
-                        ));
+                if let (Family::Plane, Some(&ring)) = (family, others.first_chunk()) {
+                    for block in terms::blocks_around(own, ring) {
+                        if block.iter().all(|&other| other >= own) {
+                            visit(terms::block(view, block.map(|at| SIGN[usize::from(look(at))])));
+                        }
                     }
                 }
             }
         }
+    }
+}
+
+#[test]
+fn the_weight_files_suit_the_terms() {
+    let files: [(_, &[u8]); 2] = [
+        (Family::Plane, include_bytes!("plane.weights")),
+        (Family::Solid, include_bytes!("solid.weights")),
+    ];
+    for (family, packed) in files {
+        assert_eq!(packed.len(), size_of_val(&*Student::new(family).rounded()), "{family:?}");
     }
 }
 
@@ -243,7 +244,8 @@ fn a_move_changes_the_score_by_the_change_in_its_terms() {
         let stage = random_stage(&shape.parse().unwrap(), random);
         let mut student = Student::new(Family::of(stage.grid.shape().axes()));
         student.weights.fill_with(|| random.random_range(-1.0..1.0));
-        let (guide, weights) = (Guide::new(&stage, student.weights()), student.rounded());
+        let (guide, weights) =
+            (Guide::with_weights(&stage, student.weights(), false), student.rounded());
         let weight = |term: usize| i32::from(weights[usize::from(student.weight_numbers[term])]);
         let score = |board: &[u8]| {
             let tiles =

@@ -11,13 +11,13 @@ mod weights;
 use std::sync::Arc;
 
 use itertools::{Itertools, iproduct};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::grid::Grid;
 use super::problem::Stage;
 use crate::puzzle::{Cell, Shape};
-use terms::{BLANK, FREE, Family, LOOKS, Look, SIGN, SPANS, WALL, ZONE_TERMS, ZONES};
-use weights::UNIT;
-pub(super) use weights::Weights;
+use terms::{BLANK, FREE, Family, LOOKS, Look, SIGN, SPANS, View, WALL, ZONE_TERMS, ZONES};
+use weights::{UNIT, Weights};
 
 /// Lower is better. Only differences mean anything.
 pub(super) type Score = i64;
@@ -30,6 +30,7 @@ pub(super) struct Guide {
     family: Family,
     weights: Arc<Weights>,
     cells: usize,
+    spacious: bool,
     /// For each cell, those at the family's offsets from it; `cells` if beyond the edge.
     around: Vec<u16>,
     /// A home's code less a cell's code is the place in `journeys` of the way between them.
@@ -62,7 +63,22 @@ impl Guide {
         4 * cells + 2
     }
 
-    pub fn new(stage: &Stage, weights: Arc<Weights>) -> Self {
+    /// Each `variant` but 0 has slightly different tastes, so that its beam goes another way.
+    pub fn new(stage: &Stage, variant: u64) -> Self {
+        const NOISE: u64 = UNIT as u64 / 4;
+        let shape = stage.grid.shape();
+        let spacious = shape.cell_count() > 80 || shape.sides().iter().any(|&side| side > 10);
+        let mut guide =
+            Self::with_weights(stage, Weights::fitted(Family::of(shape.axes())), spacious);
+        if variant > 0 {
+            for (journey, index) in guide.journeys.iter_mut().zip(0u32..) {
+                journey.cost += (xxh3_64_with_seed(&index.to_le_bytes(), variant) % NOISE) as i32;
+            }
+        }
+        guide
+    }
+
+    fn with_weights(stage: &Stage, weights: Arc<Weights>, spacious: bool) -> Self {
         let Stage { grid, tiles, free, .. } = stage;
         let (sides, cells) = (grid.shape().sides(), grid.cells().len());
         let family = Family::of(sides.len());
@@ -78,12 +94,18 @@ impl Guide {
             around: around(grid, family),
             cell_codes: grid.cells().map(code).collect(),
             home_codes: grid.cells().map(home_code).collect(),
-            journeys: journeys(sides, family, &weights),
+            journeys: journeys(sides, spacious, &weights),
             zones: grid.cells().map(|cell| zone(cell) as u16).collect(),
             family,
             weights,
             cells,
+            spacious,
         }
+    }
+
+    /// Whether the box is so large that a beam needs a relief, and the prior more weight.
+    pub fn is_spacious(&self) -> bool {
+        self.spacious
     }
 
     /// The stage's start.
@@ -98,6 +120,11 @@ impl Guide {
     /// The home of the tile on `cell`.
     pub fn home(&self, board: &[u8], cell: Cell) -> Cell {
         u16::from_ne_bytes(board[2 * self.cells + 2..].as_chunks().0[cell]).into()
+    }
+
+    /// The part of a tile's score that depends only on its way from `cell` to `home`.
+    pub fn travel(&self, cell: Cell, home: Cell) -> i32 {
+        self.journey(cell, home).cost
     }
 
     pub fn slide(&self, board: &mut [u8], source: Cell, blank: Cell) {
@@ -142,8 +169,10 @@ impl Guide {
                 - self.weights.get(zone + ZONE_TERMS - 1)
                 + self.pairs(family.pair(look, 0, 0), &neighbours)
                 + self.pairs(family.pair(look, NEIGHBOURS, 0), &relatives);
-            if let (Family::Plane, Some(ring)) = (family, neighbours.first_chunk()) {
-                *adds += self.blocks(look, ring);
+            if family == Family::Plane {
+                *adds += self.blocks(View::Cells, look, &neighbours)
+                    - self.blocks(View::Cells, BLANK, &neighbours)
+                    + self.blocks(View::Homes, look, &relatives);
             }
         }
         board[source] = lifted;
@@ -162,18 +191,15 @@ impl Guide {
         rows.map(|(row, &partner)| i32::from(row[partner])).sum()
     }
 
-    /// What `look` adds, over the blank, to the four blocks that it forms with `ring`.
+    /// The four blocks that `look` forms with the ring around it.
     #[inline(always)]
-    fn blocks(&self, look: Look, ring: &[usize; 8]) -> i32 {
-        let [nw, n, ne, w, e, sw, s, se] = std::array::from_fn(|index| SIGN[ring[index]]);
-        let sum = |own: u8| {
-            let weight = |signs| self.weights.get(terms::block(signs));
-            weight([nw, n, w, own])
-                + weight([n, ne, own, e])
-                + weight([w, own, sw, s])
-                + weight([own, e, s, se])
-        };
-        sum(SIGN[usize::from(look) % LOOKS]) - sum(SIGN[usize::from(BLANK)])
+    fn blocks(&self, view: View, look: Look, partners: &[usize]) -> i32 {
+        let ring = std::array::from_fn(|index| SIGN[partners[index]]);
+        let mut sum = 0;
+        for signs in terms::blocks_around(SIGN[usize::from(look) % LOOKS], ring) {
+            sum += self.weights.get(terms::block(view, signs));
+        }
+        sum
     }
 
     fn put(&self, board: &mut [u8], cell: Cell, home: Cell) {
@@ -203,7 +229,7 @@ fn around(grid: &Grid, family: Family) -> Vec<u16> {
 }
 
 /// Every way home that fits between these sides, in row-major order.
-fn journeys(sides: &[usize], family: Family, weights: &Weights) -> Vec<Journey> {
+fn journeys(sides: &[usize], spacious: bool, weights: &Weights) -> Vec<Journey> {
     #[derive(Clone, Copy, Default)]
     struct Way {
         look: i32,
@@ -211,7 +237,7 @@ fn journeys(sides: &[usize], family: Family, weights: &Weights) -> Vec<Journey> 
         total: i32,
         squares: i32,
     }
-    let reach = family.reach();
+    let reach = Family::of(sides.len()).reach();
     let extend = |(way, along): (Way, i32)| Way {
         look: way.look * (2 * reach + 1) + along.clamp(-reach, reach) + reach,
         longest: way.longest.max(along.abs()),
@@ -225,7 +251,7 @@ fn journeys(sides: &[usize], family: Family, weights: &Weights) -> Vec<Journey> 
         let [first, rest] = [longest, total - longest].map(|span| (span as usize).min(SPANS - 1));
         let spans = first * SPANS + rest;
         Journey {
-            cost: prior(squares) + weights.get(terms::TRAVEL + spans),
+            cost: prior(squares, spacious) + weights.get(terms::TRAVEL + spans),
             look: look as Look,
             zone_term: total.min(ZONE_TERMS as i32 - 2) as u8,
             spans: spans as u8,
@@ -235,7 +261,11 @@ fn journeys(sides: &[usize], family: Family, weights: &Weights) -> Vec<Journey> 
 }
 
 /// The cost of a journey before any fitting, from its squared length. It is convex, so that
-/// the tiles with far to go move first, and it reaches beyond the sizes that were fitted.
-fn prior(squares: i32) -> i32 {
-    (0.35 * UNIT * (squares as f32).powf(0.65)) as i32
+/// the tiles with far to go move first, and more so on spacious boards.
+fn prior(squares: i32, spacious: bool) -> i32 {
+    /// Leaves room to add the weights.
+    const HIGHEST: f32 = 2e9;
+    let squares = squares as f32;
+    let cost = 0.35 * squares.powf(0.65) + if spacious { 0.15 * squares } else { 0.0 };
+    (UNIT * cost).min(HIGHEST) as i32
 }

@@ -37,14 +37,21 @@ pub(super) const ZONE_TERMS: usize = 6;
 pub(super) const TRAVEL: usize = 0;
 pub(super) const ZONE: usize = TRAVEL + SPANS * SPANS;
 pub(super) const BLOCK: usize = ZONE + ZONES * ZONE_TERMS;
-pub(super) const PAIR: usize = BLOCK + SIGNS.pow(4);
+pub(super) const PAIR: usize = BLOCK + 2 * SIGNS.pow(4);
+
+/// Tiles are compared with those that stand near them, and with those whose homes are near theirs.
+#[derive(Clone, Copy)]
+pub(super) enum View {
+    Cells,
+    Homes,
+}
 
 /// Boxes that share their weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Family {
     Plane,
     Solid,
-    /// Four axes or more, where tiles seldom get in each other's way: no terms for neighbours.
+    /// Four axes or more. Looks would be too many, so the prior is all there is.
     Higher,
 }
 
@@ -71,7 +78,7 @@ impl Family {
 
     /// And with those whose homes lie on this many from its own.
     pub const fn relatives(self) -> usize {
-        [8, 6, 0][self as usize]
+        [16, 6, 0][self as usize]
     }
 
     /// Nearest first. On two axes, the first eight are the ring around a cell in row-major order.
@@ -117,13 +124,15 @@ impl Family {
         }
         if self == Self::Plane {
             let looks = looks.unique_by(|&look| SIGN[usize::from(look)]).collect_vec();
-            for (a, b, c, d) in iproduct!(&looks, &looks, &looks, &looks) {
+            for (view, a, b, c, d) in
+                iproduct!([View::Cells, View::Homes], &looks, &looks, &looks, &looks)
+            {
                 share(&mut symmetries.iter().map(|symmetry| {
                     let mut signs = [0; 4];
                     for (&corner, &look) in symmetry.corners.iter().zip([a, b, c, d]) {
                         signs[corner] = SIGN[usize::from(symmetry.looks[usize::from(look)])];
                     }
-                    block(signs)
+                    block(view, signs)
                 }));
             }
         }
@@ -166,8 +175,14 @@ impl Family {
 }
 
 /// The term for a 2x2 block with these signs, in row-major order.
-pub(super) fn block(signs: [u8; 4]) -> usize {
-    BLOCK + signs.iter().fold(0, |term, &sign| term * SIGNS + usize::from(sign))
+pub(super) fn block(view: View, signs: [u8; 4]) -> usize {
+    BLOCK + signs.iter().fold(view as usize, |term, &sign| term * SIGNS + usize::from(sign))
+}
+
+/// The four 2x2 blocks that hold `centre`.
+pub(super) fn blocks_around<T: Copy>(centre: T, ring: [T; 8]) -> [[T; 4]; 4] {
+    let [nw, n, ne, w, e, sw, s, se] = ring;
+    [[nw, n, w, centre], [n, ne, centre, e], [w, centre, sw, s], [centre, e, s, se]]
 }
 
 fn length(offset: &[i32]) -> i32 {
