@@ -59,6 +59,12 @@ struct Node {
     ways: Directions,
 }
 
+impl Node {
+    fn is_live(&self) -> bool {
+        self.ways != Directions::default()
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Child {
     /// The score with the blank's height, above [`TIE_BITS`] of the hash.
@@ -141,7 +147,8 @@ impl Beam {
             _ if self.keys.start == self.keys.goal => return Some(self.ending(Vec::new(), true)),
             Phase::Expand => {
                 let slots = self.chunk(self.nodes.len());
-                *expanded += slots.len() as u64;
+                *expanded +=
+                    self.nodes[slots.clone()].iter().filter(|node| node.is_live()).count() as u64;
                 if let Some(ending) = self.expand(slots) {
                     return Some(ending);
                 }
@@ -312,7 +319,7 @@ impl Beam {
     #[cfg(test)]
     pub fn sample(&self, draw: usize) -> Option<(Score, &[u8])> {
         let (slot, size) = (draw % self.nodes.len(), self.board_bytes);
-        let Node { score, ways, .. } = self.nodes[slot];
-        (ways != Directions::default()).then(|| (score, &self.boards[slot * size..][..size]))
+        let node = &self.nodes[slot];
+        node.is_live().then(|| (node.score, &self.boards[slot * size..][..size]))
     }
 }

@@ -7,6 +7,9 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::attempt::Plan;
+use super::beam::Beam;
+use super::grid::Region;
+use super::guide::Guide;
 use super::*;
 use crate::puzzle::solvability::{Solvability, decide};
 use crate::puzzle::{Board, Classic, Content, Goal, Shape, Solution};
@@ -144,6 +147,24 @@ fn beams_come_close_to_the_manhattan_distance() {
             (after_nodes(&puzzle, nodes), Classic::of(&puzzle).unwrap().manhattan());
         assert!(length as f64 <= ratio * bound as f64, "{shape}: {length} against {bound}");
     }
+}
+
+/// Pacing relies on this.
+#[test]
+fn a_narrowed_beam_counts_only_the_boards_it_has_kept() {
+    let problem = Problem::new(&classic("6x6", &mut ChaCha8Rng::seed_from_u64(8))).unwrap();
+    let stage = problem.stage(&problem.start, &Region::whole(&problem.grid));
+    let mut beam = Beam::new(stage.clone(), Guide::new(&stage, 0), 500);
+    let mut expanded_until = |depth, width| {
+        let mut expanded = 0;
+        beam.set_width(width);
+        while beam.depth() < depth {
+            assert!(beam.advance(&mut expanded).is_none());
+        }
+        expanded
+    };
+    expanded_until(20, 500);
+    assert_eq!(expanded_until(31, 10), 500 + 10 * 10);
 }
 
 #[test]
