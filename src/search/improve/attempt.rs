@@ -100,7 +100,7 @@ impl Attempt {
         }
     }
 
-    /// Does some tens of microseconds of work, and says whether the path is complete.
+    /// Does a little work, and says whether the path is complete.
     fn step(&mut self) -> bool {
         const BOARDS: u64 = 256;
         const MOVES: usize = 4096;

@@ -11,7 +11,7 @@ use super::problem::Stage;
 use super::relief::Relief;
 use super::trail::{Trail, Trails};
 
-/// A beam search on one stage, advanced a few microseconds at a time.
+/// A beam search on one stage, advanced a few boards at a time.
 ///
 /// Each board has a slot. Its last child takes the slot over, and its other children are copied
 /// into the slots of boards that have none, so most boards are never copied.

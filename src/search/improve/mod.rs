@@ -85,18 +85,12 @@ impl Improver {
                 let left = time_left.map(|left| left.saturating_sub(called.elapsed()));
                 schedule.lock().end(attempt.plan, report, left);
                 drop(attempt);
+                let bytes = bounds.best().map_or(0, |path| path.as_bytes().len() as u64);
                 // The path exists already: if others have just taken its room, it stays uncounted.
-                let _ = held
-                    .lock()
-                    .resize(bounds.best().map_or(0, |path| path.as_bytes().len() as u64));
+                let _ = held.lock().resize(bytes);
             }
         }
         Turn::Worked
-    }
-
-    /// Works for one slice of a job without a time limit.
-    pub fn work(&self, slice: &Slice, bounds: &Bounds) -> Turn {
-        self.work_within(slice, bounds, None)
     }
 
     fn workshop(&self) -> &Option<Workshop> {

@@ -47,11 +47,18 @@ struct Journey {
     cost: i32,
     look: Look,
     zone_term: u8,
-    /// The travel term: by the distance along the longest axis, and along all others.
+    /// The travel term that is part of `cost`, for fitting.
+    #[cfg(test)]
     spans: u8,
 }
 
-const NO_JOURNEY: Journey = Journey { cost: 0, look: FREE, zone_term: 0, spans: 0 };
+const NO_JOURNEY: Journey = Journey {
+    cost: 0,
+    look: FREE,
+    zone_term: 0,
+    #[cfg(test)]
+    spans: 0,
+};
 
 impl Guide {
     /// Whether the table of journeys is quick to build. It is not with 13 axes.
@@ -254,6 +261,7 @@ fn journeys(sides: &[usize], spacious: bool, weights: &Weights) -> Vec<Journey> 
             cost: prior(squares, spacious) + weights.get(terms::TRAVEL + spans),
             look: look as Look,
             zone_term: total.min(ZONE_TERMS as i32 - 2) as u8,
+            #[cfg(test)]
             spans: spans as u8,
         }
     };

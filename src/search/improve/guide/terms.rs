@@ -26,7 +26,7 @@ pub(super) static SIGN: [u8; LOOKS] = {
     signs
 };
 
-/// Distances are told apart up to this.
+/// A travel term is by the distance along the longest axis, and along all others, up to this.
 pub(super) const SPANS: usize = 16;
 /// Distances from the blank's home fall into this many zones.
 pub(super) const ZONES: usize = 16;
