@@ -2,7 +2,7 @@
 //!
 //! Rent, then buy: a table is built once searches have spent on its subject what it would cost.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
@@ -32,6 +32,8 @@ const NO_WAY: u32 = u32::MAX;
 pub(super) struct Tables {
     /// For each cell, the search steps spent on it as a piece and as a target.
     rent: Vec<[AtomicU32; 2]>,
+    /// How many charges there have been.
+    searches: AtomicU64,
     owned: RwLock<FxHashMap<Subject, (Vec<Row>, Reservation)>>,
 }
 
@@ -44,7 +46,7 @@ impl Tables {
             rent.push(Default::default());
             pace.step().await;
         }
-        Self { rent, owned: RwLock::default() }
+        Self { rent, searches: AtomicU64::new(0), owned: RwLock::default() }
     }
 
     pub fn row(&self, subject: Subject, cell: Cell) -> Option<Row> {
@@ -62,11 +64,17 @@ impl Tables {
         let cells = self.rent.len();
         let (rent, price) = match subject {
             Subject::Piece(cell) => (&self.rent[cell][0], cells as u32 / 2),
-            Subject::Target(cell) => (&self.rent[cell][1], 2 * cells as u32),
+            Subject::Target(cell) => (&self.rent[cell][1], 3 * cells as u32),
         };
         // However costly, a single query is no sign of more to come.
         let steps = steps.min(u64::from(price / 2)) as u32;
-        if steps == 0 || rent.fetch_add(steps, Relaxed) + steps <= price {
+        if steps == 0 {
+            return;
+        }
+        // On a board that is asked about all over, every cell's turn will come again.
+        let is_busy = self.searches.fetch_add(1, Relaxed) > 4 * cells as u64;
+        let is_paid = rent.fetch_add(steps, Relaxed) + steps > price;
+        if !(is_paid || is_busy && steps > price / 16) {
             return;
         }
         rent.store(0, Relaxed);

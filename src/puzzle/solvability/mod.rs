@@ -69,6 +69,11 @@ pub(crate) fn between(start: &Board, goal: &Board) -> Solvability {
     verdict
 }
 
+/// The biconnected components of a board's cells. The fewer, the more freely its tiles mix.
+pub(crate) fn count_blocks(board: &Board) -> usize {
+    Region::all(board).iter().map(|region| region.blocks().len()).sum()
+}
+
 /// Decides one region, given what its cells hold and what the goal wants on them.
 fn within(region: &Region, held: &[Content], wanted: &[Content]) -> Solvability {
     let blanks = count_blanks(held);

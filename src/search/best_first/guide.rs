@@ -9,7 +9,7 @@ use super::model::{BLANKS, Model, Spot};
 use super::table::{Plan, Table};
 
 /// With more tiles than this, the sum of their ways says more than the escort of any one.
-const MAX_ESCORTED_TILES: usize = 10;
+const MAX_ESCORTED_TILES: usize = 12;
 
 /// Pairs of a blank and a tile that are worth comparing at every node.
 const MAX_PAIRS: usize = 256;
@@ -29,6 +29,7 @@ pub(super) struct Guide<'a> {
     /// The terms of the state in focus, and their sum.
     values: Vec<u64>,
     sum: u64,
+    is_eager: bool,
 }
 
 enum Term {
@@ -48,9 +49,16 @@ impl<'a> Guide<'a> {
             overall: Vec::new(),
             values: Vec::new(),
             sum: 0,
+            is_eager: false,
         };
         guide.set_terms(Vec::new());
         guide
+    }
+
+    /// Gives up being a lower bound, so that fewer moves look alike: while one tile is far from
+    /// home the others still count, and so do blanks that stray.
+    pub fn eager(self) -> Self {
+        Self { is_eager: true, ..self }
     }
 
     pub async fn measure_distances(&mut self, context: &mut Context) {
@@ -100,7 +108,10 @@ impl<'a> Guide<'a> {
         for table in &self.overall {
             bound = bound.max(table.get(state)?);
         }
-        Some(bound + self.parity_gap(state, bound))
+        Some(match sum {
+            1.. if self.is_eager => bound + sum + self.straying(state),
+            _ => bound + self.parity_gap(state, bound),
+        })
     }
 
     fn set_terms(&mut self, tables: Vec<(&[usize], Table)>) {
@@ -188,6 +199,17 @@ impl<'a> Guide<'a> {
             moves = moves.max(self.distances.between(blank, tile) + 3 * (total - 1) + 2 * straight);
         }
         moves
+    }
+
+    /// How far all blanks but the farthest are from the first home that lacks its tile.
+    fn straying(&self, state: &[Spot]) -> u32 {
+        let lacking = self.model.classes[1..].iter().find_map(|class| {
+            class.homes.iter().find(|home| state[class.tokens.clone()].binary_search(home).is_err())
+        });
+        let Some(&home) = lacking else { return 0 };
+        let ways =
+            self.model.blanks(state).iter().map(|&blank| self.distances.between(blank, home));
+        ways.clone().sum::<u32>() - ways.max().unwrap_or(0)
     }
 
     /// If the goal places every blank, their colours on a chessboard fix the parity of a solution.

@@ -1,7 +1,10 @@
 //! Solving a board one home at a time.
 //!
-//! Homes are filled from the far side inwards. Filled ones become fixed cells as soon as the rules
+//! Homes are filled from the outside towards an open place. Filled ones become fixed cells as soon as the rules
 //! of solvability say that the rest can do without them, so each search is about a few tiles.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
 
 use itertools::{Itertools, chain};
 
@@ -22,7 +25,9 @@ pub(super) struct Stages {
     gathering: Vec<Step>,
     /// The homes of tiles that have not had their turn, the farthest last.
     waiting: Vec<Cell>,
-    /// Those that have, but cannot be fixed yet. The last one may still lack its tile.
+    /// Those of them that come next, because they make a passage with the pending ones.
+    ear: VecDeque<Cell>,
+    /// Those that have had their turn, but cannot be fixed yet. The last one may still lack its tile.
     pending: Vec<Cell>,
     path: Path,
 }
@@ -31,8 +36,7 @@ impl Stages {
     pub fn new(puzzle: &Puzzle) -> Self {
         let model = Model::new(puzzle);
         let blank_homes = &model.classes[BLANKS].homes;
-        let centres = chain(blank_homes, model.blanks(&model.start)).copied();
-        let distances = from_first_in_region(&model, centres);
+        let distances = from_first_in_region(&model, roomiest_first(&model));
         let distance = |spot: &Spot| distances[usize::from(*spot)];
         let cell = |spot: Spot| model.cells[usize::from(spot)];
 
@@ -54,6 +58,7 @@ impl Stages {
             waiting: homes.sorted_by_key(distance).map(cell).collect(),
             goal: puzzle.goal().refilled(|cell| goal[cell]),
             gathering,
+            ear: VecDeque::new(),
             pending: Vec::new(),
             path: Path::new(puzzle.shape()),
         };
@@ -78,10 +83,7 @@ impl Stages {
                 End::Exhausted | End::OutOfMemory => return None,
             };
             let mut replay = Replay::new(&self.board);
-            for step in path.steps() {
-                replay.slide(step);
-                self.path.push(step);
-            }
+            play(path.steps(), &mut replay, &mut self.path);
             self.board = replay.board();
             if self.waiting.is_empty() {
                 context.bounds.offer(self.finish());
@@ -96,89 +98,119 @@ impl Stages {
 
     /// Ways to state the next stage, the easiest first: filling the pending homes, or at last
     /// meeting all of the goal.
-    fn stages(&self) -> Vec<Puzzle> {
-        let (held, wanted) = (self.board.cells(), self.goal.cells());
-        let puzzle = |start, goal: &Board| {
-            Puzzle::new(start, Goal::Board(goal.clone())).expect("the board has the goal's tiles")
-        };
-        let Some(&home) = self.pending.last().filter(|_| !self.waiting.is_empty()) else {
-            return vec![puzzle(self.board.clone(), &self.goal)];
-        };
-        let is_pending = self.pending_mask();
-        let goal = self.goal.refilled(|cell| {
-            if is_pending[cell] || wanted[cell] == Content::Fixed {
-                wanted[cell]
-            } else {
-                Content::Any
-            }
-        });
-        let mut stages = vec![puzzle(self.board.clone(), &goal)];
-
-        // Of many equal tiles, it is far easier to follow one.
-        let is_spare = |cell: &Cell| *cell == home || !is_pending[*cell];
-        let copies = self.board.find(wanted[home]).filter(is_spare);
-        let nearest = copies.min_by_key(|&cell| self.board.shape().distance(cell, home));
-        let unnamed = |content: &Content| self.pending.iter().all(|&cell| wanted[cell] != *content);
-        let other = (1..).map(Content::from_number).find(unnamed).expect("numbers do not run out");
-        let one_copy = self.board.refilled(|cell| match held[cell] {
-            Content::Tile(_) if Some(cell) != nearest && is_spare(&cell) => other,
-            content => content,
-        });
-        let has_copies = |&cell: &Cell| {
-            one_copy.find(wanted[cell]).count() < self.board.find(wanted[cell]).count()
-        };
-        if self.pending.iter().any(has_copies)
-            && !matches!(solvability::between(&one_copy, &goal), Solvability::Unsolvable(_))
-        {
-            stages.insert(0, puzzle(one_copy, &goal));
+    fn stages(&self) -> impl Iterator<Item = Puzzle> + use<> {
+        let (mut starts, mut goal) = (Vec::new(), self.goal.clone());
+        if let Some(&home) = self.pending.last().filter(|_| !self.waiting.is_empty()) {
+            let fixed = with_fixed(&goal, &self.pending);
+            goal = goal.refilled(|cell| match fixed.cells()[cell] {
+                Content::Fixed => goal.cells()[cell],
+                _ => Content::Any,
+            });
+            starts.extend([1, 2, 3, 4, 8].map(|blanks| self.simplified(home, blanks)));
         }
-        stages
+        starts.push(self.board.clone());
+        starts.dedup();
+        let puzzle = move |start| Puzzle::new(start, Goal::Board(goal.clone())).ok();
+        let may_work = |stage: &Puzzle| {
+            !matches!(solvability::between(stage.start(), stage.goal()), Solvability::Unsolvable(_))
+        };
+        starts.into_iter().filter_map(puzzle).filter(may_work)
+    }
+
+    /// The board with only the pending tiles, the nearest one for `home` and the `blanks` nearest
+    /// to that. All else passes for tiles of no importance, which spares the search their choices.
+    fn simplified(&self, home: Cell, blanks: usize) -> Board {
+        let (board, wanted) = (&self.board, self.goal.cells());
+        let placed = &self.pending[..self.pending.len() - 1];
+        let copies = board.find(wanted[home]).filter(|cell| !placed.contains(cell));
+        let tile = copies.min_by_key(|&cell| board.shape().distance(cell, home)).unwrap_or(home);
+        let nearness = |&cell: &Cell| (board.shape().distance(cell, tile), cell);
+        let blanks = board.find(Content::Blank).k_smallest_by_key(blanks, nearness);
+
+        let is_unnamed = |other: &Content| self.pending.iter().all(|&cell| wanted[cell] != *other);
+        let other =
+            (1..).map(Content::from_number).find(is_unnamed).expect("there are many numbers");
+        let hide = |&content: &Content| if content == Content::Fixed { content } else { other };
+        let mut cells = board.cells().iter().map(hide).collect_vec();
+        for cell in chain!(placed.iter().copied(), [tile], blanks) {
+            cells[cell] = board.cells()[cell];
+        }
+        board.refilled(|cell| cells[cell])
     }
 
     fn fix_pending(&mut self) {
-        let is_pending = self.pending_mask();
-        let [board, goal] = [&self.board, &self.goal].map(|old| {
-            old.refilled(|cell| if is_pending[cell] { Content::Fixed } else { old.cells()[cell] })
-        });
+        let [board, goal] = [&self.board, &self.goal].map(|board| with_fixed(board, &self.pending));
         if solvability::between(&board, &goal) == Solvability::Solvable {
             (self.board, self.goal) = (board, goal);
             self.pending.clear();
         }
     }
 
-    /// Takes the farthest home, unless the pending ones leave a dead end, which has to go with them.
+    /// Takes the next home of the current ear. Of the ears on the far side, the next is the first
+    /// that the rest can lose without falling into more blocks.
     fn take_next_home(&mut self) {
-        let (shape, is_pending) = (self.board.shape(), self.pending_mask());
-        let is_open =
-            |cell: &Cell| self.board.cells()[*cell] != Content::Fixed && !is_pending[*cell];
-        let beside_pending =
-            self.pending.iter().flat_map(|&cell| shape.neighbours(cell)).filter(is_open);
-        let dead_ends =
-            beside_pending.filter(|&cell| shape.neighbours(cell).filter(is_open).count() < 2);
-        let places =
-            dead_ends.filter_map(|cell| self.waiting.iter().rposition(|&home| home == cell));
-        let place = places.max().or(self.waiting.len().checked_sub(1));
-        self.pending.extend(place.map(|place| self.waiting.remove(place)));
+        const CANDIDATES: usize = 24;
+
+        if self.ear.is_empty() {
+            let rest = with_fixed(&self.goal, &self.pending);
+            let blocks = solvability::count_blocks(&rest);
+            let ears = || self.waiting.iter().rev().map(|&home| ear_through(&rest, home));
+            let is_safe =
+                |ear: &Vec<Cell>| solvability::count_blocks(&with_fixed(&rest, ear)) <= blocks;
+            let ear = ears().take(CANDIDATES).find(is_safe).or_else(|| ears().next());
+            self.ear = ear.unwrap_or_default().into();
+        }
+        if let Some(home) = self.ear.pop_front() {
+            self.waiting.retain(|&other| other != home);
+            self.pending.push(home);
+        }
     }
 
-    fn pending_mask(&self) -> Vec<bool> {
-        let mut mask = vec![false; self.board.cells().len()];
-        self.pending.iter().for_each(|&cell| mask[cell] = true);
-        mask
-    }
-
-    /// Scatters the blanks again. A move is void where a `?` has turned out to hide another blank.
+    /// Scatters the blanks again.
     fn finish(mut self) -> Path {
         let mut replay = Replay::new(&self.start);
         self.path.steps().for_each(|step| _ = replay.slide(step));
-        for Step { source, target } in self.gathering.into_iter().rev() {
-            let back = Step { source: target, target: source };
-            if replay.slide(back).is_some() {
-                self.path.push(back);
-            }
-        }
+        let back = |step: Step| Step { source: step.target, target: step.source };
+        play(self.gathering.into_iter().rev().map(back), &mut replay, &mut self.path);
         self.path
     }
+}
+
+/// The spots with the most ways around them first, and of those the nearest to the middle.
+fn roomiest_first(model: &Model) -> impl Iterator<Item = Spot> {
+    let ways = |spot| model.neighbours(spot).iter().map(|&next| model.neighbours(next).len());
+    let off_middle = |spot: Spot| {
+        let coordinates = model.shape.coordinates(model.cells[usize::from(spot)]);
+        coordinates.zip(model.shape.sides()).map(|(at, side)| at.abs_diff(side / 2)).sum::<usize>()
+    };
+    let rank = |&spot: &Spot| (Reverse(ways(spot).sum::<usize>()), off_middle(spot));
+    (0..model.spots() as Spot).sorted_by_cached_key(rank)
+}
+
+/// Makes and records the steps, but for those whose tile turns out to be another blank.
+fn play(steps: impl Iterator<Item = Step>, replay: &mut Replay, path: &mut Path) {
+    steps.filter(|&step| replay.slide(step).is_some()).for_each(|step| path.push(step));
+}
+
+fn with_fixed(board: &Board, fixed: &[Cell]) -> Board {
+    let mut cells = board.cells().to_vec();
+    fixed.iter().for_each(|&cell| cells[cell] = Content::Fixed);
+    board.refilled(|cell| cells[cell])
+}
+
+/// `home`, and the homes that are dead ends without it, each after a neighbour.
+fn ear_through(goal: &Board, home: Cell) -> Vec<Cell> {
+    let (shape, mut cells) = (goal.shape(), goal.cells().to_vec());
+    let (mut ear, mut stack) = (Vec::new(), vec![home]);
+    while let Some(cell) = stack.pop() {
+        let ways = shape.neighbours(cell).filter(|&next| cells[next] != Content::Fixed).count();
+        if matches!(cells[cell], Content::Tile(_)) && (cell == home || ways < 2) {
+            cells[cell] = Content::Fixed;
+            ear.push(cell);
+            stack.extend(shape.neighbours(cell));
+        }
+    }
+    ear
 }
 
 /// Searches with ever more effort, and tables to match.
@@ -186,7 +218,7 @@ async fn solve(stage: &Puzzle, max_effort: u64, context: &mut Context) -> End {
     let model = Model::new(stage);
     let mut effort = LEAST_EFFORT;
     loop {
-        let mut guide = guide_for(&model, effort, context).await;
+        let mut guide = guide_for(&model, effort, context).await.eager();
         let aim = Aim::Path { greed: 12, shorter_than: None };
         match astar::search(&mut guide, aim, effort + 4 * model.spots() as u64, context).await {
             End::OutOfNodes if effort < max_effort => effort = max_effort.min(8 * effort),

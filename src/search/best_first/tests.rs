@@ -76,7 +76,7 @@ fn no_guide_overestimates_on_any_state() {
 fn large_boards_with_fixed_cells_get_a_solution() {
     let mut dice = Dice::new(6);
     for (shape, walls, blanks, labels) in
-        [("8x8", 4, 1, 99), ("8x8", 6, 3, 99), ("4x4x4", 6, 1, 99)]
+        [("8x8", 4, 1, 99), ("8x8", 6, 3, 99), ("12x12", 12, 2, 3), ("4x4x4", 6, 1, 99)]
     {
         let shape: crate::Shape = shape.parse().unwrap();
         let tile = |cell| Content::from_number(1 + cell as u32 % labels);
