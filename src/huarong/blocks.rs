@@ -3,9 +3,9 @@
 //! Between two steps of the piece the blank must get around it, which it can exactly when both
 //! steps lie in one block. So the piece never leaves the block of its first step.
 
-use super::coroutine::Pace;
 use super::floor::{Floor, Side, Sides};
 use super::grid::Trip;
+use crate::budget::coroutine::Pace;
 use crate::puzzle::Cell;
 
 /// A block, known by the first cell that the depth-first search found after entering it.

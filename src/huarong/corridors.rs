@@ -4,8 +4,8 @@
 //! with two remaining sides is a corridor's inside; the others are junctions.
 
 use super::blocks::Blocks;
-use super::coroutine::Pace;
 use super::floor::{Floor, Port, Side, Sides};
+use crate::budget::coroutine::Pace;
 use crate::puzzle::Cell;
 
 pub(super) struct Corridors {

@@ -1,7 +1,7 @@
 //! The movable cells as a graph.
 
-use super::coroutine::Pace;
 use super::{Grid, Position};
+use crate::budget::coroutine::Pace;
 use crate::puzzle::Cell;
 
 /// Up, down, left or right: `side ^ 1` is the opposite, and `side / 2` the axis.

@@ -17,8 +17,6 @@
 //! ```
 
 mod blocks;
-#[path = "../budget/coroutine.rs"]
-mod coroutine;
 mod corridors;
 mod floor;
 mod frontier;
@@ -36,8 +34,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::task::Poll;
 
+use crate::budget::coroutine::{Coroutine, without_pause};
 use crate::budget::{Memory, Slice};
-use coroutine::{Coroutine, without_pause};
 pub use grid::{BadQuery, Grid, Position, Query, Role};
 pub(crate) use prepared::OutOfMemory;
 use prepared::Prepared;

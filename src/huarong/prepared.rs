@@ -4,7 +4,6 @@ use bytesize::ByteSize;
 use parking_lot::Mutex;
 
 use super::blocks::Blocks;
-use super::coroutine::Pace;
 use super::corridors::Corridors;
 use super::floor::Floor;
 use super::frontier::Frontier;
@@ -13,6 +12,7 @@ use super::tables::Tables;
 use super::turns::Turns;
 use super::walk::Walker;
 use super::{Distance, Grid, Query, search};
+use crate::budget::coroutine::Pace;
 use crate::budget::limits::MAX_IDLE_WORKSPACES;
 use crate::budget::{Memory, Reservation};
 

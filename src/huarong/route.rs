@@ -3,13 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::coroutine::without_pause;
 use super::frontier::Frontier;
 use super::grid::Trip;
 use super::prepared::{OutOfMemory, Prepared};
 use super::walk::{Walk, Walker};
 use super::{Position, search};
 use crate::budget::Reservation;
+use crate::budget::coroutine::without_pause;
 use crate::puzzle::Cell;
 
 /// A shortest sequence of moves. Its memory depends on the board's size, not on its length.

@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
-use super::coroutine::Pace;
 use super::floor::{Floor, Port};
 use super::prepared::{Prepared, Workspace};
 use super::search;
 use crate::budget::Reservation;
+use crate::budget::coroutine::Pace;
 use crate::budget::limits::MAX_BOARD_TABLE_BYTES;
 use crate::puzzle::Cell;
 
@@ -63,7 +63,7 @@ impl Tables {
     ) {
         let cells = self.rent.len();
         let (rent, price) = match subject {
-            Subject::Piece(cell) => (&self.rent[cell][0], cells as u32 / 2),
+            Subject::Piece(cell) => (&self.rent[cell][0], cells as u32),
             Subject::Target(cell) => (&self.rent[cell][1], 3 * cells as u32),
         };
         // However costly, a single query is no sign of more to come.
@@ -74,7 +74,7 @@ impl Tables {
         // On a board that is asked about all over, every cell's turn will come again.
         let is_busy = self.searches.fetch_add(1, Relaxed) > 4 * cells as u64;
         let is_paid = rent.fetch_add(steps, Relaxed) + steps > price;
-        if !(is_paid || is_busy && steps > price / 16) {
+        if !(is_paid || is_busy && steps as usize > cells / 6) {
             return;
         }
         rent.store(0, Relaxed);

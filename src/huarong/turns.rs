@@ -6,10 +6,10 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::Grid;
-use super::coroutine::Pace;
 use super::floor::{Port, Side};
 use super::prepared::Prepared;
 use super::walk::{Walk, Walker};
+use crate::budget::coroutine::Pace;
 
 /// The blank's way from `from` to another side of the same cell.
 #[derive(Clone, Copy)]

@@ -3,11 +3,11 @@
 use std::cmp::min_by_key;
 
 use super::blocks::Block;
-use super::coroutine::Pace;
 use super::corridors::Link;
 use super::floor::{Floor, Port, Sides};
 use super::frontier::Frontier;
 use super::prepared::Prepared;
+use crate::budget::coroutine::Pace;
 use crate::puzzle::Cell;
 
 /// A walk that is known to exist.

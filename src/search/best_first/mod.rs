@@ -4,8 +4,6 @@
 
 mod assignment;
 mod astar;
-#[path = "../../budget/coroutine.rs"]
-mod coroutine;
 mod distances;
 mod greedy;
 mod guide;
@@ -20,10 +18,10 @@ mod tests;
 use std::sync::Arc;
 
 use super::{Bounds, Turn};
+use crate::budget::coroutine::{Coroutine, Pace};
 use crate::budget::{Memory, Reservation, Slice};
 use crate::puzzle::{Path, Puzzle, solvability};
 use astar::{Aim, End};
-use coroutine::{Coroutine, Pace};
 use guide::Guide;
 use model::Model;
 

@@ -52,7 +52,7 @@ impl Stages {
         }
         let homes =
             (0..model.spots() as Spot).filter(|&spot| matches!(goal[cell(spot)], Content::Tile(_)));
-        let mut stages = Self {
+        Self {
             start: puzzle.start().clone(),
             board: puzzle.start().clone(),
             waiting: homes.sorted_by_key(distance).map(cell).collect(),
@@ -61,14 +61,15 @@ impl Stages {
             ear: VecDeque::new(),
             pending: Vec::new(),
             path: Path::new(puzzle.shape()),
-        };
-        stages.take_next_home();
-        stages
+        }
     }
 
     /// Goes on until the path is offered, or a stage needs more than `max_effort` nodes. Only then
     /// does it come back, to be tried again.
     pub async fn advance(mut self, max_effort: u64, context: &mut Context) -> Option<Self> {
+        if self.pending.is_empty() {
+            self.take_next_home(context).await;
+        }
         loop {
             let mut end = End::Exhausted;
             for stage in self.stages() {
@@ -91,8 +92,7 @@ impl Stages {
             }
             context.pace.spend(self.board.cells().len()).await;
             self.fix_pending();
-            self.take_next_home();
-            context.pace.spend(self.board.cells().len()).await;
+            self.take_next_home(context).await;
         }
     }
 
@@ -148,17 +148,23 @@ impl Stages {
 
     /// Takes the next home of the current ear. Of the ears on the far side, the next is the first
     /// that the rest can lose without falling into more blocks.
-    fn take_next_home(&mut self) {
+    async fn take_next_home(&mut self, context: &mut Context) {
         const CANDIDATES: usize = 24;
 
         if self.ear.is_empty() {
             let rest = with_fixed(&self.goal, &self.pending);
             let blocks = solvability::count_blocks(&rest);
-            let ears = || self.waiting.iter().rev().map(|&home| ear_through(&rest, home));
-            let is_safe =
-                |ear: &Vec<Cell>| solvability::count_blocks(&with_fixed(&rest, ear)) <= blocks;
-            let ear = ears().take(CANDIDATES).find(is_safe).or_else(|| ears().next());
-            self.ear = ear.unwrap_or_default().into();
+            for &home in self.waiting.iter().rev().take(CANDIDATES) {
+                context.pace.spend(rest.cells().len()).await;
+                let ear = ear_through(&rest, home);
+                let is_safe = solvability::count_blocks(&with_fixed(&rest, &ear)) <= blocks;
+                if is_safe || self.ear.is_empty() {
+                    self.ear = ear.into();
+                }
+                if is_safe {
+                    break;
+                }
+            }
         }
         if let Some(home) = self.ear.pop_front() {
             self.waiting.retain(|&other| other != home);

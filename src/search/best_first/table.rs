@@ -104,7 +104,7 @@ impl Table {
 
         let (mut layer, mut next_layer) = (Layer::new(context), Layer::new(context));
         for state in goal_states(model, group) {
-            if state.iter().tuple_combinations().all(|(a, b)| a != b) {
+            if state.iter().array_combinations().all(|[a, b]| a != b) {
                 table.visit(&state, 0, &mut layer)?;
             }
             context.pace.spend(2).await;

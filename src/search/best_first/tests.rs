@@ -1,7 +1,7 @@
 use std::time::Duration;
 
-use super::coroutine::without_pause;
 use super::*;
+use crate::budget::coroutine::without_pause;
 use crate::puzzle::solvability::oracle::{self, Dice};
 use crate::puzzle::{Board, Content, Goal, Solution};
 
