@@ -66,36 +66,49 @@ impl<'a> BatchReader<'a> {
         }
         self.has_begun = true;
 
-        let (puzzle, moves) = match split_moves(line).filter(|_| self.with_moves) {
-            Some((puzzle, moves)) => (puzzle, Some(moves)),
-            None => (line, None),
-        };
-        let (labels, board) = self.split_labels(puzzle);
-        let id = labels.first().map(|id| bare(id)).filter(|id| !id.is_empty());
-        let expected = labels.get(1).map_or(Ok(None), |text| expected(&source, bare(text)));
-        let reading =
-            match &expected {
-                _ if line.len() > MAX_LINE_BYTES => Err(source
-                    .error(line, format!("the line is over the limit of {MAX_LINE_BYTES} bytes"))),
-                _ if self.with_moves && moves.is_none() => {
-                    Err(source.error(line, "expected a board, a tab, and the moves"))
-                }
-                Err(error) => Err(error.clone()),
-                Ok(_) => super::read_one(&source, board, &self.hints),
-            };
+        let mut item = self.item(&source, line);
+        // An empty last field is no moves, unless it only follows a closing separator.
+        if self.with_moves && item.moves.chars().all(is_gap) && item.reading.is_err() {
+            let trimmed = self.item(&source, line.trim_end_matches(is_gap));
+            if trimmed.reading.is_ok() {
+                item = trimmed;
+            }
+        }
         // A note on the goal comes with every item, and is worth making once.
-        if let Ok(Reading { notes, .. }) = &reading
+        if let Ok(Reading { notes, .. }) = &item.reading
             && *notes != self.last_notes
         {
             self.last_notes.clone_from(notes);
             self.notes.clone_from(notes);
         }
-        Some(Item {
+        Some(item)
+    }
+
+    fn item<'t>(&self, source: &Source<'t>, line: &'t str) -> Item {
+        let (puzzle, moves) = match self.with_moves.then(|| split_moves(line)).flatten() {
+            Some((puzzle, moves)) => (puzzle, Some(moves)),
+            None => (line, None),
+        };
+        let (labels, board) = self.split_labels(puzzle);
+        let id = labels.first().map(|id| bare(id)).filter(|id| !id.is_empty());
+        let expected = labels.get(1).map_or(Ok(None), |text| expected(source, bare(text)));
+        let reading = match &expected {
+            _ if source.len() > MAX_LINE_BYTES => {
+                let problem = format!("the line is over the limit of {MAX_LINE_BYTES} bytes");
+                Err(source.error(line, problem))
+            }
+            _ if self.with_moves && moves.is_none() => {
+                Err(source.error(line, "expected a board, a tab, and the moves"))
+            }
+            Err(error) => Err(error.clone()),
+            Ok(_) => super::read_one(source, board, &self.hints),
+        };
+        Item {
             id: id.map_or_else(|| self.line_number.to_string(), printable),
             expected: expected.unwrap_or_default(),
             reading,
             moves: moves.unwrap_or_default().to_owned(),
-        })
+        }
     }
 
     /// What was skipped since the last call.

@@ -31,6 +31,11 @@ impl<'a> Source<'a> {
         Self { first_line, ..self }
     }
 
+    /// The bytes in the whole text.
+    pub fn len(&self) -> usize {
+        self.text.len()
+    }
+
     /// A fault at the start of `at`, a slice of the text.
     pub fn error(&self, at: &str, problem: impl Display) -> Invalid {
         Invalid::new(self.describe(at, problem))

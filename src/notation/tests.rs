@@ -218,6 +218,15 @@ fn batch_lines_have_up_to_two_labels() {
 }
 
 #[test]
+fn a_batch_of_moves_tells_no_moves_from_a_closing_separator() {
+    let mut reader = BatchReader::new(Hints::default()).with_moves();
+    for (line, moves) in [("a\t1203\tL", "L"), ("a\t1203\t3\t", "3"), ("a\t1230\t", "")] {
+        let item = reader.read(line).unwrap();
+        assert_eq!((&*item.id, &*item.moves, item.reading.is_ok()), ("a", moves, true));
+    }
+}
+
+#[test]
 fn judge_files_count_from_one() {
     let dressed = format!("\u{feff}Case 1\n\n{}", JUDGE.replace(' ', ",").replace('\n', ",\r\n"));
     for text in [JUDGE, &dressed, &JUDGE.replace("1 1 0", "110"), &JUDGE.trim().replace('\n', "/")]

@@ -45,7 +45,7 @@ pub(crate) fn read_moves<'a>(
     start: &Board,
     style: Option<MoveStyle>,
 ) -> Result<MoveList<'a>, Invalid> {
-    let source = Source::new(text).named("moves");
+    let source = Source::new(text);
     let text = title::skip_where(&source, text, is_title);
     let style = style.unwrap_or_else(|| detect(text));
     style.check(start)?;
