@@ -10,6 +10,8 @@ mod path;
 mod shape;
 mod solution;
 pub(crate) mod solvability;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 

@@ -14,6 +14,8 @@ mod pages;
 mod partition;
 mod pattern;
 mod plan;
+#[cfg(test)]
+pub(crate) mod tests;
 mod workshop;
 
 pub(crate) use automaton::{PRUNED, State};
