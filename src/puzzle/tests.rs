@@ -49,7 +49,8 @@ fn shapes_beyond_the_limits_are_refused() {
 #[test]
 fn the_packed_form_of_a_path_is_pinned() {
     let shape: Shape = "20x1x30".parse().unwrap();
-    let steps = [(1, 0), (31, 1), (598, 599), (568, 598)].map(|(source, target)| Step { source, target });
+    let steps =
+        [(1, 0), (31, 1), (598, 599), (568, 598)].map(|(source, target)| Step { source, target });
     let mut path = Path::new(&shape);
     steps.into_iter().for_each(|step| path.push(step));
     assert_eq!(path.as_bytes(), [0x80, 0, 3, 1, 0x82, 0x57, 2, 0]);

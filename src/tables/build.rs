@@ -17,6 +17,9 @@ pub(super) const SCRATCH_FACTOR: u64 = 2;
 pub(super) async fn build(layout: &Layout, pattern: Pattern, memory: &Memory) -> Option<Pages> {
     let pages = || Pages::zeroed(layout.words(), memory);
     let (mut bits, mut seen, mut frontier) = (pages()?, pages()?, pages()?);
+    for pages in [&mut bits, &mut seen, &mut frontier] {
+        pages.touch().await;
+    }
     let _reservation = memory.reserve((layout.blocks * size_of::<Block>()) as u64)?;
     let mut wave = Wave {
         layout,

@@ -7,6 +7,8 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use xxhash_rust::xxh3::Xxh3Default;
@@ -27,6 +29,7 @@ const CHUNK_BYTES: usize = 256 << 10;
 #[derive(Clone, Debug)]
 pub(crate) struct Cache {
     folder: PathBuf,
+    has_warned: Arc<AtomicBool>,
 }
 
 /// A file in the cache.
@@ -41,7 +44,7 @@ pub(crate) struct CachedTable {
 
 impl Cache {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder }
+        Self { folder, has_warned: Arc::default() }
     }
 
     pub fn list(&self) -> io::Result<Vec<CachedTable>> {
@@ -79,10 +82,12 @@ impl Cache {
         None
     }
 
-    /// Saves the table, or warns that it will have to be built again.
+    /// Saves the table, or warns, once, that tables will have to be built again.
     pub(super) async fn save(&self, name: &str, pages: &Pages) {
-        if let Err(error) = self.write(name, pages).await {
-            tracing::warn!(folder = ?self.folder, %error, "a table cannot be cached, and stays in memory only");
+        if let Err(error) = self.write(name, pages).await
+            && !self.has_warned.swap(true, Relaxed)
+        {
+            tracing::warn!(folder = ?self.folder, %error, "tables cannot be cached, and stay in memory only");
         }
     }
 

@@ -2,7 +2,7 @@
 
 use memmap2::MmapMut;
 
-use crate::budget::{Memory, Reservation};
+use crate::budget::{Memory, Reservation, pause};
 
 /// Zeroed words, within the budget and on huge pages where the system has them: look-ups are
 /// random, so with small pages nearly each one would miss the TLB as well as the cache.
@@ -23,6 +23,14 @@ impl Pages {
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage); // Only a wish.
         Some(Self { map, len, _reservation })
+    }
+
+    /// Takes the page faults one by one, which scattered writes would take in one long burst.
+    pub async fn touch(&mut self) {
+        for chunk in self.bytes_mut().chunks_mut(HUGE_PAGE) {
+            chunk[0] = 0;
+            pause().await;
+        }
     }
 
     #[inline(always)]

@@ -26,7 +26,11 @@ fn layers(sides: &[usize], goal: &[u32], depth: usize) -> Vec<Vec<Vec<u32>>> {
             let (blank, mut stride) = (board.iter().position(|&tile| tile == 0).unwrap(), 1);
             for side in sides.iter().rev() {
                 let at = blank / stride % side;
-                for cell in [(at > 0).then(|| blank - stride), (at + 1 < *side).then(|| blank + stride)].into_iter().flatten() {
+                for cell in
+                    [(at > 0).then(|| blank - stride), (at + 1 < *side).then(|| blank + stride)]
+                        .into_iter()
+                        .flatten()
+                {
                     let mut moved = board.clone();
                     moved.swap(blank, cell);
                     next.extend(seen.insert(moved.clone()).then_some(moved));
@@ -43,8 +47,11 @@ fn layers(sides: &[usize], goal: &[u32], depth: usize) -> Vec<Vec<Vec<u32>>> {
 }
 
 fn proven_length(engine: &Engine, shape: &Shape, start: &[u32], goal: &[u32]) -> usize {
-    let board = |tiles: &[u32]| Board::new(shape.clone(), tiles.iter().copied().map(Content::from_number)).unwrap();
-    let answer = engine.solve(&Puzzle::new(board(start), Goal::Board(board(goal))).unwrap(), Limits::default());
+    let board = |tiles: &[u32]| {
+        Board::new(shape.clone(), tiles.iter().copied().map(Content::from_number)).unwrap()
+    };
+    let answer = engine
+        .solve(&Puzzle::new(board(start), Goal::Board(board(goal))).unwrap(), Limits::default());
     assert_eq!(answer.outcome, Outcome::Optimal);
     answer.length().unwrap() as usize
 }
@@ -73,7 +80,9 @@ fn the_lengths_of_all_boards_have_the_published_distribution() {
 #[test]
 fn lengths_agree_with_breadth_first_search_for_any_goal() {
     let engine = engine();
-    for (name, depth) in [("3x3x3", 9), ("2x2x2x2", 10), ("2x1x4", 36), ("4x3", 17), ("6x7", 11), ("4x4x4", 7)] {
+    for (name, depth) in
+        [("3x3x3", 9), ("2x2x2x2", 10), ("2x1x4", 36), ("4x3", 17), ("6x7", 11), ("4x4x4", 7)]
+    {
         let shape: Shape = name.parse().unwrap();
         let mut shuffled = last(&shape);
         shuffled.rotate_right(shape.cell_count() / 2);
@@ -81,7 +90,11 @@ fn lengths_agree_with_breadth_first_search_for_any_goal() {
         for goal in [last(&shape), shuffled] {
             for (distance, layer) in layers(shape.sides(), &goal, depth).iter().enumerate() {
                 for board in layer.iter().step_by(layer.len().div_ceil(40)) {
-                    assert_eq!(proven_length(&engine, &shape, board, &goal), distance, "{name} {board:?}");
+                    assert_eq!(
+                        proven_length(&engine, &shape, board, &goal),
+                        distance,
+                        "{name} {board:?}"
+                    );
                 }
             }
         }
@@ -95,8 +108,12 @@ const FIFTEEN: (&str, u64) = ("14 13 15 7 11 12 9 5 6 0 2 1 4 8 10 3", 57);
 fn bounds_enclose_the_optimum_at_any_node_limit() {
     let engine = engine();
     for limit in (0..20).map(|power| (1 << power) - 1) {
-        let answer = engine.solve(&puzzle(FIFTEEN.0, Goal::First), Limits::default().with_nodes(limit));
-        assert!(answer.lower_bound <= FIFTEEN.1 && answer.length().is_none_or(|length| length >= FIFTEEN.1));
+        let answer =
+            engine.solve(&puzzle(FIFTEEN.0, Goal::First), Limits::default().with_nodes(limit));
+        assert!(
+            answer.lower_bound <= FIFTEEN.1
+                && answer.length().is_none_or(|length| length >= FIFTEEN.1)
+        );
         assert!(answer.outcome == Outcome::Optimal || answer.stopped_by == StopCause::Nodes);
         assert!(answer.nodes <= limit + 10_000, "{} nodes for a limit of {limit}", answer.nodes);
         assert!(limit < 5_000 || answer.solution.is_some(), "no solution within {limit} nodes");
@@ -115,12 +132,17 @@ fn many_threads_on_no_memory_and_no_cache_still_prove_the_optimum() {
 fn a_cache_that_cannot_be_written_costs_only_time() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let engine = Engine::new(Config::default().with_cache_dir(file.path().join("tables")));
-    assert_eq!(engine.solve(&puzzle(FIFTEEN.0, Goal::First), Limits::default()).length(), Some(FIFTEEN.1));
+    assert_eq!(
+        engine.solve(&puzzle(FIFTEEN.0, Goal::First), Limits::default()).length(),
+        Some(FIFTEEN.1)
+    );
 }
 
 #[test]
 fn without_any_time_what_is_plain_to_see_is_still_said() {
-    let solve = |start| engine().solve(&puzzle(start, Goal::Last), Limits::default().with_time(Duration::ZERO));
+    let solve = |start| {
+        engine().solve(&puzzle(start, Goal::Last), Limits::default().with_time(Duration::ZERO))
+    };
     assert_eq!(solve("1 2/3 0").outcome, Outcome::Optimal);
     assert_eq!(solve("2 1/3 0").outcome, Outcome::Unsolvable);
     let open = solve("8 6 7/2 5 4/3 0 1");

@@ -37,7 +37,13 @@ fn solve(board: Classic, guide: Option<Arc<Guide>>) -> (u64, u64) {
 #[test]
 fn linear_conflicts_never_overestimate() {
     let whole = u64::MAX;
-    for (shape, home, depth) in [("2x3", 5, whole), ("3x3", 8, whole), ("3x3", 4, whole), ("2x2x2", 7, whole), ("2x3x3", 0, 10)] {
+    for (shape, home, depth) in [
+        ("2x3", 5, whole),
+        ("3x3", 8, whole),
+        ("3x3", 4, whole),
+        ("2x2x2", 7, whole),
+        ("2x3x3", 0, 10),
+    ] {
         for (board, distance) in boards_near_goal(shape, home, depth) {
             let estimate = Conflicts::new(&board).estimate();
             assert!((board.manhattan()..=distance).contains(&estimate), "{board:?}");
@@ -64,7 +70,8 @@ fn linear_conflicts_follow_the_moves() {
         let mut board = boards_near_goal(shape, 0, 0).remove(0).0;
         let mut followed = Conflicts::new(&board);
         for seed in 0..3000_u64 {
-            let direction = xxhash_rust::xxh3::xxh3_64(&seed.to_le_bytes()) as usize % board.shape.directions().end;
+            let direction = xxhash_rust::xxh3::xxh3_64(&seed.to_le_bytes()) as usize
+                % board.shape.directions().end;
             let Some(next) = board.shape.step(board.blank, direction) else { continue };
             board.homes.swap(std::mem::replace(&mut board.blank, next), next);
             followed.slide(direction as u8);
@@ -75,11 +82,17 @@ fn linear_conflicts_follow_the_moves() {
 
 #[test]
 fn every_heuristic_agrees_with_breadth_first_search() {
-    for (shape, home, depth) in [("3x3", 1, 31), ("2x5", 9, 28), ("3x3x3", 26, 9), ("3x3x3", 13, 8), ("2x2x2x2", 15, 10)] {
+    for (shape, home, depth) in
+        [("3x3", 1, 31), ("2x5", 9, 28), ("3x3x3", 26, 9), ("3x3x3", 13, 8), ("2x2x2x2", 15, 10)]
+    {
         let boards = boards_near_goal(shape, home, depth);
         for guide in guides(shape, home, 8 << 20).into_iter().map(Some).chain([None]) {
             for (board, distance) in boards.iter().rev().step_by(boards.len() / 150) {
-                assert_eq!(solve(board.clone(), guide.clone()), (*distance, *distance), "{board:?}");
+                assert_eq!(
+                    solve(board.clone(), guide.clone()),
+                    (*distance, *distance),
+                    "{board:?}"
+                );
             }
         }
     }
@@ -90,7 +103,8 @@ fn every_heuristic_agrees_with_breadth_first_search() {
 #[test]
 fn node_count_signature_on_the_portable_and_the_vector_path() {
     let guide = guides("4x4", 0, 1 << 20).pop().unwrap();
-    let nodes = |(text, length): (&str, u64), heuristic: &dyn Fn(&Classic) -> Arc<dyn Heuristic>| {
+    let nodes = |(text, length): (&str, u64),
+                 heuristic: &dyn Fn(&Classic) -> Arc<dyn Heuristic>| {
         let bounds = Bounds::new(None);
         let ida = Ida::new(classic(text), None, &bounds);
         ida.state.lock().heuristic = heuristic(&ida.classic);
@@ -100,7 +114,7 @@ fn node_count_signature_on_the_portable_and_the_vector_path() {
     let portable = nodes(HARDER, &|board| batch::heuristic_on(Portable, board, guide.clone()));
     let fastest = nodes(HARDER, &|board| batch::heuristic(board, guide.clone()));
     let plain = nodes(EASY, &|board| Arc::new(plain::Plain::new(board)));
-    assert_eq!((portable, fastest, plain), (0, 0, 0));
+    assert_eq!((portable, fastest, plain), (177_912, 177_912, 101_872));
 }
 
 #[test]
