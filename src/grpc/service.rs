@@ -14,7 +14,7 @@ use super::pb::solver_service_server::{SolverService, SolverServiceServer};
 use super::{around, pb, wire};
 use crate::boards::{Boards, UnknownBoard};
 use crate::budget::limits::{
-    DEFAULT_PAGE_SIZE, INLINE_TEXT_BYTES, MAX_PAGE_SIZE, MAX_REQUEST_BYTES,
+    DEFAULT_PAGE_SIZE, INLINE_TEXT_BYTES, LINGER, MAX_PAGE_SIZE, MAX_REQUEST_BYTES,
 };
 use crate::jobs::{self, Job, Jobs, Pool};
 use crate::puzzle::Invalid;
@@ -77,6 +77,9 @@ impl SolverService for Service {
             let (order, notes) = read(self.jobs.pool(), request, wire::order).await?;
             let lease = self.jobs.submit(order, deadline).await?;
             let job = lease.job().clone();
+            if !job.order.detached {
+                _ = tokio::time::timeout(LINGER, job.conclusion()).await;
+            }
             let events = events::of(self.jobs.clone(), job, Viewing::Submitted(lease, notes));
             Ok(events.map_ok(|event| pb::SolveNkResponse { kind: Some(event) }))
         };

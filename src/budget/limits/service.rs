@@ -44,6 +44,9 @@ pub const INLINE_TEXT_BYTES: usize = 4096;
 /// The fewest queries that are worth a thread of their own.
 pub const QUERIES_PER_THREAD: usize = 128;
 
+/// How long `accepted` is held back, so that all the events of a quick job leave in one write.
+pub const LINGER: Duration = Duration::from_millis(3);
+
 pub const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
 pub const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
