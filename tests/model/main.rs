@@ -1,8 +1,14 @@
-//! The puzzle model and Huarong Dao, through the public library.
+//! The puzzle model, the work around a solve and Huarong Dao, through the public library.
 
+mod around;
 mod huarong;
 mod oracle;
+mod solve;
 #[path = "../support/mod.rs"]
 mod support;
 
-use slided::{Board, Content, Goal, Puzzle, Shape};
+use slided::{Board, Config, Content, Engine, Goal, Move, Puzzle, Shape};
+
+fn engine() -> Engine {
+    Engine::new(Config::default().with_threads(1).with_cache_dir(support::shared_cache()))
+}

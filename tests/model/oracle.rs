@@ -4,12 +4,13 @@
 
 #![allow(dead_code, reason = "the unit tests and the public tests each use a part")]
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use rustc_hash::FxHashMap;
 
-use crate::{Board, Content, Goal, Puzzle};
+use crate::{Board, Content, Goal, Move, Puzzle, Shape};
 
 /// The length of a shortest solution.
 pub fn distance(puzzle: &Puzzle) -> Option<u64> {
@@ -23,20 +24,20 @@ pub fn meets(cells: &[Content], goal: &[Content]) -> bool {
 }
 
 /// Every arrangement that sliding reaches, with its distance.
-pub fn distances_from(start: &Board) -> HashMap<Vec<Content>, u64> {
+pub fn distances_from(start: &Board) -> FxHashMap<Vec<Content>, u64> {
     breadth_first(vec![start.cells().to_vec()], start.shape().sides())
 }
 
 /// Every arrangement that sliding reaches, with its distance from the goal, if that is among them.
-pub fn distances_to_goal(puzzle: &Puzzle) -> HashMap<Vec<Content>, u64> {
+pub fn distances_to_goal(puzzle: &Puzzle) -> FxHashMap<Vec<Content>, u64> {
     let reachable = distances_from(puzzle.start()).into_keys();
     let solved = reachable.filter(|cells| meets(cells, puzzle.goal().cells()));
     breadth_first(solved.collect(), puzzle.shape().sides())
 }
 
-fn breadth_first(sources: Vec<Vec<Content>>, sides: &[usize]) -> HashMap<Vec<Content>, u64> {
+fn breadth_first(sources: Vec<Vec<Content>>, sides: &[usize]) -> FxHashMap<Vec<Content>, u64> {
     let mut queue: VecDeque<_> = sources.into_iter().map(|cells| (cells, 0)).collect();
-    let mut distances: HashMap<_, _> = queue.iter().cloned().collect();
+    let mut distances: FxHashMap<_, _> = queue.iter().cloned().collect();
     let edges = edges(sides);
     while let Some((cells, moves)) = queue.pop_front() {
         for next in successors(&cells, &edges) {
@@ -61,6 +62,17 @@ pub fn successors(cells: &[Content], edges: &[(usize, usize)]) -> Vec<Vec<Conten
         next
     };
     edges.iter().filter(slides).map(after).collect()
+}
+
+/// The board after a move, which must be legal.
+pub fn after(board: &Board, next: &Move) -> Board {
+    let sides = board.shape().sides();
+    let cell = |at: Vec<usize>| at.iter().zip(sides).fold(0, |cell, (at, side)| cell * side + at);
+    let mut cells = board.cells().to_vec();
+    assert_eq!(cells[cell(next.source())], Content::from_number(next.tile()));
+    cells.swap(cell(next.source()), cell(next.target()));
+    assert!(successors(board.cells(), &edges(sides)).contains(&cells), "{next} on {board:?}");
+    Board::new(board.shape().clone(), cells).unwrap()
 }
 
 /// The pairs of neighbouring cells.
@@ -112,7 +124,7 @@ impl Dice {
         const SHAPES: &str = "1 4 7 1x6 2x2 2x1x2 2x3 3x2 2x4 3x3 2x5 2x7 3x4 3x5 4x4 4x5 2x2x2 \
                               2x2x3 2x3x3 1x2x3x1 2x2x2x2";
         let shapes: Vec<_> = SHAPES.split_whitespace().collect();
-        let shape: crate::Shape = self.pick(&shapes).parse().unwrap();
+        let shape: Shape = self.pick(&shapes).parse().unwrap();
         let start = loop {
             let cells = self.cells(shape.cell_count());
             if cells.contains(&Content::Blank) && count_arrangements(&cells) <= arrangements {
@@ -162,7 +174,7 @@ impl Dice {
 }
 
 fn count_arrangements(cells: &[Content]) -> u64 {
-    let mut copies = HashMap::<Content, u64>::new();
+    let mut copies = FxHashMap::<Content, u64>::default();
     let open = cells.iter().filter(|&&content| content != Content::Fixed);
     open.zip(1..).fold(1, |ways, (&content, placed)| {
         let copies = copies.entry(content).or_default();
