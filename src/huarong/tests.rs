@@ -19,7 +19,8 @@ fn finish<T>(mut work: Work<T>) -> (Result<T, OutOfMemory>, usize) {
 
 /// An open floor with pillars, which mislead the search enough to keep it busy.
 fn hall(side: usize) -> Grid {
-    let movable = (0..side * side).map(|cell| cell / side % 2 == 0 || cell % side % 3 != 1);
+    let movable =
+        (0..side * side).map(|cell| (cell / side).is_multiple_of(2) || cell % side % 3 != 1);
     Grid::new(side, side, movable).unwrap()
 }
 
