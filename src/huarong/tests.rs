@@ -45,8 +45,8 @@ fn work_in_slices_gives_the_answers_of_work_at_once() {
 #[test]
 fn a_cell_that_is_asked_about_often_needs_no_more_search() {
     let board = Board::new(hall(99));
-    let first = finish(Batch::new(board.clone(), vec![across(99); 50])).0.unwrap();
-    let (again, slices) = finish(Batch::new(board, vec![across(99); 50]));
+    let first = finish(Batch::new(board.clone(), vec![across(99); 200])).0.unwrap();
+    let (again, slices) = finish(Batch::new(board, vec![across(99); 200]));
     assert_eq!(again.unwrap(), first);
     assert!(first.iter().all(|distance| *distance == first[0]));
     assert!(slices <= 2);
