@@ -1,10 +1,11 @@
 //! The searches that suit one puzzle, and the choice among them.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use super::best_first::{BestFirst, Greedy};
 use super::ida::Ida;
 use super::improve::Improver;
 use super::prover::Prover;
@@ -23,7 +24,7 @@ const TURN: Duration = Duration::from_millis(1);
 pub(crate) struct Resources {
     pub threads: usize,
     pub memory: Memory,
-    pub library: std::sync::Arc<Library>,
+    pub library: Arc<Library>,
 }
 
 /// All the searches of one puzzle. Any number of threads may work on it at once.
@@ -34,7 +35,7 @@ pub(crate) struct Portfolio {
     memory: Memory,
     exact: Exact,
     /// Made when first needed, which for an easy puzzle is never.
-    improver: OnceLock<Option<Improver>>,
+    inexact: OnceLock<Inexact>,
     dealer: Mutex<Dealer>,
 }
 
@@ -42,6 +43,16 @@ enum Exact {
     /// The puzzle was settled on sight.
     Needless,
     Classic(Box<Prover>),
+    /// One thread at a time.
+    General(Mutex<BestFirst>),
+}
+
+enum Inexact {
+    /// A line is solved exactly at any size.
+    Needless,
+    OpenBox(Box<Improver>),
+    /// One thread at a time.
+    AmongFixedCells(Mutex<Greedy>),
 }
 
 impl Portfolio {
@@ -53,10 +64,10 @@ impl Portfolio {
         }
         let exact = match Classic::of(&puzzle) {
             _ if bounds.is_settled() => Exact::Needless,
-            Some(classic) => {
+            Some(classic) if classic.shape.axes() > 1 => {
                 Exact::Classic(Box::new(Prover::new(classic, &resources.library, bounds)))
             }
-            None => Exact::Needless,
+            _ => Exact::General(Mutex::new(BestFirst::new(&puzzle, &resources.memory))),
         };
         let (threads, memory) = (resources.threads, resources.memory.clone());
         Self {
@@ -65,7 +76,7 @@ impl Portfolio {
             threads,
             memory,
             exact,
-            improver: OnceLock::new(),
+            inexact: OnceLock::new(),
             dealer: Mutex::default(),
         }
     }
@@ -114,19 +125,21 @@ impl Portfolio {
         match &self.exact {
             Exact::Needless => Turn::Finished,
             Exact::Classic(prover) => prover.work(slice, bounds),
+            Exact::General(search) => {
+                search.try_lock().map_or(Turn::Idle, |mut search| search.advance(slice, bounds))
+            }
         }
     }
 
     fn improve(&self, slice: &Slice, elapsed: Duration, bounds: &Bounds) -> Turn {
-        let improver = self.improver.get_or_init(|| {
-            let is_box = self.puzzle.start().find(Content::Fixed).next().is_none();
-            let is_line = self.puzzle.shape().squeezed().axes() == 1;
-            (is_box && !is_line).then(|| Improver::new(&self.puzzle, &self.memory))
-        });
         let time_left = self.limits.time.map(|limit| limit.saturating_sub(elapsed));
-        improver
-            .as_ref()
-            .map_or(Turn::Finished, |improver| improver.work_within(slice, bounds, time_left))
+        match self.inexact.get_or_init(|| Inexact::new(&self.puzzle, &self.memory)) {
+            Inexact::Needless => Turn::Finished,
+            Inexact::OpenBox(search) => search.work_within(slice, bounds, time_left),
+            Inexact::AmongFixedCells(search) => {
+                search.try_lock().map_or(Turn::Idle, |mut search| search.advance(slice, bounds))
+            }
+        }
     }
 
     fn outlook(&self, elapsed: Duration, bounds: &Bounds) -> Outlook {
@@ -149,6 +162,18 @@ impl Portfolio {
         match &self.exact {
             Exact::Classic(prover) => Some(&prover.ida),
             _ => None,
+        }
+    }
+}
+
+impl Inexact {
+    fn new(puzzle: &Puzzle, memory: &Memory) -> Self {
+        if puzzle.shape().squeezed().axes() == 1 {
+            Self::Needless
+        } else if puzzle.start().cells().contains(&Content::Fixed) {
+            Self::AmongFixedCells(Mutex::new(Greedy::new(puzzle, memory)))
+        } else {
+            Self::OpenBox(Box::new(Improver::new(puzzle, memory)))
         }
     }
 }

@@ -43,7 +43,7 @@ impl Outlook {
         }
         let time_left =
             self.time_limit.map_or(FAR_PROOF, |limit| limit.saturating_sub(self.elapsed));
-        let Some(seconds) = self.seconds_to_prove else { return 0.3 };
+        let Some(seconds) = self.seconds_to_prove else { return 0.4 };
         match (seconds / time_left.as_secs_f64(), self.time_limit) {
             (_, None) if self.has_tables && self.elapsed < BENEFIT_OF_THE_DOUBT => SCOUTING,
             (..1.0, _) => SCOUTING,

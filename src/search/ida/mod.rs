@@ -26,12 +26,11 @@ use crate::budget::Slice;
 use crate::puzzle::Classic;
 use crate::tables::Guide;
 use forecast::Forecast;
-pub(crate) use frontier::Frontier;
-#[cfg(feature = "cluster")]
-pub(crate) use ledger::Lease;
 use ledger::Ledger;
 use subtrees::Subtrees;
 use walker::{Harvest, Heuristic, Horizon, Walker};
+#[cfg(feature = "cluster")]
+pub(crate) use {frontier::Frontier, ledger::Lease};
 
 /// Nodes between two looks at the clock.
 const STRIDE: u64 = 2048;

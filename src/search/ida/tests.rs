@@ -1,6 +1,7 @@
 use itertools::Itertools;
 
 use super::conflicts::Conflicts;
+use super::frontier::Frontier;
 use super::*;
 use crate::budget::StopFlag;
 use crate::puzzle::{Goal, Puzzle};
