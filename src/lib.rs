@@ -47,6 +47,8 @@
 mod boards;
 mod budget;
 mod cli;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod engine;
 mod grpc;
 pub mod huarong;

@@ -35,7 +35,7 @@ impl Prover {
     pub fn expect_effort(&self, time: Duration) {
         if let Some(account) = &self.account {
             account.pay_rent(time.saturating_sub(account.rent()));
-            *self.build_allowance.lock() = Duration::MAX / 2;
+            *self.build_allowance.lock() = Duration::from_secs(3600);
         }
     }
 
