@@ -1,11 +1,11 @@
 //! The daemon's own overhead, and how it behaves under load. Every answer is checked.
 
 #[path = "../../tests/daemon/client.rs"]
-mod client;
+pub mod client;
 #[path = "../../tests/daemon/oracle.rs"]
-mod oracle;
+pub mod oracle;
 #[path = "../../tests/support/daemon.rs"]
-mod process;
+pub mod process;
 
 use std::path::Path;
 use std::time::{Duration, Instant};

@@ -18,6 +18,8 @@ mod service;
 mod solve;
 mod tables;
 mod verify;
+#[cfg(feature = "cluster")]
+mod worker;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -53,6 +55,9 @@ enum Command {
     Scramble(scramble::Args),
     /// Run the gRPC daemon
     Serve(serve::Args),
+    /// Search parts of long proofs for daemons on a NATS broker
+    #[cfg(feature = "cluster")]
+    Worker(worker::Args),
     /// List, watch and cancel a daemon's jobs
     Jobs(jobs::Args),
     /// List, build and clear this machine's pattern databases
@@ -80,6 +85,8 @@ fn run(command: Command) -> anyhow::Result<Exit> {
         Command::Hint(args) => hint::run(args),
         Command::Scramble(args) => scramble::run(args),
         Command::Serve(args) => serve::run(args).map(|()| Exit::Done),
+        #[cfg(feature = "cluster")]
+        Command::Worker(args) => worker::run(args).map(|()| Exit::Done),
         Command::Jobs(args) => jobs::run(args),
         Command::Tables(args) => tables::run(args),
         Command::Completions { shell } => {

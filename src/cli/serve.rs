@@ -69,6 +69,16 @@ pub(super) struct Args {
     #[arg(long, value_name = "ADDRESS")]
     metrics_listen: Option<String>,
 
+    #[cfg(feature = "cluster")]
+    #[command(flatten)]
+    broker: crate::cluster::BrokerArgs,
+
+    #[command(flatten)]
+    log: LogArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct LogArgs {
     /// What to log: a level, or a filter such as info,slided=debug
     #[arg(long, value_name = "FILTER", default_value = "info")]
     log: String,
@@ -85,7 +95,7 @@ enum LogFormat {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    start_log(&args.log, args.log_format)?;
+    args.log.start()?;
     let runtime = tokio::runtime::Runtime::new().context("cannot start the runtime")?;
     let served = runtime.block_on(serve(args));
     // Dropping it would wait for any read that is stuck on the disk.
@@ -105,6 +115,11 @@ async fn serve(args: Args) -> anyhow::Result<()> {
     let engine = args.engine.engine();
     let (threads, memory) = (engine.threads(), ByteSize(engine.memory().limit()));
     let jobs = Jobs::new(engine, Some(store.clone()), args.max_jobs as usize);
+    #[cfg(feature = "cluster")]
+    let jobs = match args.broker.connect().await? {
+        Some(broker) => jobs.with_assistant(crate::cluster::Lender::new(broker)),
+        None => jobs,
+    };
     let daemon = Daemon::new(jobs, store, access)?;
 
     let listener = bind(&addresses).await?;
@@ -170,22 +185,24 @@ async fn bind(addresses: &[SocketAddr]) -> anyhow::Result<TcpListener> {
     listener.with_context(|| format!("cannot listen on {}", itertools::join(addresses, " or ")))
 }
 
-fn start_log(filter: &str, format: LogFormat) -> anyhow::Result<()> {
-    let filter = EnvFilter::try_new(filter).context("--log is not a level or a filter")?;
-    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr);
-    // Otherwise a closed stderr would make the logger itself panic.
-    let log = log.log_internal_errors(false);
-    match format {
-        LogFormat::Text => log.with_ansi(io::stderr().is_terminal()).init(),
-        LogFormat::Json => log.json().init(),
+impl LogArgs {
+    pub fn start(&self) -> anyhow::Result<()> {
+        let filter = EnvFilter::try_new(&self.log).context("--log is not a level or a filter")?;
+        let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr);
+        // Otherwise a closed stderr would make the logger itself panic.
+        let log = log.log_internal_errors(false);
+        match self.log_format {
+            LogFormat::Text => log.with_ansi(io::stderr().is_terminal()).init(),
+            LogFormat::Json => log.json().init(),
+        }
+        std::panic::set_hook(Box::new(|panic| error!(panic = ?panic.to_string(), "a fault")));
+        Ok(())
     }
-    std::panic::set_hook(Box::new(|panic| error!(panic = ?panic.to_string(), "a fault")));
-    Ok(())
 }
 
 /// Listens from now on, so that a signal during the start is not fatal.
 #[cfg(unix)]
-fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
+pub(super) fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     const SIGXFSZ: i32 = 25;
     // With a handler, a write beyond `ulimit -f` fails as on a full disk, and kills nothing.
@@ -201,6 +218,6 @@ fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
 }
 
 #[cfg(not(unix))]
-fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
+pub(super) fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
     Ok(async { _ = tokio::signal::ctrl_c().await })
 }

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::RwLock;
 use serde::{Deserialize, Serialize};
 
 use super::{Engine, Task};
 use crate::budget::Slice;
+use crate::budget::limits::cluster::MAX_SPREAD_CELLS;
 use crate::puzzle::solvability::{self, Solvability};
 use crate::puzzle::{Board, Classic, Content, Goal, Path, Puzzle, Shape, Solution};
 pub(crate) use crate::search::Lease;
@@ -18,9 +20,9 @@ pub(crate) struct Unit {
     sides: Vec<usize>,
     homes: Vec<u16>,
     blank: usize,
-    frontier: Frontier,
     /// The time that the job has had, which tells a worker what tables are worth their cost.
     effort: Duration,
+    frontier: Frontier,
 }
 
 /// What became of a [`Unit`].
@@ -38,6 +40,11 @@ pub(crate) struct Report {
 pub(crate) struct Refusal;
 
 impl Task {
+    /// Whether this is a search that can be lent at all.
+    pub fn can_lend(&self) -> bool {
+        self.puzzle.shape().cell_count() <= MAX_SPREAD_CELLS && Classic::of(&self.puzzle).is_some()
+    }
+
     /// A unit to be searched elsewhere, if this is an exact search that has one to spare. Asking
     /// makes the local threads split more off.
     pub fn lend(&self) -> Option<(Lease, Unit)> {
@@ -61,9 +68,9 @@ impl Task {
         self.ida().is_some_and(|ida| ida.holds(lease))
     }
 
-    /// Whether all that is left of the iteration is in someone's hands.
-    pub fn is_all_leased(&self) -> bool {
-        self.ida().is_some_and(Ida::is_all_leased)
+    /// Whether the threads here have nothing to do but wait for the `lent` units that are out.
+    pub fn waits_only_for(&self, lent: usize) -> bool {
+        self.ida().is_some_and(|ida| ida.lots() <= lent) && !self.progress().building_tables
     }
 
     /// Gives up on a lease: its subtrees are searched here, or lent again.
@@ -96,6 +103,8 @@ impl Task {
 pub(crate) struct Errand {
     prover: Prover,
     bounds: Bounds,
+    /// Shared by the slices that are running.
+    floor: RwLock<()>,
 }
 
 impl Engine {
@@ -106,7 +115,7 @@ impl Engine {
         let prover = Prover::new(classic, &self.resources.library, &bounds);
         prover.ida.confine_to(unit.frontier);
         prover.expect_effort(unit.effort);
-        Ok(Errand { prover, bounds })
+        Ok(Errand { prover, bounds, floor: RwLock::new(()) })
     }
 }
 
@@ -114,14 +123,16 @@ impl Errand {
     /// Works for about `length`, on the tables first. `Finished` once the subtrees are searched
     /// or a solution is found; the caller may report at any time before that.
     pub fn work(&self, length: Duration) -> Turn {
+        let _running = self.floor.read();
         if self.bounds.upper().is_some() || self.prover.ida.is_exhausted() {
             return Turn::Finished;
         }
         self.prover.work(&Slice::new(length, self.bounds.stop_flag()), &self.bounds)
     }
 
+    /// Waits for running slices: until they end, the ledger may not know of their progress at all.
     pub fn report(&self) -> Report {
-        // In this order: what is left may lack the subtree in which a solution was just found.
+        let _alone = self.floor.write();
         let left = self.prover.ida.frontier();
         let solution = self.bounds.best().map(|path| path.as_bytes().to_vec());
         Report { left, solution, nodes: self.bounds.nodes() }

@@ -1,5 +1,6 @@
 //! A job's own task, which makes every change of its state.
 
+use std::convert::Infallible;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,7 +17,6 @@ use super::rota::Width;
 use super::{Conclusion, Ending, Error, Fault, Job, Jobs, Order, Priority, Report};
 use crate::budget::limits::{CHECKPOINT_INTERVAL, TURN};
 use crate::engine::{Answer, Checkpoint, StopCause, Task};
-use crate::search::Turn;
 use crate::store::Store;
 
 /// Where a job comes from.
@@ -89,6 +89,7 @@ impl Jobs {
                 self.checkpoint(job, &task, store).await;
                 return Err(Error::ShuttingDown);
             }
+            never = self.be_assisted(job, &task) => match never {},
         };
         Ok(Conclusion::of_answer(answer, puzzle, self.engine.memory()))
     }
@@ -102,10 +103,8 @@ impl Jobs {
     ) -> Result<Answer, Fault> {
         let turns = |priority| {
             let (task, work) = (task.clone(), self.work);
-            self.pool.schedule(priority, Width::Any, move || match work(&task, TURN) {
-                Turn::Worked => Step::Worked,
-                Turn::Idle => Step::Idle,
-                Turn::Finished => Step::Done(task.answer()),
+            self.pool.schedule(priority, Width::Any, move || {
+                Step::of(work(&task, TURN), || task.answer())
             })
         };
         tokio::select! {
@@ -115,6 +114,14 @@ impl Jobs {
         }
         // As new work, the last turn does not wait behind other long searches.
         turns(Priority::High).await
+    }
+
+    async fn be_assisted(&self, job: &Job, task: &Task) -> Infallible {
+        match &self.assistant {
+            // Nodes elsewhere are counted too late to keep to a limit.
+            Some(assistant) if job.order.limits.nodes.is_none() => assistant.assist(task).await,
+            _ => std::future::pending().await,
+        }
     }
 
     /// Returns when the daemon shuts down.

@@ -14,9 +14,11 @@ mod rota;
 mod side;
 mod tally;
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::future::BoxFuture;
 use itertools::Itertools;
 use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
@@ -46,6 +48,7 @@ pub(crate) struct Jobs {
     pool: Pool,
     /// One turn on a task.
     work: fn(&Task, Duration) -> Turn,
+    assistant: Option<Box<dyn Assistant>>,
     capacity: usize,
     places: Arc<Semaphore>,
     register: Arc<Register>,
@@ -55,6 +58,12 @@ pub(crate) struct Jobs {
     tally: Tally,
     closing: CancellationToken,
     tasks: TaskTracker,
+}
+
+/// Something beyond the compute threads that can work on a job.
+pub(crate) trait Assistant: Send + Sync {
+    /// Helps with `task`, if it can, until the future is dropped.
+    fn assist<'a>(&'a self, task: &'a Task) -> BoxFuture<'a, Infallible>;
 }
 
 /// Why the queue cannot do what it is asked.
@@ -89,6 +98,7 @@ impl Jobs {
             engine,
             store,
             work: Task::work,
+            assistant: None,
             capacity,
             places: Arc::new(Semaphore::new(capacity)),
             register,
@@ -98,6 +108,11 @@ impl Jobs {
             closing: CancellationToken::new(),
             tasks: TaskTracker::new(),
         }
+    }
+
+    #[cfg(feature = "cluster")]
+    pub fn with_assistant(self, assistant: impl Assistant + 'static) -> Self {
+        Self { assistant: Some(Box::new(assistant)), ..self }
     }
 
     /// Lets a test put faults in the way.

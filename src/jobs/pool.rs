@@ -33,6 +33,16 @@ pub(super) enum Step<T> {
     Done(T),
 }
 
+impl<T> Step<T> {
+    pub fn of(turn: Turn, result: impl FnOnce() -> T) -> Self {
+        match turn {
+            Turn::Worked => Self::Worked,
+            Turn::Idle => Self::Idle,
+            Turn::Finished => Self::Done(result()),
+        }
+    }
+}
+
 struct Shared {
     size: usize,
     state: Mutex<State>,
@@ -99,6 +109,15 @@ impl Pool {
             };
             alarm.0.notified().await;
         }
+    }
+
+    /// Calls `work` on any number of threads at once, until it is finished.
+    #[cfg(feature = "cluster")]
+    pub async fn share(
+        &self,
+        work: impl Fn(std::time::Duration) -> Turn + Send + Sync + 'static,
+    ) -> Result<(), Fault> {
+        self.schedule(Priority::Normal, Width::Any, move || Step::of(work(TURN), || ())).await
     }
 
     /// Calls `step` in turns, until the first that is done.

@@ -162,19 +162,11 @@ impl Daemon {
     }
 
     pub fn cpu_time(&self) -> Duration {
-        self.measure(|process| Duration::from_millis(process.accumulated_cpu_time()))
+        cpu_time(self.process.child.id())
     }
 
     pub fn resident_bytes(&self) -> u64 {
-        self.measure(sysinfo::Process::memory)
-    }
-
-    fn measure<T>(&self, measure: impl Fn(&sysinfo::Process) -> T) -> T {
-        let (mut system, pid) =
-            (System::new().unwrap(), sysinfo::Pid::from_u32(self.process.child.id()));
-        let wanted = ProcessRefreshKind::nothing().with_cpu().with_memory();
-        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, wanted);
-        measure(system.process(pid).unwrap())
+        measure(self.process.child.id(), sysinfo::Process::memory)
     }
 
     fn wait(&mut self) -> ExitStatus {
@@ -209,4 +201,15 @@ pub fn command(binary: impl AsRef<Path>) -> Command {
         }
     }
     command
+}
+
+pub fn cpu_time(pid: u32) -> Duration {
+    Duration::from_millis(measure(pid, sysinfo::Process::accumulated_cpu_time))
+}
+
+fn measure(pid: u32, measure: fn(&sysinfo::Process) -> u64) -> u64 {
+    let (mut system, pid) = (System::new().unwrap(), sysinfo::Pid::from_u32(pid));
+    let wanted = ProcessRefreshKind::nothing().with_cpu().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, wanted);
+    measure(system.process(pid).unwrap())
 }

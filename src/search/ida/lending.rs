@@ -1,7 +1,8 @@
 //! Subtrees that another machine searches.
 
 use super::frontier::fingerprint;
-use super::{Frontier, Ida, Lease};
+use super::{Frontier, Ida, Lease, Subtrees};
+use crate::budget::limits::cluster::MAX_SPLIT_LOTS;
 use crate::search::Bounds;
 
 impl Ida {
@@ -18,10 +19,9 @@ impl Ida {
         self.state.lock().ledger.holds(lease)
     }
 
-    /// Whether all that is left of the iteration is leased, so that another thread would idle.
-    pub fn is_all_leased(&self) -> bool {
-        let state = self.state.lock();
-        state.ledger.queued() == 0 && state.parked.is_empty()
+    /// The lots of subtrees that are left of the iteration, queued or in anyone's hands.
+    pub fn lots(&self) -> usize {
+        self.state.lock().ledger.open().count()
     }
 
     /// Voids a lease, and queues its subtrees again.
@@ -39,11 +39,12 @@ impl Ida {
         if !is_sound || state.ledger.end(lease).is_none() {
             return false;
         }
-        for mut subtrees in left.open {
-            // It proved too large for one unit.
-            state.ledger.enqueue(subtrees.split_off_half());
-            state.ledger.enqueue(subtrees);
+        // It proved too large for one unit. But splitting without end would fill the memory.
+        let mut rest = Subtrees(left.open.into_iter().flat_map(|subtrees| subtrees.0).collect());
+        if state.ledger.queued() < MAX_SPLIT_LOTS {
+            state.ledger.enqueue(rest.split_off_half());
         }
+        state.ledger.enqueue(rest);
         state.advance_if_exhausted(&self.classic, bounds);
         true
     }

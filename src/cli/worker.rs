@@ -1,0 +1,46 @@
+//! `slided worker`: one machine's share of long proofs.
+
+use std::time::Duration;
+
+use anyhow::Context;
+use tokio_util::sync::CancellationToken;
+
+use super::serve::{LogArgs, shutdown_signal};
+use super::service::EngineArgs;
+use crate::budget::limits::cluster::DEFAULT_UNIT_TIME;
+use crate::cluster::{BrokerArgs, Worker};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  slided worker --nats nats://127.0.0.1:4222")]
+#[command(mut_arg("nats", |nats| nats.required(true)))]
+pub(super) struct Args {
+    #[command(flatten)]
+    broker: BrokerArgs,
+
+    #[command(flatten)]
+    engine: EngineArgs,
+
+    /// How long to search a unit before the rest is handed back to be split
+    #[arg(long, value_name = "TIME", default_value = DEFAULT_UNIT_TIME)]
+    #[arg(value_parser = humantime::parse_duration)]
+    unit_time: Duration,
+
+    #[command(flatten)]
+    log: LogArgs,
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<()> {
+    args.log.start()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    runtime.block_on(async {
+        let broker = args.broker.connect().await?.context("a worker needs --nats URL")?;
+        let (leaving, shutdown) = (CancellationToken::new(), shutdown_signal()?);
+        let worker = Worker::new(broker, args.engine.engine(), args.unit_time, leaving.clone());
+        let leave = async {
+            shutdown.await;
+            leaving.cancel();
+        };
+        tokio::join!(worker.run(), leave);
+        Ok(())
+    })
+}

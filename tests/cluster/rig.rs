@@ -1,0 +1,133 @@
+//! A real broker and real workers, on loopback.
+
+#![allow(dead_code, reason = "the benchmark uses its own part")]
+
+use std::fs;
+use std::path::Path;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
+use tempfile::{NamedTempFile, TempDir};
+
+use super::process::{PATIENCE, command, cpu_time};
+
+/// A process whose stderr is kept. It is killed when dropped.
+pub struct Logged {
+    child: Child,
+    log: NamedTempFile,
+}
+
+impl Logged {
+    pub fn spawn(command: &mut Command) -> Self {
+        let log = NamedTempFile::new().unwrap();
+        let child = command.stderr(log.reopen().unwrap()).spawn();
+        Self { child: child.unwrap_or_else(|error| panic!("{command:?}: {error}")), log }
+    }
+
+    /// The lines that are complete.
+    pub fn log(&self) -> String {
+        let mut log = fs::read_to_string(self.log.path()).unwrap();
+        log.truncate(log.rfind('\n').map_or(0, |end| end + 1));
+        log
+    }
+
+    pub fn wait_for(&self, words: &str) {
+        let began = Instant::now();
+        while !self.log().contains(words) {
+            assert!(began.elapsed() < PATIENCE, "no {words:?}");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+
+    /// `kill -9`
+    pub fn kill(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+
+    /// Sends SIGTERM, and says whether it exits with success.
+    pub fn terminate(&mut self) -> bool {
+        kill_process(Pid::from_child(&self.child), Signal::TERM).unwrap();
+        self.child.wait().unwrap().success()
+    }
+
+    pub fn cpu_time(&self) -> Duration {
+        cpu_time(self.child.id())
+    }
+
+    /// A worker's reports that the daemon has booked: their nodes, and the seconds they took.
+    pub fn booked(&self) -> (u64, f64) {
+        let log = self.log();
+        let lines = log.lines().map(|line| line.parse::<Value>().unwrap()["fields"].take());
+        lines.filter(|fields| fields["booked"] == true).fold(
+            (0, 0.0),
+            |(nodes, seconds), fields| {
+                (
+                    nodes + fields["nodes"].as_u64().unwrap(),
+                    seconds + fields["seconds"].as_f64().unwrap(),
+                )
+            },
+        )
+    }
+}
+
+impl Drop for Logged {
+    fn drop(&mut self) {
+        self.kill();
+        if std::thread::panicking() {
+            let log = self.log();
+            eprintln!(
+                "a log ends:\n{}",
+                &log[log.ceil_char_boundary(log.len().saturating_sub(1500))..]
+            );
+        }
+    }
+}
+
+/// A `slided worker` of one thread.
+pub fn worker(binary: &Path) -> Command {
+    let mut worker = command(binary);
+    worker.args(["worker", "--threads=1", "--log=slided=debug", "--log-format=json"]);
+    worker
+}
+
+pub struct Broker {
+    process: Logged,
+    pub port: String,
+    _storage: TempDir,
+}
+
+impl Broker {
+    pub fn start(flags: &[&str]) -> Self {
+        Self::on_port("-1", flags)
+    }
+
+    pub fn url(&self) -> String {
+        format!("nats://127.0.0.1:{}", self.port)
+    }
+
+    pub fn kill(&mut self) {
+        self.process.kill();
+    }
+
+    /// Kills it if it still runs, and starts one that knows nothing on the same port.
+    pub fn replace(&mut self) {
+        self.kill();
+        *self = Self::on_port(&self.port, &[]);
+    }
+
+    fn on_port(port: &str, flags: &[&str]) -> Self {
+        // Debian puts it where only root's path looks.
+        let debian = Some("/usr/sbin/nats-server").filter(|path| Path::new(path).exists());
+        let (mut server, storage) =
+            (Command::new(debian.unwrap_or("nats-server")), TempDir::new().unwrap());
+        server.args(["-js", "-a", "127.0.0.1", "-p", port, "-sd"]).arg(storage.path());
+        let process = Logged::spawn(server.args(flags));
+        process.wait_for("Server is ready");
+        let log = process.log();
+        let (_, rest) = log.split_once("client connections on 127.0.0.1:").unwrap();
+        Self { port: rest.lines().next().unwrap().to_owned(), process, _storage: storage }
+    }
+}
