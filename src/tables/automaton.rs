@@ -191,7 +191,7 @@ impl<'g> Trie<'g> {
                     }
                 });
             }
-            if rows.len() % 4096 == 0 {
+            if rows.len().is_multiple_of(4096) {
                 pause().await;
             }
         }

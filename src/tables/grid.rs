@@ -92,11 +92,11 @@ impl Grid {
         let orders = (0..shape.axes()).permutations(shape.axes()).filter(keeps_sides);
         let symmetry = |(order, flips): (Vec<usize>, u32)| {
             let mut image = PerCell::default();
-            for cell in 0..shape.cell_count() {
+            for (cell, image) in image.iter_mut().enumerate().take(shape.cell_count()) {
                 for (axis, &source) in order.iter().enumerate() {
                     let at = shape.coordinate(cell, source);
                     let at = if flips >> axis & 1 == 1 { sides[axis] - 1 - at } else { at };
-                    image[cell] += (at * shape.strides()[axis]) as u8;
+                    *image += (at * shape.strides()[axis]) as u8;
                 }
             }
             Symmetry(image)

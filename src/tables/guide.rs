@@ -2,6 +2,7 @@
 
 use super::automaton::Automaton;
 use super::grid::{Grid, PerCell, Symmetry, members};
+use super::layout::Regions;
 use super::pattern::{Pattern, PatternTable, Placement, Reader};
 use super::plan::{MAX_VIEWS, Plan};
 use crate::budget::limits::MAX_TABLE_CELLS;
@@ -107,9 +108,15 @@ pub(crate) struct Open<'g> {
 }
 
 impl<'g> Open<'g> {
-    /// [`Reader::probe`], in the board's own cells.
+    /// [`Reader::slide`], in the board's own cells.
     #[inline(always)]
-    pub fn probe(&self, before: Placement, from: Cell, to: Cell) -> (Placement, &'g u8) {
-        self.reader.probe(before, self.frame.cell(from), self.frame.cell(to))
+    pub fn slide(&self, before: Placement, from: Cell, to: Cell) -> (Placement, Regions<'g>) {
+        self.reader.slide(before, self.frame.cell(from), self.frame.cell(to))
+    }
+
+    /// [`Reader::entry`], in the board's own cells.
+    #[inline(always)]
+    pub fn entry(&self, placement: &Placement, regions: Regions, blank: Cell) -> &'g u8 {
+        self.reader.entry(placement, regions, self.frame.cell(blank))
     }
 }

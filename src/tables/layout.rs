@@ -7,6 +7,7 @@
 
 use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 
+use super::cpu::prefetch;
 use super::grid::{Cells, Grid, members};
 use super::pages::Pages;
 use crate::budget::limits::MAX_PATTERN_TILES;
@@ -36,7 +37,27 @@ type HalfRanks = [u32; 1 << 16];
 
 /// The blocks of one set of occupied cells: the first one's number, and then two bits a cell for
 /// the region that the cell belongs to.
-type Regions = [u8; 12];
+#[derive(Clone, Copy)]
+pub(crate) struct Regions<'l>(&'l [u8; REGIONS_BYTES]);
+
+const REGIONS_BYTES: usize = 12;
+
+impl Regions<'_> {
+    /// Filler for buffers.
+    pub const NONE: Self = Self(&[0; _]);
+
+    #[inline(always)]
+    pub(super) fn prefetch(self) {
+        prefetch(&self.0[4]);
+    }
+
+    #[inline(always)]
+    pub(super) fn block(self, blank: Cell) -> usize {
+        let first_block: u32 = pod_read_unaligned(&self.0[..4]);
+        let of_cell: u64 = pod_read_unaligned(&self.0[4..]);
+        first_block as usize + (of_cell >> (2 * blank) & 3) as usize
+    }
+}
 
 /// A layout with its tables at hand.
 #[derive(Clone, Copy)]
@@ -46,18 +67,20 @@ pub(super) struct Index<'l> {
     low_bits: u32,
     rank_by_low: &'l HalfRanks,
     rank_by_high: &'l HalfRanks,
-    regions: &'l [Regions],
+    regions: &'l [[u8; REGIONS_BYTES]],
     reorderings: &'l [u16],
 }
 
 impl<'l> Index<'l> {
     #[inline(always)]
     pub fn block(&self, occupied: Cells, blank: Cell) -> usize {
+        self.regions(occupied).block(blank)
+    }
+
+    #[inline(always)]
+    pub fn regions(&self, occupied: Cells) -> Regions<'l> {
         let (high, low) = halves(occupied, self.low_bits);
-        let regions = &self.regions[(self.rank_by_high[high] + self.rank_by_low[low]) as usize];
-        let first_block: u32 = pod_read_unaligned(&regions[..4]);
-        let of_cell: u64 = pod_read_unaligned(&regions[4..]);
-        first_block as usize + (of_cell >> (2 * blank) & 3) as usize
+        Regions(&self.regions[(self.rank_by_high[high] + self.rank_by_low[low]) as usize])
     }
 
     /// What each order becomes when the tile in one place moves to another.
@@ -109,7 +132,7 @@ impl Layout {
         let half_ranks = || vec![0; 1 << 16].try_into().expect("its length");
         let mut layout = Self {
             reorderings: Pages::zeroed((tiles * MAX_PATTERN_TILES * orders).div_ceil(4), memory)?,
-            regions: Pages::zeroed((sets * size_of::<Regions>()).div_ceil(8), memory)?,
+            regions: Pages::zeroed((sets * REGIONS_BYTES).div_ceil(8), memory)?,
             rank_by_low: half_ranks(),
             rank_by_high: half_ranks(),
             low_bits: cell_count.div_ceil(2) as u32,
@@ -175,7 +198,7 @@ impl Layout {
         }
         self.rank_by_low[low] = rank as u32 - self.rank_by_high[high];
         let (of_cell, count) = regions_of(&self.grid, set);
-        let regions: &mut Regions = &mut self.regions.bytes_mut().as_chunks_mut().0[rank];
+        let regions = &mut self.regions.bytes_mut().as_chunks_mut::<REGIONS_BYTES>().0[rank];
         regions[..4].copy_from_slice(&(self.blocks as u32).to_ne_bytes());
         regions[4..].copy_from_slice(&of_cell.to_ne_bytes());
         self.blocks += count as usize;

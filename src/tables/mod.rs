@@ -22,6 +22,7 @@ pub(crate) use automaton::{PRUNED, State};
 pub(crate) use cache::{Cache, CachedTable};
 pub(crate) use grid::PerCell;
 pub(crate) use guide::{Guide, Open};
+pub(crate) use layout::Regions;
 pub(crate) use library::{Account, Library, Stocking};
 pub(crate) use pattern::Placement;
 pub(crate) use plan::MAX_PARTS;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::cpu::prefetch;
 use super::grid::{Cells, Grid, PerCell, members};
-use super::layout::{Index, Layout, Shift, order_of};
+use super::layout::{Index, Layout, Regions, Shift, order_of};
 use super::pages::Pages;
 use crate::puzzle::Cell;
 
@@ -44,7 +44,7 @@ pub(crate) struct Placement {
 }
 
 impl Placement {
-    /// Corrects a placement from [`Reader::probe`] by its entry, and says whether the move led
+    /// Corrects a placement from [`Reader::slide`] by its entry, and says whether the move led
     /// away from home.
     #[inline(always)]
     pub fn settle(&mut self, entry: u8) -> bool {
@@ -62,28 +62,25 @@ pub(crate) struct Reader<'t> {
 }
 
 impl<'t> Reader<'t> {
-    /// Slides the pattern's tile on `from` into the blank on `to`, and asks for the new entry
-    /// without waiting for it. Until it is settled, the placement takes the move to be downhill.
+    /// Slides the pattern's tile on `from` into the blank on `to`, and asks for the regions of
+    /// the new placement. Until it is settled, that takes the move to be downhill.
     #[inline(always)]
-    pub fn probe(&self, before: Placement, from: Cell, to: Cell) -> (Placement, &'t u8) {
+    pub fn slide(&self, before: Placement, from: Cell, to: Cell) -> (Placement, Regions<'t>) {
         let shift = Shift::new(before.occupied, from, to);
+        let regions = self.index.regions(shift.occupied);
+        regions.prefetch();
         let order = self.index.reorder(before.order, shift);
-        let entry = self.entry(shift.occupied, order, from);
-        prefetch(entry);
-        (
-            Placement {
-                occupied: shift.occupied,
-                order,
-                distance: before.distance.wrapping_sub(1),
-            },
-            entry,
-        )
+        let distance = before.distance.wrapping_sub(1);
+        (Placement { occupied: shift.occupied, order, distance }, regions)
     }
 
+    /// Asks for a placement's entry, without waiting for it.
     #[inline(always)]
-    fn entry(&self, occupied: Cells, order: u16, blank: Cell) -> &'t u8 {
-        &self.bits
-            [self.index.block(occupied, blank) * self.index.block_bytes + usize::from(order / 8)]
+    pub fn entry(&self, placement: &Placement, regions: Regions, blank: Cell) -> &'t u8 {
+        let block = regions.block(blank) * self.index.block_bytes;
+        let entry = &self.bits[block + usize::from(placement.order / 8)];
+        prefetch(entry);
+        entry
     }
 }
 
@@ -104,7 +101,7 @@ impl PatternTable {
             cells.iter().zip(&tiles).map(|(&a, &b)| grid.shape().distance(a, b)).sum();
         let occupied = cells.iter().map(|cell| 1 << cell).sum();
         let mut start = Placement { occupied, order: order_of(&tiles), distance: manhattan as u16 };
-        start.settle(*reader.entry(occupied, start.order, blank));
+        start.settle(*reader.entry(&start, reader.index.regions(occupied), blank));
 
         // That is enough to tell downhill from uphill, and the way down is as long as the distance.
         let descent =
@@ -121,8 +118,8 @@ impl Reader<'_> {
         let beside_tiles = members(grid.around(at.occupied) & !at.occupied);
         beside_tiles.filter(|&to| self.index.block(at.occupied, to) == block).find_map(|to| {
             members(grid.around(1 << to) & at.occupied).find_map(|from| {
-                let (mut next, entry) = self.probe(at, from, to);
-                (!next.settle(*entry)).then_some((next, from))
+                let (mut next, regions) = self.slide(at, from, to);
+                (!next.settle(*self.entry(&next, regions, from))).then_some((next, from))
             })
         })
     }

@@ -13,7 +13,7 @@ use crate::puzzle::Cell;
 pub(crate) const MAX_VIEWS: usize = 32;
 
 /// A search copies a placement for each part with every node.
-pub(crate) const MAX_PARTS: usize = 64;
+pub(crate) const MAX_PARTS: usize = 48;
 
 /// A heuristic on paper: the greatest of several views, each a sum over one partition's parts.
 #[derive(Clone, Debug)]
@@ -58,8 +58,12 @@ impl Plan {
             .take_while(|&size| Layout::estimate_bytes(grid, size) <= MAX_TABLE_BYTES);
         // The more patterns a partition has, the more of their interplay it misses.
         let views = |size| (2 * tiles.div_ceil(size) - 2).clamp(1, size - 2);
-        let derived =
-            sizes.map(|size| partition::derive(grid, model_home, &mirrors, size, views(size)));
+        let mut rungs = sizes.map(|size| (size, views(size))).collect_vec();
+        // Once patterns can grow no more, variety still pays on the hardest boards.
+        let widest = rungs.last().filter(|&&(size, _)| tuned.is_empty() && tiles > 2 * size);
+        rungs.extend(widest.map(|&(size, views)| (size, 3 * views)));
+        let derive = |(size, views)| partition::derive(grid, model_home, &mirrors, size, views);
+        let derived = rungs.into_iter().map(derive);
 
         let plan = |partitions: Vec<Partition>| {
             let views =

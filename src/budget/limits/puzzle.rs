@@ -20,8 +20,8 @@ pub const MAX_TABLE_CELLS: usize = 32;
 /// Tiles in a pattern: the number of their order fits 16 bits.
 pub const MAX_PATTERN_TILES: usize = 8;
 
-/// The size of one table.
-pub const MAX_TABLE_BYTES: u64 = 640 << 20;
+/// The size of one table. Larger ones take minutes to build, and several small ones do as well.
+pub const MAX_TABLE_BYTES: u64 = 256 << 20;
 
 /// A proof that looks further away than this is reported as far.
 pub const FAR_PROOF: Duration = Duration::from_secs(3600);

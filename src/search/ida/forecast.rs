@@ -51,7 +51,7 @@ impl Forecast {
     /// The processor seconds that this iteration and `further` more would take.
     pub fn seconds(&self, further: u64) -> f64 {
         // Early ratios are erratic; in the long run all boxes lie in this range.
-        let growth = self.growth.clamp(4.0, 12.0);
+        let growth = self.growth.clamp(4.0, 30.0);
         let whole =
             (self.previous.time.as_secs_f64() * growth).max(self.current.time.as_secs_f64());
         whole.max(1e-6) * growth.powf(further as f64)

@@ -75,9 +75,10 @@ impl<C: Cpu, const PARTS: usize> Root<C, PARTS> {
             }
             let step = core.step(guide, direction, state);
             for index in guide.lookups_of(step.tile).iter().copied().map(usize::from) {
-                let (mut placement, entry) = step.probe(&lookups[index], placements[index]);
-                placement.settle(*entry);
-                placements[index] = placement;
+                let (lookup, placement) = (&lookups[index], &mut placements[index]);
+                let regions;
+                (*placement, regions) = lookup.slide(*placement, step.source(), step.target());
+                placement.settle(*lookup.entry(placement, regions, step.source()));
             }
             core.slide(step);
         }

@@ -3,7 +3,7 @@
 use crate::budget::limits::MAX_TABLE_CELLS;
 use crate::search::ida::subtrees::Prefix;
 use crate::tables::cpu::Lanes;
-use crate::tables::{Guide, Open, PerCell, Placement, State};
+use crate::tables::{Guide, PerCell, Placement, State};
 
 /// A board, with all that is known about it. Children are copies, so there is no undoing.
 #[derive(Clone, Copy)]
@@ -88,9 +88,15 @@ pub(super) struct Step {
 }
 
 impl Step {
+    /// The cell that the tile leaves, where the blank is afterwards.
     #[inline(always)]
-    pub fn probe<'g>(self, lookup: &Open<'g>, before: Placement) -> (Placement, &'g u8) {
-        lookup.probe(before, cell(self.from), cell(self.to))
+    pub fn source(self) -> usize {
+        cell(self.from)
+    }
+
+    #[inline(always)]
+    pub fn target(self) -> usize {
+        cell(self.to)
     }
 }
 

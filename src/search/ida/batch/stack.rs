@@ -9,10 +9,10 @@ use super::node::{Node, Step};
 use crate::search::ida::subtrees::Subtrees;
 use crate::search::ida::walker::{Harvest, Horizon, Stack};
 use crate::tables::cpu::{Cpu, prefetch};
-use crate::tables::{Guide, Open, PRUNED, Placement};
+use crate::tables::{Guide, Open, PRUNED, Placement, Regions};
 
 /// Nodes expanded together.
-const BATCH: usize = 24;
+const BATCH: usize = 16;
 
 /// A stack of nodes. They stay where they were written, and only their indices move.
 pub(super) struct Batches<C, const PARTS: usize> {
@@ -31,7 +31,15 @@ struct Bench<'g, const PARTS: usize> {
     /// Each with the node that it leaves, and later with the node that it makes.
     steps: Vec<(usize, Step)>,
     placements: Vec<Placement>,
-    entries: Vec<&'g u8>,
+    /// For each look-up under way: its lookup, its regions, and then its entry.
+    probes: Vec<Probe<'g>>,
+}
+
+#[derive(Clone, Copy)]
+struct Probe<'g> {
+    lookup: usize,
+    regions: Regions<'g>,
+    entry: &'g u8,
 }
 
 impl<C: Cpu, const PARTS: usize> Stack for Batches<C, PARTS> {
@@ -44,7 +52,10 @@ impl<C: Cpu, const PARTS: usize> Stack for Batches<C, PARTS> {
             parents: Vec::with_capacity(BATCH),
             steps: vec![Default::default(); most_steps],
             placements: vec![Placement::default(); most_steps],
-            entries: vec![&0; most_steps * guide.views],
+            probes: vec![
+                Probe { lookup: 0, regions: Regions::NONE, entry: &0 };
+                most_steps * guide.views
+            ],
         };
         harvest.profile.resize(1 << u8::BITS, 0);
         self.root.cpu.run(
@@ -99,6 +110,7 @@ impl<C: Cpu, const PARTS: usize> Batches<C, PARTS> {
         let steps = self.list_steps(bench, harvest);
         let steps = self.keep_steps_that_one_view_allows(bench, steps);
         self.make_children(bench, steps);
+        self.ask_for_entries(bench, steps);
         self.free.extend(&bench.parents);
         self.keep_children_that_all_views_allow(bench, steps, harvest);
         harvest.nodes += bench.parents.len() as u64;
@@ -129,17 +141,28 @@ impl<C: Cpu, const PARTS: usize> Batches<C, PARTS> {
     #[inline(always)]
     fn keep_steps_that_one_view_allows(&self, bench: &mut Bench<PARTS>, count: usize) -> usize {
         let (nodes, steps) = (&self.nodes[..], &mut bench.steps[..count]);
-        let (placements, entries) = (&mut bench.placements[..count], &mut bench.entries[..count]);
+        let (placements, probes) = (&mut bench.placements[..count], &mut bench.probes[..count]);
         for index in 0..count {
             let (parent, step) = (&nodes[steps[index].0], steps[index].1);
             let view = parent.core.tight.trailing_zeros() as usize;
             let lookup = bench.guide.lookup_in_view(step.tile, view) % PARTS;
-            (placements[index], entries[index]) =
-                step.probe(&bench.lookups[lookup], parent.placements[lookup]);
+            probes[index].lookup = lookup;
+            (placements[index], probes[index].regions) = bench.lookups[lookup].slide(
+                parent.placements[lookup],
+                step.source(),
+                step.target(),
+            );
+        }
+        for (index, Probe { lookup, regions, entry }) in probes.iter_mut().enumerate() {
+            *entry = bench.lookups[*lookup % PARTS].entry(
+                &placements[index],
+                *regions,
+                steps[index].1.source(),
+            );
         }
         let mut kept = 0;
         for index in 0..count {
-            let is_uphill = placements[index].settle(*entries[index]);
+            let is_uphill = placements[index].settle(*probes[index].entry);
             steps[kept] = steps[index];
             kept += usize::from(!is_uphill | (nodes[steps[index].0].core.tight == 0));
         }
@@ -149,7 +172,7 @@ impl<C: Cpu, const PARTS: usize> Batches<C, PARTS> {
     /// Makes each step in a copy of its node, and asks for the entries that will settle it.
     #[inline(always)]
     fn make_children(&mut self, bench: &mut Bench<PARTS>, count: usize) {
-        let (guide, mut entries) = (bench.guide, &mut bench.entries[..]);
+        let (guide, mut probes) = (bench.guide, &mut bench.probes[..]);
         let rows = guide.automaton.rows();
         for (node, step) in &mut bench.steps[..count] {
             let (index, step) = (self.allocate(), *step);
@@ -161,11 +184,30 @@ impl<C: Cpu, const PARTS: usize> Batches<C, PARTS> {
             prefetch(&rows[step.state as usize]);
             let mine;
             let lookups = guide.lookups_of(step.tile);
-            (mine, entries) = entries.split_at_mut(lookups.len());
-            for (&lookup, entry) in lookups.iter().zip(mine) {
+            (mine, probes) = probes.split_at_mut(lookups.len());
+            for (&lookup, probe) in lookups.iter().zip(mine) {
                 let lookup = usize::from(lookup) % PARTS;
-                (child.placements[lookup], *entry) =
-                    step.probe(&bench.lookups[lookup], parent.placements[lookup]);
+                (child.placements[lookup], probe.regions) = bench.lookups[lookup].slide(
+                    parent.placements[lookup],
+                    step.source(),
+                    step.target(),
+                );
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn ask_for_entries(&self, bench: &mut Bench<PARTS>, count: usize) {
+        let mut probes = &mut bench.probes[..];
+        for &(index, step) in &bench.steps[..count] {
+            let (placements, lookups) =
+                (&self.nodes[index].placements, bench.guide.lookups_of(step.tile));
+            let mine;
+            (mine, probes) = probes.split_at_mut(lookups.len());
+            for (&lookup, probe) in lookups.iter().zip(mine) {
+                let lookup = usize::from(lookup) % PARTS;
+                probe.entry =
+                    bench.lookups[lookup].entry(&placements[lookup], probe.regions, step.source());
             }
         }
     }
@@ -177,16 +219,17 @@ impl<C: Cpu, const PARTS: usize> Batches<C, PARTS> {
         count: usize,
         harvest: &mut Harvest,
     ) {
-        let mut entries = &bench.entries[..];
+        let mut probes = &bench.probes[..];
         for &(index, step) in &bench.steps[..count] {
             let Node { placements, core } = &mut self.nodes[index];
             let mine;
             let lookups = bench.guide.lookups_of(step.tile);
-            (mine, entries) = entries.split_at(lookups.len());
+            (mine, probes) = probes.split_at(lookups.len());
             let mut uphill = 0;
-            for (&lookup, &&entry) in lookups.iter().zip(mine) {
+            for (&lookup, probe) in lookups.iter().zip(mine) {
                 let lookup = usize::from(lookup) % PARTS;
-                uphill |= bench.lookups[lookup].views * u32::from(placements[lookup].settle(entry));
+                uphill |= bench.lookups[lookup].views
+                    * u32::from(placements[lookup].settle(*probe.entry));
             }
             if uphill & core.tight != 0 {
                 self.free.push(index);
