@@ -10,6 +10,7 @@ use tonic::Streaming;
 
 use super::console::{Progress, say};
 use super::service::patiently;
+use crate::budget::limits::RECONNECT_DELAY;
 use crate::engine::Outcome;
 use crate::grpc::{Client, Event, pb};
 use crate::puzzle::{Board, Goal, Move, Path, Puzzle, Shape, Solution, Step};
@@ -30,7 +31,15 @@ pub(super) async fn solve(
     interrupted: &CancellationToken,
     progress: Option<Progress>,
 ) -> anyhow::Result<Finished> {
-    let (accepted, mut events) = submit(&mut client, request).await?;
+    // A job that is about to be accepted still gives its answer; one that waits for a place does not.
+    let given_up = async {
+        interrupted.cancelled().await;
+        tokio::time::sleep(RECONNECT_DELAY).await;
+    };
+    let (accepted, mut events) = tokio::select! {
+        submitted = submit(&mut client, request) => submitted?,
+        () = given_up => anyhow::bail!("interrupted before the job had a place in the queue"),
+    };
     let mut job_id = Some(accepted.job_id.clone());
     let mut follower = Follower::new(accepted, progress)?;
     loop {

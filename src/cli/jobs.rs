@@ -102,12 +102,12 @@ async fn list(mut client: Client, json: bool) -> anyhow::Result<Exit> {
     }
 }
 
-/// Follows a job to its end, and dials again whenever the daemon is lost.
+/// Follows a job to its end, and dials again whenever a daemon that once answered is lost.
 async fn watch(mut client: Client, id: &str) -> anyhow::Result<Finished> {
     let (mut follower, mut has_told) = (None, false);
     loop {
         match follow(&mut client, id, false, &mut follower).await {
-            Err(error) if error.downcast_ref().is_some_and(is_outage) => {
+            Err(error) if follower.is_some() && error.downcast_ref().is_some_and(is_outage) => {
                 if !std::mem::replace(&mut has_told, true) {
                     say!("note: the daemon is gone; waiting for it to come back");
                 }

@@ -2,13 +2,14 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Once;
 
 use bytesize::ByteSize;
 use tokio::runtime::Builder;
 use tonic::Status;
 
-use super::console;
-use crate::budget::limits::{MAX_THREADS, REMOTE_BATCH_WIDTH, default_threads};
+use super::console::{self, say};
+use crate::budget::limits::{MAX_THREADS, MIN_BARE_MEMORY, REMOTE_BATCH_WIDTH, default_threads};
 use crate::engine::{Config, Engine};
 use crate::grpc::{self, Client, Remote};
 
@@ -57,17 +58,31 @@ pub(super) fn run_remotely<T>(
     let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     let result = runtime.block_on(async { command(remote.connect().await?).await });
     runtime.shutdown_background();
-    result
+    result.inspect_err(suggest_other_scheme)
+}
+
+/// A mismatch between TLS and plain text shows only as noise from the protocol.
+fn suggest_other_scheme(error: &anyhow::Error) {
+    let message = error.to_string();
+    if message.contains("InvalidContentType") {
+        say!("note: the daemon does not seem to speak TLS; try an http:// URL");
+    } else if message.contains("h2 protocol error: http2 error") {
+        say!("note: if the daemon speaks TLS, give an https:// URL");
+    }
 }
 
 /// Makes a call, and makes it again for as long as the service asks for patience.
 pub(super) async fn patiently<T>(
     mut call: impl AsyncFnMut() -> Result<T, Status>,
 ) -> Result<T, Status> {
+    static TELL: Once = Once::new();
     loop {
         let result = call().await;
         match result.as_ref().err().and_then(grpc::retry_delay) {
-            Some(delay) => tokio::time::sleep(delay).await,
+            Some(delay) => {
+                TELL.call_once(|| say!("note: the queue is full; waiting for a place"));
+                tokio::time::sleep(delay).await;
+            }
             None => return result,
         }
     }
@@ -80,7 +95,7 @@ pub(super) struct EngineArgs {
     threads: Option<NonZeroUsize>,
 
     /// The memory budget, such as 4GiB [default: half of the machine's]
-    #[arg(long, value_name = "SIZE", global = true)]
+    #[arg(long, value_name = "SIZE", global = true, value_parser = memory_budget)]
     memory: Option<ByteSize>,
 
     /// Where tables are kept [default: the user's cache folder]
@@ -102,4 +117,11 @@ impl EngineArgs {
         }
         Engine::new(config)
     }
+}
+
+fn memory_budget(text: &str) -> Result<ByteSize, String> {
+    if text.trim().parse::<f64>().is_ok_and(|bytes| bytes < MIN_BARE_MEMORY as f64) {
+        return Err("a number alone counts bytes; give a unit, as in 4GiB".to_owned());
+    }
+    text.parse()
 }

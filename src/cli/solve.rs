@@ -1,6 +1,7 @@
 //! `slided solve`
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use anyhow::ensure;
 use tokio_util::sync::CancellationToken;
@@ -71,6 +72,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     ensure!(has_daemon || !args.detach, "--detach needs a daemon: give --server or SLIDED_SERVER");
     if args.output.svg.is_some() && (args.batch || args.detach) {
         return Err(Invalid::new("--svg draws one solution, so not --batch or --detach").into());
+    }
+    if let Some(folder) = args.output.svg.as_deref().and_then(Path::parent) {
+        // Said before a search of any length, not after it.
+        ensure!(Path::new(".").join(folder).is_dir(), "--svg: there is no folder {folder:?}");
     }
     if args.batch {
         return solve_batch(&args);

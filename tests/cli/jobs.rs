@@ -57,3 +57,28 @@ fn no_daemon_is_a_failure() {
     daemon.kill();
     ask(&daemon, &["solve", BOARD]).exits(1).says(&["cannot reach"]);
 }
+
+#[test]
+fn watching_gives_up_on_a_server_that_never_answered() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || listener.incoming().for_each(drop));
+    crate::run(&["jobs", "watch", "any", "--server", &url]).exits(1);
+}
+
+#[cfg(unix)]
+#[test]
+fn waiting_for_a_full_queue_is_announced_and_can_be_interrupted() {
+    use std::io::{BufRead, BufReader};
+
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let daemon = Daemon::start(&["--threads", "1", "--max-jobs", "1"]);
+    ask(&daemon, &["solve", "--detach", HARD]).exits(0);
+    let mut child = command(&["solve", BOARD, "--server", daemon.url()]).spawn().unwrap();
+    let mut notes = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(notes.next().unwrap().unwrap().contains("the queue is full"));
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    assert!(notes.next().unwrap().unwrap().contains("interrupted"));
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+}

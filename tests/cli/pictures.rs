@@ -44,7 +44,6 @@ fn a_long_solution_is_cut_short_and_says_so() {
 
 #[test]
 fn an_unwritable_picture_does_not_cost_the_answer() {
-    let ran =
-        run(&["solve", BOARD, "--svg", "no/such/folder.svg"]).exits(1).says(&["cannot write"]);
+    let ran = run(&["solve", BOARD, "--svg", "examples"]).exits(1).says(&["cannot write"]);
     assert_eq!(ran.stdout.lines().count(), 6);
 }

@@ -87,3 +87,15 @@ fn the_bundled_puzzles_are_solved() {
     run(&["solve", "--batch", &path("batch.tsv")]).exits(0);
     assert_eq!(run(&["query", &path("huarong.in")]).exits(0).stdout.lines().count(), 3);
 }
+
+#[test]
+fn a_want_of_memory_is_named_as_the_cause() {
+    let args = ["solve", HARD, "--memory", "0B", "--time-limit", "1s", "--json"];
+    assert_eq!(run(&args).exits(4).json()[0]["stopped_by"], "memory");
+}
+
+#[test]
+fn slips_in_flags_are_reported_before_the_search() {
+    run(&["solve", HARD, "--memory", "4"]).exits(2).says(&["give a unit"]);
+    run(&["solve", HARD, "--svg", "no/such/folder.svg"]).exits(1).says(&["no folder"]);
+}

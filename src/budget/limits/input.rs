@@ -49,3 +49,6 @@ pub const RECONNECT_DELAY: Duration = Duration::from_millis(500);
 
 /// Interrupts this close together count as one: `timeout` signals a process and then its group.
 pub const REPEATED_SIGNAL: Duration = Duration::from_millis(300);
+
+/// A memory budget below this, written without a unit, is taken for a forgotten unit.
+pub const MIN_BARE_MEMORY: u64 = 1 << 20;
