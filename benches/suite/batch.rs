@@ -30,10 +30,14 @@ pub fn build_tables(set: &Set, cache: &Path) -> Run {
 }
 
 pub fn solve(set: &Set, cache: &Path, flags: &[&str]) -> (Run, Vec<Answer>) {
-    let mut command = slided(cache, &["solve", "--batch", "--json", "--fresh", "--shape", set.shape, "--goal", set.goal]);
+    let mut command = slided(
+        cache,
+        &["solve", "--batch", "--json", "--fresh", "--shape", set.shape, "--goal", set.goal],
+    );
     command.args(flags);
     let run = process::run_on(command, &set.text());
-    let answers: Vec<Answer> = run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let answers: Vec<Answer> =
+        run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(answers.len(), set.boards.len());
     for (board, answer) in set.boards.iter().zip(&answers) {
         assert_eq!(answer.moves.len() as u64, answer.length);
@@ -55,7 +59,12 @@ pub fn prove(set: &Set, cache: &Path, flags: &[&str]) -> (Run, Vec<Answer>) {
 }
 
 fn replay(sides: &[usize], mut tiles: Vec<usize>, moves: &[Move]) -> Vec<usize> {
-    let cell = |at: &[usize]| at.iter().zip(sides).inspect(|(at, side)| assert!(at < side)).fold(0, |cell, (at, side)| cell * side + at);
+    let cell = |at: &[usize]| {
+        at.iter()
+            .zip(sides)
+            .inspect(|(at, side)| assert!(at < side))
+            .fold(0, |cell, (at, side)| cell * side + at)
+    };
     for Move { source, target } in moves {
         assert_eq!(source.iter().zip(target).map(|(a, b)| a.abs_diff(*b)).sum::<usize>(), 1);
         assert_eq!(tiles[cell(target)], 0);

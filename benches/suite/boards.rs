@@ -25,18 +25,42 @@ pub struct Board {
 
 impl Set {
     /// A file of `id<TAB>length<TAB>tiles` in the data folder, if there is one.
-    pub fn published(suite: &Suite, file: &str, shape: &'static str, goal: &'static str) -> Option<Self> {
+    pub fn published(
+        suite: &Suite,
+        file: &str,
+        shape: &'static str,
+        goal: &'static str,
+    ) -> Option<Self> {
         let text = std::fs::read_to_string(suite.data.as_ref()?.join(file)).unwrap();
         let board = |line: &str| {
             let (id, length, tiles) = line.split('\t').collect_tuple().unwrap();
-            Board { id: id.to_owned(), length: Some(length.parse().unwrap()), tiles: numbers(tiles) }
+            Board {
+                id: id.to_owned(),
+                length: Some(length.parse().unwrap()),
+                tiles: numbers(tiles),
+            }
         };
-        Some(Self { name: format!("`{file}`"), shape, goal, boards: text.lines().map(board).collect() })
+        Some(Self {
+            name: format!("`{file}`"),
+            shape,
+            goal,
+            boards: text.lines().map(board).collect(),
+        })
     }
 
     /// Uniformly random solvable boards.
     pub fn random(suite: &Suite, count: usize, shape: &'static str, goal: &'static str) -> Self {
-        let arguments = ["scramble", "--seed", "1", "--shape", shape, "--goal", goal, "--count", &count.to_string()];
+        let arguments = [
+            "scramble",
+            "--seed",
+            "1",
+            "--shape",
+            shape,
+            "--goal",
+            goal,
+            "--count",
+            &count.to_string(),
+        ];
         let lines = process::run(slided(&suite.cache_dir, &arguments)).stdout;
         let boards = lines.lines().map(|line| numbers(line.rsplit('\t').next().unwrap()));
         Self { name: format!("random {shape}"), shape, goal, boards: unpublished(boards) }
@@ -44,14 +68,21 @@ impl Set {
 
     /// Boards after `moves` random moves, for shapes whose random boards are too hard to prove.
     pub fn shuffled(count: usize, moves: usize, shape: &'static str, goal: &'static str) -> Self {
-        let mut set = Self { name: format!("{shape} shuffled by {moves} moves"), shape, goal, boards: Vec::new() };
+        let mut set = Self {
+            name: format!("{shape} shuffled by {moves} moves"),
+            shape,
+            goal,
+            boards: Vec::new(),
+        };
         let mut random = ChaCha8Rng::seed_from_u64(1);
         let shuffle = |_| {
             let mut tiles = set.goal_tiles();
             let mut blank = tiles.iter().position(|&tile| tile == 0).unwrap();
             let mut previous = blank;
             for _ in 0..moves {
-                let ahead = (0..tiles.len()).filter(|&cell| cell != previous && set.distance(cell, blank) == 1).collect_vec();
+                let ahead = (0..tiles.len())
+                    .filter(|&cell| cell != previous && set.distance(cell, blank) == 1)
+                    .collect_vec();
                 (previous, blank) = (blank, ahead[random.random_range(0..ahead.len())]);
                 tiles.swap(previous, blank);
             }
@@ -99,9 +130,14 @@ impl Set {
 }
 
 fn unpublished(boards: impl Iterator<Item = Vec<usize>>) -> Vec<Board> {
-    boards.zip(1..).map(|(tiles, id): (_, u32)| Board { id: id.to_string(), length: None, tiles }).collect()
+    boards
+        .zip(1..)
+        .map(|(tiles, id): (_, u32)| Board { id: id.to_string(), length: None, tiles })
+        .collect()
 }
 
 pub fn numbers(text: &str) -> Vec<usize> {
-    text.split(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
+    text.split(|letter: char| !letter.is_ascii_digit())
+        .filter_map(|digits| digits.parse().ok())
+        .collect()
 }

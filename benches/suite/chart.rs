@@ -10,11 +10,14 @@ pub struct Chart(Vec<(String, f64)>);
 
 impl Chart {
     pub fn print_heading() {
-        println!("| Work | slided | Peak | Peer | Peak | Times faster |\n|---|---|---|---|---|---|");
+        println!(
+            "| Work | slided | Peak | Peer | Peak | Times faster |\n|---|---|---|---|---|---|"
+        );
     }
 
     pub fn compare(&mut self, work: &str, ours: &Run, peer: Option<&Run>) {
-        let cells = |run: &Run| format!("{:.2?} | {}", Duration::from_secs_f64(run.seconds), run.peak());
+        let cells =
+            |run: &Run| format!("{:.2?} | {}", Duration::from_secs_f64(run.seconds), run.peak());
         let Some(peer) = peer else { return println!("| {work} | {} | | | |", cells(ours)) };
         let ratio = peer.seconds / ours.seconds;
         println!("| {work} | {} | {} | {ratio:.1} |", cells(ours), cells(peer));

@@ -76,7 +76,8 @@ enum Section {
 
 fn main() {
     let (suite, mut chart) = (Suite::parse(), Chart::default());
-    let sections = if suite.sections.is_empty() { Section::value_variants() } else { &suite.sections };
+    let sections =
+        if suite.sections.is_empty() { Section::value_variants() } else { &suite.sections };
     for section in sections {
         println!("\n## {section:?}\n");
         match section {

@@ -11,12 +11,14 @@ use crate::{Suite, peer, slided};
 const EASIEST: [&str; 10] = ["38", "40", "44", "25", "37", "1", "28", "5", "30", "16"];
 
 pub fn fifteen(suite: &Suite, chart: &mut Chart) {
-    let set = Set::published(suite, "korf100.tsv", "4x4", "first").unwrap_or_else(|| Set::random(suite, 100, "4x4", "first"));
+    let set = Set::published(suite, "korf100.tsv", "4x4", "first")
+        .unwrap_or_else(|| Set::random(suite, 100, "4x4", "first"));
     batch::build_tables(&set, &suite.cache_dir);
     let cold = median_of(5, || batch::prove(&set, tempfile::tempdir().unwrap().path(), &[]).0);
     let cached = median_of(9, || batch::prove(&set, &suite.cache_dir, &[]).0);
     let answers = batch::prove(&set, &suite.cache_dir, &[]).1;
-    let rival = suite.peer_15.as_ref().map(|command| median_of(3, || run_peer(command, &set, &answers)));
+    let rival =
+        suite.peer_15.as_ref().map(|command| median_of(3, || run_peer(command, &set, &answers)));
     Chart::print_heading();
     chart.compare("15-puzzles, empty cache", &cold, rival.as_ref());
     chart.compare("15-puzzles, tables cached", &cached, rival.as_ref());
@@ -25,7 +27,10 @@ pub fn fifteen(suite: &Suite, chart: &mut Chart) {
 
 pub fn twenty_four(suite: &Suite, chart: &mut Chart) {
     let sets = match Set::published(suite, "korf-felner50.tsv", "5x5", "first") {
-        Some(all) => vec![all.clone().only("the 4 easiest", &EASIEST[..4]), all.only("the 10 easiest", &EASIEST)],
+        Some(all) => vec![
+            all.clone().only("the 4 easiest", &EASIEST[..4]),
+            all.only("the 10 easiest", &EASIEST),
+        ],
         None => vec![Set::shuffled(10, 150, "5x5", "first")],
     };
     Chart::print_heading();
@@ -33,7 +38,11 @@ pub fn twenty_four(suite: &Suite, chart: &mut Chart) {
         batch::build_tables(set, &suite.cache_dir);
         let (run, answers) = batch::prove(set, &suite.cache_dir, &[]);
         let rival = suite.peer_24.as_ref().map(|command| run_peer(command, set, &answers));
-        chart.compare(&format!("{} 24-puzzles, tables cached", set.boards.len()), &run, rival.as_ref());
+        chart.compare(
+            &format!("{} 24-puzzles, tables cached", set.boards.len()),
+            &run,
+            rival.as_ref(),
+        );
     }
     println!("\nBoards: {}.", sets.iter().map(|set| &set.name).join("; "));
 }
@@ -43,7 +52,13 @@ pub fn table(suite: &Suite, chart: &mut Chart) {
     let set = Set::shuffled(0, 0, "5x5", "first");
     batch::build_tables(&set, &suite.cache_dir);
     let listing = process::run(slided(&suite.cache_dir, &["tables", "list"])).stdout;
-    let file = listing.lines().find(|line| line.starts_with("5x5\t6\t")).unwrap().rsplit('\t').next().unwrap();
+    let file = listing
+        .lines()
+        .find(|line| line.starts_with("5x5\t6\t"))
+        .unwrap()
+        .rsplit('\t')
+        .next()
+        .unwrap();
     let ours = median_of(3, || {
         std::fs::remove_file(file).unwrap();
         let (with, without) = [(); 2].map(|()| batch::build_tables(&set, &suite.cache_dir)).into();
@@ -60,11 +75,19 @@ pub fn scaling(suite: &Suite) {
     let set = Set::random(suite, 1, "5x5", "first");
     batch::build_tables(&set, &suite.cache_dir);
     let rate = |threads| {
-        let answers = batch::solve(&set, &suite.cache_dir, &["--threads", threads, "--node-limit", "50000000"]).1;
+        let answers = batch::solve(
+            &set,
+            &suite.cache_dir,
+            &["--threads", threads, "--node-limit", "50000000"],
+        )
+        .1;
         answers[0].nodes as f64 / answers[0].seconds / 1e6
     };
     let (one, two) = (rate("1"), rate("2"));
-    println!("{one:.2} million nodes a second on one thread, {two:.2} on two: {:.2} times.", two / one);
+    println!(
+        "{one:.2} million nodes a second on one thread, {two:.2} on two: {:.2} times.",
+        two / one
+    );
 }
 
 pub fn eighty(suite: &Suite) {
@@ -81,12 +104,23 @@ pub fn cubes(suite: &Suite) {
 /// A process for each board, with both threads on it.
 fn prove_one_by_one(suite: &Suite, set: &Set) {
     batch::build_tables(set, &suite.cache_dir);
-    let prove = |board| batch::prove(&Set { boards: vec![board], ..set.clone() }, &suite.cache_dir, &[]).0;
-    let runs = set.boards.iter().cloned().map(prove).sorted_by(|a, b| a.seconds.total_cmp(&b.seconds)).collect_vec();
+    let prove =
+        |board| batch::prove(&Set { boards: vec![board], ..set.clone() }, &suite.cache_dir, &[]).0;
+    let runs = set
+        .boards
+        .iter()
+        .cloned()
+        .map(prove)
+        .sorted_by(|a, b| a.seconds.total_cmp(&b.seconds))
+        .collect_vec();
     let (count, total) = (runs.len(), runs.iter().map(|run| run.seconds).sum::<f64>());
     let median = (runs[(count - 1) / 2].seconds + runs[count / 2].seconds) / 2.0;
-    let (slowest, peak) = (runs[count - 1].seconds, runs.iter().max_by_key(|run| run.peak_bytes).unwrap().peak());
-    println!("{}: all {count} proven in {total:.1} s; median {median:.2} s, slowest {slowest:.2} s; peak {peak}.", set.name);
+    let (slowest, peak) =
+        (runs[count - 1].seconds, runs.iter().max_by_key(|run| run.peak_bytes).unwrap().peak());
+    println!(
+        "{}: all {count} proven in {total:.1} s; median {median:.2} s, slowest {slowest:.2} s; peak {peak}.",
+        set.name
+    );
 }
 
 /// A peer may print its lengths in any order.

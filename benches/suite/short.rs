@@ -15,7 +15,8 @@ pub fn within_limits(suite: &Suite) {
         ("deepcubea-6x6.tsv", "6x6", "last", 5),
         ("deepcubea-7x7.tsv", "7x7", "last", 10),
     ] {
-        let mut set = Set::published(suite, file, shape, goal).unwrap_or_else(|| Set::random(suite, 50, shape, goal));
+        let mut set = Set::published(suite, file, shape, goal)
+            .unwrap_or_else(|| Set::random(suite, 50, shape, goal));
         set.boards.truncate(suite.boards);
         if shape == "5x5" {
             batch::build_tables(&set, &suite.cache_dir);
@@ -28,7 +29,11 @@ pub fn within_limits(suite: &Suite) {
 pub fn large(suite: &Suite) {
     println!("{HEADING}");
     for shape in ["10x10", "2x50", "10x10x10", "3x3x3x3", "2x2x2x2x2x2x2x2x2x2"] {
-        measure(&Set::random(suite, suite.boards.min(3), shape, "last"), tempfile::tempdir().unwrap().path(), 1);
+        measure(
+            &Set::random(suite, suite.boards.min(3), shape, "last"),
+            tempfile::tempdir().unwrap().path(),
+            1,
+        );
     }
     measure(&Set::random(suite, 1, "100x100", "last"), &suite.cache_dir, 10);
     warehouse(suite);
@@ -36,23 +41,49 @@ pub fn large(suite: &Suite) {
 
 fn measure(set: &Set, cache: &std::path::Path, seconds: u64) {
     let (run, answers) = batch::solve(set, cache, &["--time-limit", &format!("{seconds}s")]);
-    let (count, total) = (answers.len(), answers.iter().map(|answer| answer.length).sum::<u64>() as f64);
+    let (count, total) =
+        (answers.len(), answers.iter().map(|answer| answer.length).sum::<u64>() as f64);
     let comparison = match set.boards.iter().map(|board| board.length).sum::<Option<u64>>() {
-        Some(published) => format!("{:+.2}% on the published {:.2}", 100.0 * (total / published as f64 - 1.0), published as f64 / count as f64),
-        None => format!("{:.3} times Manhattan", total / set.boards.iter().map(|board| set.manhattan(board)).sum::<u64>() as f64),
+        Some(published) => format!(
+            "{:+.2}% on the published {:.2}",
+            100.0 * (total / published as f64 - 1.0),
+            published as f64 / count as f64
+        ),
+        None => format!(
+            "{:.3} times Manhattan",
+            total / set.boards.iter().map(|board| set.manhattan(board)).sum::<u64>() as f64
+        ),
     };
     let longest = answers.iter().map(|answer: &Answer| answer.seconds).fold(0.0, f64::max);
-    println!("| {count} of {} | {seconds} s | {:.2} | {comparison} | {longest:.3} s | {} |", set.name, total / count as f64, run.peak());
+    println!(
+        "| {count} of {} | {seconds} s | {:.2} | {comparison} | {longest:.3} s | {} |",
+        set.name,
+        total / count as f64,
+        run.peak()
+    );
 }
 
 /// One marked tile crosses a 10x10 board from corner to corner, with three blanks.
 fn warehouse(suite: &Suite) {
     let goal = format!("2{}", " ?".repeat(99));
-    for (place, blanks) in [("at the target", [0, 1, 2]), ("in the other corners", [0, 9, 90]), ("scattered", [17, 44, 72])] {
-        let start: String = (0..99).map(|cell| if blanks.contains(&cell) { "0 " } else { "1 " }).chain(["2"]).collect();
-        let run = process::run(slided(&suite.cache_dir, &["solve", &start, "--goal", &goal, "--json", "--time-limit", "10s"]));
+    for (place, blanks) in [
+        ("at the target", [0, 1, 2]),
+        ("in the other corners", [0, 9, 90]),
+        ("scattered", [17, 44, 72]),
+    ] {
+        let start: String = (0..99)
+            .map(|cell| if blanks.contains(&cell) { "0 " } else { "1 " })
+            .chain(["2"])
+            .collect();
+        let run = process::run(slided(
+            &suite.cache_dir,
+            &["solve", &start, "--goal", &goal, "--json", "--time-limit", "10s"],
+        ));
         let Answer { outcome, length, .. } = serde_json::from_str(&run.stdout).unwrap();
         let time = Duration::from_secs_f64(run.seconds);
-        println!("| 10x10, one marked tile, three blanks {place} | 10 s | {length} | {outcome} | {time:.0?} | {} |", run.peak());
+        println!(
+            "| 10x10, one marked tile, three blanks {place} | 10 s | {length} | {outcome} | {time:.0?} | {} |",
+            run.peak()
+        );
     }
 }

@@ -10,8 +10,6 @@ mod sliced;
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
 pub(crate) use memory::{Memory, Reclaim, Reservation};
 pub(crate) use slice::{Slice, StopFlag};
 pub(crate) use sliced::{Sliced, pause};
@@ -19,7 +17,7 @@ pub(crate) use sliced::{Sliced, pause};
 /// When to stop looking for a proof and settle for the best solution so far.
 ///
 /// The default is no limit at all.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
     /// Time during which the puzzle is being worked on, table builds included.

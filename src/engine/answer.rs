@@ -3,8 +3,6 @@
 use std::fmt;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
 use crate::puzzle::Solution;
 
 /// What is known about a puzzle when the work on it ends.
@@ -59,7 +57,7 @@ impl fmt::Display for Outcome {
 }
 
 /// What ended the work on a puzzle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum StopCause {
     /// The answer is proven.

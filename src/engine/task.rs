@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::clock::Clock;
 use super::{Answer, Checkpoint, Outcome, Progress, StopCause};
-use crate::budget::{Limits, Slice};
+use crate::budget::{Limits, Slice, Sliced, StopFlag};
 use crate::puzzle::{Path, Puzzle, Solution};
 use crate::search::{Bounds, Portfolio, Resources, Turn};
 
@@ -23,6 +23,8 @@ pub(crate) struct Task {
     /// A checkpoint's frontier, until the portfolio has taken it.
     frontier: Mutex<Vec<u8>>,
     stopped_by: OnceLock<StopCause>,
+    /// Made once the search has stopped. A replay of millions of moves takes many slices.
+    final_answer: OnceLock<Sliced<Answer>>,
 }
 
 impl Task {
@@ -43,6 +45,7 @@ impl Task {
             frontier: Mutex::new(from.frontier),
             portfolio: OnceLock::new(),
             stopped_by: OnceLock::new(),
+            final_answer: OnceLock::new(),
             puzzle,
             limits,
             resources,
@@ -52,6 +55,21 @@ impl Task {
 
     /// Works for about `length`. Once it is `Finished`, the answer is final.
     pub fn work(&self, length: Duration) -> Turn {
+        if self.final_answer.get().is_none() {
+            match self.search(length) {
+                Turn::Finished => {}
+                turn => return turn,
+            }
+        }
+        let answer = self.final_answer.get_or_init(|| Sliced::new(self.snapshot()));
+        match (answer.advance(&Slice::new(length, &StopFlag::default())), answer.output()) {
+            (_, Some(_)) => Turn::Finished,
+            (true, None) => Turn::Worked,
+            (false, None) => Turn::Idle,
+        }
+    }
+
+    fn search(&self, length: Duration) -> Turn {
         let _running = self.clock.run();
         let time_left =
             self.limits.time.map_or(length, |limit| limit.saturating_sub(self.clock.elapsed()));
@@ -89,17 +107,18 @@ impl Task {
         }
     }
 
-    /// The best that is known now.
-    ///
-    /// # Panics
-    /// If a search has made a claim that replay disproves. A wrong answer never leaves.
+    /// The answer of a task that has finished.
     pub fn answer(&self) -> Answer {
-        let lower_bound = self.bounds.lower();
-        let replay =
-            |path| Solution::replay(&self.puzzle, path).expect("the best path solves the puzzle");
-        let solution = self.bounds.best().map(replay);
+        self.final_answer.get().and_then(Sliced::output).expect("the task has finished").clone()
+    }
+
+    /// The best that is known now, as a coroutine that replays it.
+    ///
+    /// It panics if a search has made a claim that replay disproves: a wrong answer never leaves.
+    pub fn snapshot(&self) -> impl Future<Output = Answer> + use<> {
+        let (lower_bound, best) = (self.bounds.lower(), self.bounds.best());
         let reason = self.bounds.refutation().map(str::to_owned);
-        let outcome = match (solution.as_ref().map(Solution::length), &reason) {
+        let outcome = match (best.as_deref().map(Path::len), &reason) {
             (None, None) => Outcome::Unknown,
             (None, Some(_)) => Outcome::Unsolvable,
             (Some(length), None) if length == lower_bound => Outcome::Optimal,
@@ -111,14 +130,18 @@ impl Task {
             _ => self.stopped_by.get().copied().unwrap_or(StopCause::Cancellation),
         };
         let lower_bound = if reason.is_some() { 0 } else { lower_bound };
-        Answer {
-            outcome,
-            solution,
-            lower_bound,
-            reason,
-            stopped_by,
-            nodes: self.bounds.nodes(),
-            time: self.clock.elapsed(),
+        let (puzzle, nodes, time) =
+            (self.puzzle.clone(), self.bounds.nodes(), self.clock.elapsed());
+        async move {
+            let solution = match best {
+                Some(path) => Some(
+                    Solution::replay_in_slices(&puzzle, path)
+                        .await
+                        .expect("the best path solves the puzzle"),
+                ),
+                None => None,
+            };
+            Answer { outcome, solution, lower_bound, reason, stopped_by, nodes, time }
         }
     }
 
@@ -157,7 +180,9 @@ impl Task {
         } else if self.bounds.nodes_left() == 0 {
             self.stop(StopCause::Nodes);
         } else if self.limits.time.is_some_and(|limit| self.clock.elapsed() >= limit) {
-            self.stop(StopCause::Time);
+            // More time would not have helped then.
+            let lacks_memory = self.portfolio().lacks_memory(&self.bounds);
+            self.stop(if lacks_memory { StopCause::Memory } else { StopCause::Time });
         }
         self.stopped_by.get().is_some()
     }

@@ -103,8 +103,8 @@ impl SolverService for Service {
     async fn get_job(&self, request: Request<pb::GetJobRequest>) -> Reply<pb::GetJobResponse> {
         let (call, request) = self.begin("GetJob", request);
         let get = async {
-            let job = self.job(&request.job_id).await?;
-            Ok(pb::GetJobResponse { job: Some(job.summary().into()) })
+            let summary = self.jobs.summary(job_id(&request.job_id)?).await?;
+            Ok(pb::GetJobResponse { job: Some(summary.into()) })
         };
         call.unary(get).await
     }
@@ -123,9 +123,8 @@ impl SolverService for Service {
     ) -> Reply<pb::CancelJobResponse> {
         let (call, request) = self.begin("CancelJob", request);
         let cancel = async {
-            let job = self.job(&request.job_id).await?;
-            job.cancel().await?;
-            Ok(pb::CancelJobResponse { job: Some(job.summary().into()) })
+            let summary = self.jobs.cancel(job_id(&request.job_id)?).await?;
+            Ok(pb::CancelJobResponse { job: Some(summary.into()) })
         };
         call.unary(cancel).await
     }
@@ -166,7 +165,7 @@ impl Service {
     }
 
     async fn job(&self, id: &str) -> Result<Arc<Job>, jobs::Error> {
-        self.jobs.get(id.parse().map_err(|_| jobs::Error::UnknownJob)?).await
+        self.jobs.get(job_id(id)?).await
     }
 
     async fn page_of_jobs(
@@ -205,4 +204,8 @@ pub(super) async fn read<R: prost::Message + 'static, T: Send + 'static>(
         return Ok(read(request)?);
     }
     Ok(pool.call(move || read(request)).await??)
+}
+
+fn job_id(text: &str) -> Result<uuid::Uuid, jobs::Error> {
+    text.parse().map_err(|_| jobs::Error::UnknownJob)
 }

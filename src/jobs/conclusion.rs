@@ -47,7 +47,7 @@ impl Conclusion {
     }
 
     /// Moves from the store are replayed like any others.
-    pub(super) fn of_record(
+    pub(super) async fn of_record(
         ending: Ending,
         path: Vec<u8>,
         puzzle: &Puzzle,
@@ -56,8 +56,11 @@ impl Conclusion {
         let Ending::Finished(Report { length: Some(length), .. }) = ending else {
             return Self::new(ending, None, puzzle, memory);
         };
-        let path = Path::from_bytes(puzzle.shape(), path).filter(|path| path.len() == length);
-        match path.and_then(|path| Solution::replay(puzzle, Arc::new(path))) {
+        let solution = async {
+            let path = Path::from_bytes_in_slices(puzzle.shape(), path).await?;
+            Solution::replay_in_slices(puzzle, Arc::new(path)).await
+        };
+        match solution.await.filter(|solution| solution.length() == length) {
             Some(solution) => Self::new(ending, Some(solution), puzzle, memory),
             None => Self::of_failure("the stored solution is damaged".into()),
         }

@@ -26,6 +26,7 @@ use tokio_util::task::TaskTracker;
 use tracing::{Instrument, info_span};
 use uuid::Uuid;
 
+use crate::budget::coroutine::Coroutine;
 use crate::engine::{Engine, Progress, Task};
 use crate::search::Turn;
 use crate::store::{self, Store, StoredJob};
@@ -164,23 +165,35 @@ impl Jobs {
         Ok(lease)
     }
 
+    /// The job with its moves, which for a stored one means replaying them.
     pub async fn get(&self, id: Uuid) -> Result<Arc<Job>, Error> {
         if let Some(job) = self.register.get(id) {
             return Ok(job);
         }
-        let store = self.store.as_ref().ok_or(Error::UnknownJob)?;
-        let (StoredJob { order, ending, .. }, path) =
-            store.job(id).await?.ok_or(Error::UnknownJob)?;
-        // A stored job that has not ended is in memory, unless the daemon has let go of it.
-        let ending = ending.ok_or(Error::ShuttingDown)?;
-        let memory = self.engine.memory().clone();
-        let revive = move || {
-            let conclusion = Conclusion::of_record(ending, path, &order.puzzle, &memory);
+        let (store, order, ending) = self.stored(id).await?;
+        let (path, memory) = (store.path(id).await?, self.engine.memory().clone());
+        let mut revive = Coroutine::new(async move {
+            let conclusion = Conclusion::of_record(ending, path, &order.puzzle, &memory).await;
             let job = Job::new(id, order, None);
             job.enter(State::Ended(conclusion));
             job
-        };
-        Ok(self.pool.call(revive).await?)
+        });
+        Ok(self.pool.advance(move |slice| revive.advance(slice)).await?)
+    }
+
+    pub async fn summary(&self, id: Uuid) -> Result<Summary, Error> {
+        if let Some(job) = self.register.get(id) {
+            return Ok(job.summary());
+        }
+        let (_, order, ending) = self.stored(id).await?;
+        Ok(Summary::new(id, &order, Standing::Ended(ending)))
+    }
+
+    /// Stops the job, which keeps its best solution, and waits for its end.
+    pub async fn cancel(&self, id: Uuid) -> Result<Summary, Error> {
+        let Some(job) = self.register.get(id) else { return self.summary(id).await };
+        job.cancel().await?;
+        Ok(job.summary())
     }
 
     /// The newest `count` jobs older than `before`.
@@ -203,7 +216,8 @@ impl Jobs {
     /// What `job` would end with if it stopped now; none if it has ended.
     pub async fn snapshot(&self, job: &Job) -> Result<Option<Conclusion>, Error> {
         let Some(task) = job.admitted().await? else { return Ok(None) };
-        let answer = self.pool.call(move || task.answer()).await?;
+        let mut snapshot = Coroutine::new(task.snapshot());
+        let answer = self.pool.advance(move |slice| snapshot.advance(slice)).await?;
         Ok(Some(Conclusion::of_answer(answer, &job.order.puzzle, self.engine.memory())))
     }
 
@@ -234,6 +248,14 @@ impl Jobs {
     /// The number of places taken in the queue.
     pub fn unfinished(&self) -> usize {
         self.capacity - self.places.available_permits()
+    }
+
+    /// A job that has ended and left memory.
+    async fn stored(&self, id: Uuid) -> Result<(&Store, Order, Ending), Error> {
+        let store = self.store.as_ref().ok_or(Error::UnknownJob)?;
+        let StoredJob { order, ending, .. } = store.job(id).await?.ok_or(Error::UnknownJob)?;
+        // A stored job that has not ended is in memory, unless the daemon has let go of it.
+        Ok((store, order, ending.ok_or(Error::ShuttingDown)?))
     }
 
     fn admit(self: &Arc<Self>, order: Order) -> Result<Lease, Error> {

@@ -1,6 +1,7 @@
 //! Move sequences, packed.
 
 use super::{Cell, Shape};
+use crate::budget::coroutine::{Pace, without_pause};
 
 /// One move: the tile on `source` slides into the blank on `target`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,11 +49,16 @@ impl Path {
 
     /// Reads what [`Path::as_bytes`] gave, unless it leaves the box.
     pub fn from_bytes(shape: &Shape, bytes: Vec<u8>) -> Option<Self> {
+        without_pause(Self::from_bytes_in_slices(shape, bytes))
+    }
+
+    pub async fn from_bytes_in_slices(shape: &Shape, bytes: Vec<u8>) -> Option<Self> {
         let mut path = Self { bytes, ..Self::new(shape) };
-        let mut cursor = Cursor::default();
+        let (mut cursor, mut pace) = (Cursor::default(), Pace::default());
         while cursor.offset < path.bytes.len() {
             path.blank = Some(path.read(&mut cursor)?.source);
             path.len += 1;
+            pace.step().await;
         }
         Some(path)
     }

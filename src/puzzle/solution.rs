@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::path::Cursor;
 use super::{Board, Content, Path, Puzzle, Shape, Step};
+use crate::budget::coroutine::{Pace, without_pause};
 
 /// A sequence of moves that has been replayed from a puzzle's start to its goal.
 #[derive(Clone, Debug)]
@@ -15,11 +16,18 @@ pub struct Solution {
 
 impl Solution {
     /// The only way to a solution: every step of `path` is legal, and it ends on the goal.
+    pub(crate) async fn replay_in_slices(puzzle: &Puzzle, path: Arc<Path>) -> Option<Self> {
+        let (mut replay, mut pace) = (Replay::new(puzzle.start()), Pace::default());
+        for step in path.steps() {
+            replay.slide(step)?;
+            pace.step().await;
+        }
+        let start = puzzle.start().clone();
+        puzzle.goal().is_met_by(replay.cells()).then_some(Self { start, path })
+    }
+
     pub(crate) fn replay(puzzle: &Puzzle, path: Arc<Path>) -> Option<Self> {
-        let mut replay = Replay::new(puzzle.start());
-        let legal = path.steps().map_while(|step| replay.slide(step)).count() as u64;
-        let solves = legal == path.len() && puzzle.goal().is_met_by(replay.cells());
-        solves.then(|| Self { start: puzzle.start().clone(), path })
+        without_pause(Self::replay_in_slices(puzzle, path))
     }
 
     /// The number of moves.

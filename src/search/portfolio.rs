@@ -12,13 +12,16 @@ use super::prover::Prover;
 use super::shares::{Aim, Dealer, Outlook};
 use super::{Bounds, Turn};
 use crate::budget::limits::FAR_PROOF;
-use crate::budget::{Limits, Memory, Slice};
+use crate::budget::{Limits, Memory, Slice, StopFlag};
 use crate::puzzle::solvability::{self, Solvability};
 use crate::puzzle::{Classic, Content, Path, Puzzle};
 use crate::tables::Library;
 
 /// The longest that one search runs before the choice is made again.
 const TURN: Duration = Duration::from_millis(1);
+
+/// Without tables, IDA* finds a solution within this time or hardly ever.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 /// What searches draw on.
 pub(crate) struct Resources {
@@ -36,6 +39,7 @@ pub(crate) struct Portfolio {
     exact: Exact,
     /// Made when first needed, which for an easy puzzle is never.
     inexact: OnceLock<Inexact>,
+    improving_ended: StopFlag,
     dealer: Mutex<Dealer>,
 }
 
@@ -77,13 +81,17 @@ impl Portfolio {
             memory,
             exact,
             inexact: OnceLock::new(),
+            improving_ended: StopFlag::default(),
             dealer: Mutex::default(),
         }
     }
 
     /// Gives one short turn to the search that has most to gain, or else to the other.
-    /// Finished means that neither can go on within the memory budget.
+    /// Finished means that no more can be had within the memory budget.
     pub fn work(&self, slice: &Slice, elapsed: Duration, bounds: &Bounds) -> Turn {
+        if elapsed > PATIENCE && self.lacks_memory(bounds) {
+            return Turn::Finished;
+        }
         let share = self.outlook(elapsed, bounds).improving_share();
         let aims = match self.dealer.lock().next(share) {
             Aim::Prove => [Aim::Prove, Aim::Improve],
@@ -103,10 +111,17 @@ impl Portfolio {
                     return Turn::Worked;
                 }
                 Turn::Idle => outcome = Turn::Idle,
+                Turn::Finished if aim == Aim::Improve => self.improving_ended.raise(),
                 Turn::Finished => {}
             }
         }
         outcome
+    }
+
+    /// Whether it is for want of memory that a board too large for tables has no solution yet.
+    pub fn lacks_memory(&self, bounds: &Bounds) -> bool {
+        let lacks_tables = matches!(&self.exact, Exact::Classic(prover) if !prover.has_tables());
+        lacks_tables && self.improving_ended.is_raised() && bounds.upper().is_none()
     }
 
     pub fn is_building_tables(&self) -> bool {

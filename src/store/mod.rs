@@ -103,12 +103,15 @@ impl Store {
         self.file.write(end).await
     }
 
-    /// A job, and the packed moves that it ended with.
-    pub async fn job(&self, id: Uuid) -> Result<Option<(StoredJob, Vec<u8>)>, Error> {
+    pub async fn job(&self, id: Uuid) -> Result<Option<StoredJob>, Error> {
+        self.file.read(move |view: &ReadTransaction| read_job(view, id.as_u128())).await
+    }
+
+    /// The packed moves that a job ended with.
+    pub async fn path(&self, id: Uuid) -> Result<Vec<u8>, Error> {
         let find = move |view: &ReadTransaction| {
-            let Some(job) = read_job(view, id.as_u128())? else { return Ok(None) };
             let path = view.open_table(PATHS)?.get(id.as_u128())?.map(|path| path.value().to_vec());
-            Ok(Some((job, path.unwrap_or_default())))
+            Ok(path.unwrap_or_default())
         };
         self.file.read(find).await
     }

@@ -71,7 +71,7 @@ impl Improver {
                 let mut schedule = schedule.lock();
                 match schedule.next(time_left) {
                     Some(plan) => Attempt::new(problem, plan, &self.memory),
-                    None if schedule.is_running() => return Turn::Idle,
+                    None if schedule.has_more() => return Turn::Idle,
                     None => return Turn::Finished,
                 }
             }
@@ -83,8 +83,9 @@ impl Improver {
             Poll::Pending => parked.lock().push_back(attempt),
             Poll::Ready(report) => {
                 let left = time_left.map(|left| left.saturating_sub(called.elapsed()));
-                schedule.lock().end(attempt.plan, report, left);
-                drop(attempt);
+                let plan = attempt.plan;
+                drop(attempt); // The schedule asks who else holds memory.
+                schedule.lock().end(plan, report, left);
                 let bytes = bounds.best().map_or(0, |path| path.as_bytes().len() as u64);
                 // The path exists already: if others have just taken its room, it stays uncounted.
                 let _ = held.lock().resize(bytes);

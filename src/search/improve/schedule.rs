@@ -1,6 +1,6 @@
 //! Which attempt comes next.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::attempt::{Plan, Report};
 use super::beam::Beam;
@@ -14,12 +14,21 @@ const GROWTH: usize = 4;
 /// A beam takes at most this, and at most an eighth of the budget: the exact search needs it more.
 const BEAM_BYTES: u64 = 1 << 29;
 
+/// When other work holds the memory that the builder needs, it tries again after this, then after
+/// twice as long, and so on: about 20 s in all.
+const FIRST_RETRY: Duration = Duration::from_millis(20);
+const MAX_RETRIES: u32 = 10;
+
 /// First the builder alone, then ever wider beams. Under a time limit, the last beam on each
 /// thread is as wide as the rest of the time allows.
 pub(super) struct Schedule {
     /// No beam may be wider. 0 once beams can do no more.
     ceiling: usize,
     reversible: bool,
+    memory: Memory,
+    /// When the builder is next due; none while it runs, and once it has ended or given up.
+    builder_due: Option<Instant>,
+    retries: u32,
     started: u64,
     running: usize,
     /// How many have started since `widest` last changed.
@@ -39,6 +48,9 @@ impl Schedule {
         Self {
             ceiling: if Guide::suits(shape) { fitting } else { 0 },
             reversible: problem.is_reversible(),
+            memory: memory.clone(),
+            builder_due: Some(Instant::now()),
+            retries: 0,
             started: 0,
             running: 0,
             alike: 0,
@@ -51,7 +63,7 @@ impl Schedule {
     /// The attempt to start now, if any is worth it.
     pub fn next(&mut self, time: Option<Duration>) -> Option<Plan> {
         let width = match self.widest {
-            None if self.started == 0 => 0,
+            None if self.builder_due.take_if(|due| *due <= Instant::now()).is_some() => 0,
             Some(widest) if widest < self.ceiling => self.width_after(widest, time),
             _ => return None,
         };
@@ -67,7 +79,12 @@ impl Schedule {
     pub fn end(&mut self, plan: Plan, report: Option<Report>, left: Option<Duration>) {
         self.running -= 1;
         let Some(Report { exhaustive, route, expanded }) = report else {
-            self.ceiling = self.ceiling.min(plan.width / 2);
+            if plan.width > 0 {
+                self.ceiling = self.ceiling.min(plan.width / 2);
+            } else if self.retries < MAX_RETRIES && self.memory.used() > 0 {
+                self.builder_due = Some(Instant::now() + FIRST_RETRY * (1 << self.retries));
+                self.retries += 1;
+            }
             return;
         };
         if exhaustive {
@@ -83,8 +100,9 @@ impl Schedule {
         }
     }
 
-    pub fn is_running(&self) -> bool {
-        self.running > 0
+    /// Whether an attempt may start later, though none can now.
+    pub fn has_more(&self) -> bool {
+        self.running > 0 || self.builder_due.is_some()
     }
 
     fn width_after(&self, widest: usize, time: Option<Duration>) -> usize {

@@ -201,3 +201,19 @@ fn threads_share_the_work_to_its_end() {
     let solution = Solution::replay(&puzzle, bounds.best().unwrap()).unwrap();
     assert!(solution.length() < constructed(&puzzle).unwrap());
 }
+
+#[test]
+fn the_builder_tries_again_once_others_have_let_go_of_the_memory() {
+    let puzzle = Puzzle::new("8 6 7/2 5 4/3 0 1".parse().unwrap(), Goal::Last).unwrap();
+    let (memory, bounds) = (Memory::new(PLENTY), Bounds::new(None));
+    let improver = Improver::new(&puzzle, &memory);
+    let work = || {
+        improver.work_within(&Slice::new(Duration::from_secs(1), bounds.stop_flag()), &bounds, None)
+    };
+    let others = memory.reserve(PLENTY);
+    assert_eq!((work(), bounds.upper()), (Turn::Worked, None));
+    drop(others);
+    while bounds.upper().is_none() {
+        assert_ne!(work(), Turn::Finished);
+    }
+}
