@@ -11,14 +11,16 @@ pub struct Chart(Vec<(String, f64)>);
 impl Chart {
     pub fn print_heading() {
         println!(
-            "| Work | slided | Peak | Peer | Peak | Times faster |\n|---|---|---|---|---|---|"
+            "| Work | slided | CPU | Peak | Peer | CPU | Peak | Times faster |\n|---|---|---|---|---|---|---|---|"
         );
     }
 
     pub fn compare(&mut self, work: &str, ours: &Run, peer: Option<&Run>) {
-        let cells =
-            |run: &Run| format!("{:.2?} | {}", Duration::from_secs_f64(run.seconds), run.peak());
-        let Some(peer) = peer else { return println!("| {work} | {} | | | |", cells(ours)) };
+        let cells = |run: &Run| {
+            let [time, cpu] = [run.seconds, run.cpu_seconds].map(Duration::from_secs_f64);
+            format!("{time:.2?} | {cpu:.2?} | {}", run.peak())
+        };
+        let Some(peer) = peer else { return println!("| {work} | {} | | | | |", cells(ours)) };
         let ratio = peer.seconds / ours.seconds;
         println!("| {work} | {} | {} | {ratio:.1} |", cells(ours), cells(peer));
         self.0.push((work.to_owned(), ratio));
@@ -42,7 +44,7 @@ impl Chart {
         format!(
             r##"<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{height}" font-family="sans-serif" font-size="13">
 <rect width="100%" height="100%" fill="#fff"/>
-<text x="260" y="26" font-weight="bold">Times faster than the peer, in the same run</text>
+<text x="260" y="26" font-weight="bold">Times faster than the peer, on two cores</text>
 {bars}</svg>
 "##
         )

@@ -41,11 +41,12 @@ pub fn run(binary: &Path) {
         let (daemon, workers) = (daemon(&["--threads=1", "--nats", &url]), [worker(), worker()]);
         let (all, id) = measure(&daemon, &workers).await;
         let (rate, share) = (all.nodes / 1e6, 100.0 * all.nodes / local.nodes);
-        println!("| Two one-thread workers and the daemon's one thread | {rate:.2} M nodes/s, {share:.0}% | 85% |");
+        println!("| Two one-thread workers and the daemon's one thread | {rate:.2} M nodes/s, {share:.0}% | |");
         // The daemon's thread takes CPU from the workers here, and hides any time they wait.
         let per_cpu = 100.0 * (all.worker_nodes / all.worker_cpu) / (local.nodes / local.daemon_cpu);
         let busy = 100.0 * all.worker_busy / 2.0;
-        println!("| The workers alone | {per_cpu:.0}% of the nodes per CPU second, holding a unit {busy:.0}% of the time | 85% together |");
+        let product = per_cpu * busy / 100.0;
+        println!("| The workers alone, derived | {product:.0}%: {per_cpu:.0}% of the nodes per CPU second, holding a unit {busy:.0}% of the time | 85% |");
 
         let (client, began) = (connect(&daemon).await, Instant::now());
         let leavings = || workers.each_ref().map(|worker| worker.log().matches("no word").count());

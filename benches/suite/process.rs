@@ -30,6 +30,8 @@ pub fn run_on(mut command: Command, input: &str) -> Run {
     stdin.write_all(input.as_bytes()).unwrap();
     stdin.rewind().unwrap();
     command.stdin(stdin).stdout(stdout.try_clone().unwrap()).stderr(stderr.try_clone().unwrap());
+    // On Linux a child inherits its parent's peak memory, so bring that down to what is in use now.
+    let _ = std::fs::write("/proc/self/clear_refs", "5");
     let started = Instant::now();
     let ended = command.spawn().unwrap().wait4().unwrap();
     let seconds = started.elapsed().as_secs_f64();

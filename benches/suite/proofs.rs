@@ -38,16 +38,14 @@ pub fn twenty_four(suite: &Suite, chart: &mut Chart) {
         batch::build_tables(set, &suite.cache_dir);
         let (run, answers) = batch::prove(set, &suite.cache_dir, &[]);
         let rival = suite.peer_24.as_ref().map(|command| run_peer(command, set, &answers));
-        chart.compare(
-            &format!("{} 24-puzzles, tables cached", set.boards.len()),
-            &run,
-            rival.as_ref(),
-        );
+        let (count, kind) = (set.boards.len(), if suite.data.is_some() { "easiest " } else { "" });
+        chart.compare(&format!("{count} {kind}24-puzzles, tables cached"), &run, rival.as_ref());
     }
     println!("\nBoards: {}.", sets.iter().map(|set| &set.name).join("; "));
 }
 
-/// The cost of one table is what a build takes more when that table's file is missing.
+/// The cost of one table is what a build takes more when that table's file is missing. The peak is
+/// that of the whole build, with the other tables loaded.
 pub fn table(suite: &Suite, chart: &mut Chart) {
     let set = Set::shuffled(0, 0, "5x5", "first");
     batch::build_tables(&set, &suite.cache_dir);
@@ -62,7 +60,8 @@ pub fn table(suite: &Suite, chart: &mut Chart) {
     let ours = median_of(3, || {
         std::fs::remove_file(file).unwrap();
         let (with, without) = [(); 2].map(|()| batch::build_tables(&set, &suite.cache_dir)).into();
-        Run { seconds: with.cpu_seconds - without.cpu_seconds, ..with }
+        let seconds = with.cpu_seconds - without.cpu_seconds;
+        Run { seconds, cpu_seconds: seconds, ..with }
     });
     let rival = suite.peer_table.as_ref().map(|command| process::run(peer(command)));
     let rival = rival.map(|run| Run { seconds: run.cpu_seconds, ..run });

@@ -6,7 +6,7 @@ use crate::batch::{self, Answer};
 use crate::boards::Set;
 use crate::{Suite, process, slided};
 
-const HEADING: &str = "| Boards | Limit each | Mean length | Compared with | Longest run | Peak |\n|---|---|---|---|---|---|";
+const HEADING: &str = "| Boards | Limit each | Mean length | Compared with | Wall time each | Peak |\n|---|---|---|---|---|---|";
 
 pub fn within_limits(suite: &Suite) {
     println!("{HEADING}");
@@ -43,9 +43,10 @@ fn measure(set: &Set, cache: &std::path::Path, seconds: u64) {
     let (run, answers) = batch::solve(set, cache, &["--time-limit", &format!("{seconds}s")]);
     let (count, total) =
         (answers.len(), answers.iter().map(|answer| answer.length).sum::<u64>() as f64);
+    let baseline = if set.name.contains("deepcubea") { "DeepCubeA's" } else { "the optimal" };
     let comparison = match set.boards.iter().map(|board| board.length).sum::<Option<u64>>() {
         Some(published) => format!(
-            "{:+.2}% on the published {:.2}",
+            "{:+.2}% on {baseline} {:.2}",
             100.0 * (total / published as f64 - 1.0),
             published as f64 / count as f64
         ),
@@ -54,9 +55,9 @@ fn measure(set: &Set, cache: &std::path::Path, seconds: u64) {
             total / set.boards.iter().map(|board| set.manhattan(board)).sum::<u64>() as f64
         ),
     };
-    let longest = answers.iter().map(|answer: &Answer| answer.seconds).fold(0.0, f64::max);
+    let each = run.seconds / count as f64;
     println!(
-        "| {count} of {} | {seconds} s | {:.2} | {comparison} | {longest:.3} s | {} |",
+        "| {count} of {} | {seconds} s | {:.2} | {comparison} | {each:.3} s | {} |",
         set.name,
         total / count as f64,
         run.peak()
