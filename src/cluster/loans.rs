@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use super::protocol::{Advice, News};
-use crate::budget::limits::cluster::{PAUSE, REVIEW_INTERVAL, UNIT_SILENCE};
+use crate::budget::limits::cluster::{PAUSE, REVIEW_INTERVAL, STARVED_SILENCE, UNIT_SILENCE};
 use crate::engine::Task;
 use crate::engine::unit::{Lease, Report, Unit};
 
@@ -84,9 +84,8 @@ impl<'t> Loans<'t> {
 
     /// Recalls the units that are lost, and the unclaimed ones if the daemon needs work itself.
     pub fn review(&mut self) {
-        self.recall_if(|task, lease, loan| {
-            !task.awaits(lease) || loan.heard.elapsed() > UNIT_SILENCE
-        });
+        let silence = if self.is_starved { STARVED_SILENCE } else { UNIT_SILENCE };
+        self.recall_if(|task, lease, loan| !task.awaits(lease) || loan.heard.elapsed() > silence);
         self.is_starved = self.task.waits_only_for(self.out.len());
         // A unit has had one review's time to be claimed, if any worker is free.
         let is_unwanted = |loan: &Loan| !loan.is_claimed && loan.heard.elapsed() > REVIEW_INTERVAL;

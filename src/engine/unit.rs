@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Engine, Task};
 use crate::budget::Slice;
-use crate::budget::limits::cluster::MAX_SPREAD_CELLS;
+use crate::budget::limits::cluster::{MAX_REPORT_BYTES, MAX_SPREAD_CELLS};
 use crate::puzzle::solvability::{self, Solvability};
 use crate::puzzle::{Board, Classic, Content, Goal, Path, Puzzle, Shape, Solution};
 pub(crate) use crate::search::Lease;
@@ -133,7 +133,7 @@ impl Errand {
     /// Waits for running slices: until they end, the ledger may not know of their progress at all.
     pub fn report(&self) -> Report {
         let _alone = self.floor.write();
-        let left = self.prover.ida.frontier();
+        let left = self.prover.ida.frontier().coarsened(MAX_REPORT_BYTES);
         let solution = self.bounds.best().map(|path| path.as_bytes().to_vec());
         Report { left, solution, nodes: self.bounds.nodes() }
     }

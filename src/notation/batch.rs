@@ -147,11 +147,12 @@ impl<'a> BatchReader<'a> {
     }
 }
 
-/// Whether the text begins with two lines that are each a puzzle, or with a labelled one.
+/// Whether the text begins with two lines that are each a puzzle, or is one such line.
 pub(super) fn is_batch(text: &str, hints: &Hints) -> bool {
     let mut reader = BatchReader::new(hints.clone());
     let items = raw_lines(text).take(100).filter_map(|line| reader.read(line));
-    items.take(2).filter(|item| item.reading.is_ok()).count() == 2
+    let are_puzzles: Vec<bool> = items.take(2).map(|item| item.reading.is_ok()).collect();
+    matches!(are_puzzles[..], [true] | [true, true])
 }
 
 fn is_word(field: &str) -> bool {

@@ -139,6 +139,7 @@ fn faults_are_placed_and_explained() {
         ("[[1,2],[3,0]] x", &["column 15", "end of the board"]),
         ("[1,99999999999999999999,0]", &["column 4", "limit"]),
         ("1 2 3 0\n1 2 0 3", &["--batch"]),
+        ("1\t[[1,2],[0,3]]", &["--batch"]),
         ("99999999999999999999\n1 2\n3 0", &["line 1", "10000 cells"]),
         (&deep, &["column 17", "16 axes"]),
         (&long, &["limit of 2097152 bytes"]),

@@ -136,6 +136,12 @@ pub mod cluster {
     /// The daemon takes a unit of which it hears nothing for this long to be lost.
     pub const UNIT_SILENCE: Duration = Duration::from_secs(4);
 
+    /// The same while the daemon's own threads have nothing else to search: five heartbeats.
+    pub const STARVED_SILENCE: Duration = Duration::from_secs(1);
+
+    /// The subtrees in a report, which keeps it well within a broker's default of 1 MiB a message.
+    pub const MAX_REPORT_BYTES: usize = 256 << 10;
+
     /// The broker forgets a unit after this long, so that none pile up without workers.
     pub const UNIT_LIFETIME: Duration = Duration::from_secs(30);
 

@@ -1,5 +1,7 @@
 //! Subtrees that another machine searches.
 
+use itertools::Itertools;
+
 use super::frontier::fingerprint;
 use super::{Frontier, Ida, Lease, Subtrees};
 use crate::budget::limits::cluster::MAX_SPLIT_LOTS;
@@ -60,5 +62,18 @@ impl Ida {
     /// Whether nothing is left of what it was confined to.
     pub fn is_exhausted(&self) -> bool {
         self.state.lock().ledger.is_empty()
+    }
+}
+
+impl Frontier {
+    /// Covers at least the same subtrees within `bytes`, by naming the deepest by their ancestors.
+    pub fn coarsened(self, bytes: usize) -> Self {
+        let mut prefixes = self.open.into_iter().flat_map(|subtrees| subtrees.0).collect_vec();
+        while prefixes.iter().map(Vec::len).sum::<usize>() > bytes {
+            let longest = prefixes.iter().map(Vec::len).max().unwrap_or(0);
+            prefixes.iter_mut().for_each(|prefix| prefix.truncate(longest * 7 / 8));
+            prefixes = prefixes.into_iter().unique().collect();
+        }
+        Self { open: vec![Subtrees(prefixes)], ..self }
     }
 }

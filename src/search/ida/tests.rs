@@ -166,3 +166,19 @@ fn splitting_an_iteration_loses_no_node_and_repeats_none() {
         assert_eq!(nodes(0), nodes(16));
     }
 }
+
+#[cfg(feature = "cluster")]
+#[test]
+fn a_coarsened_frontier_is_small_and_covers_every_subtree() {
+    let bounds = Bounds::new(None);
+    bounds.raise(HARDER.1 - 2);
+    let ida = Ida::new(classic(HARDER.0), guides("4x4", 0, 1 << 20).pop(), &bounds);
+    step(&ida, &bounds);
+    let prefixes =
+        |frontier: Frontier| frontier.open.into_iter().flat_map(|lot| lot.0).collect_vec();
+    let fine = prefixes(ida.frontier());
+    let bytes = fine.concat().len() / 3;
+    let coarse = prefixes(ida.frontier().coarsened(bytes));
+    assert!((1..=bytes).contains(&coarse.concat().len()));
+    assert!(fine.iter().all(|prefix| coarse.iter().any(|ancestor| prefix.starts_with(ancestor))));
+}
