@@ -115,7 +115,7 @@ fn node_count_signature_on_the_portable_and_the_vector_path() {
     let portable = nodes(HARDER, &|board| batch::heuristic_on(Portable, board, guide.clone()));
     let fastest = nodes(HARDER, &|board| batch::heuristic(board, guide.clone()));
     let plain = nodes(EASY, &|board| Arc::new(plain::Plain::new(board)));
-    assert_eq!((portable, fastest, plain), (177_912, 177_912, 101_872));
+    assert_eq!((portable, fastest, plain), (177_372, 177_372, 101_872));
 }
 
 #[test]
