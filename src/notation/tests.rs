@@ -119,7 +119,7 @@ fn shapes_come_from_the_text_or_the_flag() {
 fn faults_are_placed_and_explained() {
     let deep = "[".repeat(100_000);
     let (long, wide) = ("1 ".repeat(5_000_000), "1 ".repeat(10_001));
-    let cases: [(&str, &[&str]); 23] = [
+    let cases: [(&str, &[&str]); _] = [
         ("", &["line 1", "no board"]),
         ("1 2 0 4 5 3", &["6 cells", "--shape"]),
         ("4 1 3\n7 2\n0 5 8", &["line 2, column 1", "2 cells"]),
