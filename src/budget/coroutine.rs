@@ -64,6 +64,11 @@ impl Pace {
     }
 }
 
+/// Hands the thread back, after a step too long for a [`Pace`] to count.
+pub(crate) fn pause() -> Pause {
+    Pause(true)
+}
+
 /// Hands the thread back once, if that is due.
 #[must_use]
 pub(crate) struct Pause(bool);

@@ -10,9 +10,10 @@ mod sliced;
 
 use std::time::Duration;
 
+pub(crate) use coroutine::pause;
 pub(crate) use memory::{Memory, Reclaim, Reservation};
 pub(crate) use slice::{Slice, StopFlag};
-pub(crate) use sliced::{Sliced, pause};
+pub(crate) use sliced::Sliced;
 
 /// When to stop looking for a proof and settle for the best solution so far.
 ///

@@ -34,7 +34,8 @@ impl<'a> Slice<'a> {
 
     /// The first `length` of what is left of this slice.
     pub fn at_most(&self, length: Duration) -> Self {
-        Self { end: self.end.min(Instant::now() + length), stop: self.stop }
+        let end = Instant::now().checked_add(length).map_or(self.end, |end| end.min(self.end));
+        Self { end, stop: self.stop }
     }
 
     pub fn is_over(&self) -> bool {

@@ -6,7 +6,7 @@ use std::task::Poll;
 use parking_lot::Mutex;
 
 use super::Slice;
-use super::coroutine::{Coroutine, Pace};
+use super::coroutine::{Coroutine, pause};
 
 /// A computation that any thread can carry a little further, one thread at a time.
 pub(crate) struct Sliced<T> {
@@ -49,9 +49,4 @@ impl<T> Sliced<T> {
         }
         true
     }
-}
-
-/// Hands the thread back, after a step too long for a [`Pace`] to count.
-pub(crate) async fn pause() {
-    Pace::default().spend(u32::MAX as usize).await;
 }

@@ -71,7 +71,7 @@ pub(super) async fn run<W: Work>(
     interrupted: &CancellationToken,
 ) -> anyhow::Result<Exit> {
     let mut items = read_ahead(input, reader);
-    let (mut pace, mut running) = (Pace::new(width), FuturesUnordered::new());
+    let (mut admission, mut running) = (Admission::new(width), FuturesUnordered::new());
     let (mut held, mut held_bytes) = (BTreeMap::new(), 0);
     let (mut admitted, mut printed, mut is_open) = (0_u64, 0, true);
     let (mut out, mut exit, progress) = (console::results(), Exit::Done, Progress);
@@ -86,17 +86,17 @@ pub(super) async fn run<W: Work>(
                     exit = Exit::Interrupted;
                 }
             }
-            item = items.recv(), if is_open && pace.has_room() && held_bytes < MAX_HELD_BYTES => {
+            item = items.recv(), if is_open && admission.has_room() && held_bytes < MAX_HELD_BYTES => {
                 match item.transpose().context("cannot read the batch")? {
                     Some(item) => running.push(answer(work, admitted, item)),
                     None => { is_open = false; continue }
                 }
-                pace.start(admitted);
+                admission.start(admitted);
                 admitted += 1;
             }
             Some(answered) = running.next() => {
                 let answered: Answered<W> = answered?;
-                pace.end(answered.index);
+                admission.end(answered.index);
                 held_bytes += answered.weight();
                 held.insert(answered.index, answered);
                 while let Some(answered) = held.remove(&printed) {
@@ -171,14 +171,14 @@ impl<W: Work> Answered<W> {
 ///
 /// Quick items go many at a time, or the threads would wait for this one. Slow items go no more
 /// than `width` at a time, so that answers come in order and each has the threads it was promised.
-struct Pace {
+struct Admission {
     width: usize,
     /// It widens with each quick item, and closes to `width` with a slow one.
     window: usize,
     started: BTreeMap<u64, Instant>,
 }
 
-impl Pace {
+impl Admission {
     fn new(width: usize) -> Self {
         Self { width, window: width, started: BTreeMap::new() }
     }

@@ -1,5 +1,6 @@
 //! The searches that suit one puzzle, and the choice among them.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -12,7 +13,7 @@ use super::prover::Prover;
 use super::shares::{Aim, Dealer, Outlook};
 use super::{Bounds, Turn};
 use crate::budget::limits::FAR_PROOF;
-use crate::budget::{Limits, Memory, Slice, StopFlag};
+use crate::budget::{Limits, Memory, Slice};
 use crate::puzzle::solvability::{self, Solvability};
 use crate::puzzle::{Classic, Content, Path, Puzzle};
 use crate::tables::Library;
@@ -39,7 +40,7 @@ pub(crate) struct Portfolio {
     exact: Exact,
     /// Made when first needed, which for an easy puzzle is never.
     inexact: OnceLock<Inexact>,
-    improving_ended: StopFlag,
+    improving_ended: AtomicBool,
     dealer: Mutex<Dealer>,
 }
 
@@ -66,13 +67,7 @@ impl Portfolio {
         } else if let Solvability::Unsolvable(reason) = solvability::decide(&puzzle) {
             bounds.refute(reason);
         }
-        let exact = match Classic::of(&puzzle) {
-            _ if bounds.is_settled() => Exact::Needless,
-            Some(classic) if classic.shape.axes() > 1 => {
-                Exact::Classic(Box::new(Prover::new(classic, &resources.library, bounds)))
-            }
-            _ => Exact::General(Mutex::new(BestFirst::new(&puzzle, &resources.memory))),
-        };
+        let exact = Exact::new(&puzzle, resources, bounds);
         let (threads, memory) = (resources.threads, resources.memory.clone());
         Self {
             puzzle,
@@ -81,7 +76,7 @@ impl Portfolio {
             memory,
             exact,
             inexact: OnceLock::new(),
-            improving_ended: StopFlag::default(),
+            improving_ended: AtomicBool::new(false),
             dealer: Mutex::default(),
         }
     }
@@ -111,7 +106,7 @@ impl Portfolio {
                     return Turn::Worked;
                 }
                 Turn::Idle => outcome = Turn::Idle,
-                Turn::Finished if aim == Aim::Improve => self.improving_ended.raise(),
+                Turn::Finished if aim == Aim::Improve => self.improving_ended.store(true, Relaxed),
                 Turn::Finished => {}
             }
         }
@@ -121,7 +116,7 @@ impl Portfolio {
     /// Whether it is for want of memory that a board too large for tables has no solution yet.
     pub fn lacks_memory(&self, bounds: &Bounds) -> bool {
         let lacks_tables = matches!(&self.exact, Exact::Classic(prover) if !prover.has_tables());
-        lacks_tables && self.improving_ended.is_raised() && bounds.upper().is_none()
+        lacks_tables && self.improving_ended.load(Relaxed) && bounds.upper().is_none()
     }
 
     pub fn is_building_tables(&self) -> bool {
@@ -177,6 +172,20 @@ impl Portfolio {
         match &self.exact {
             Exact::Classic(prover) => Some(&prover.ida),
             _ => None,
+        }
+    }
+}
+
+impl Exact {
+    fn new(puzzle: &Puzzle, resources: &Resources, bounds: &Bounds) -> Self {
+        if bounds.is_settled() {
+            return Self::Needless;
+        }
+        match Classic::of(puzzle).filter(|classic| classic.shape.axes() > 1) {
+            Some(classic) => {
+                Self::Classic(Box::new(Prover::new(classic, &resources.library, bounds)))
+            }
+            None => Self::General(Mutex::new(BestFirst::new(puzzle, &resources.memory))),
         }
     }
 }

@@ -35,7 +35,7 @@ impl Prover {
     pub fn expect_effort(&self, time: Duration) {
         if let Some(account) = &self.account {
             account.pay_rent(time.saturating_sub(account.rent()));
-            *self.build_allowance.lock() = Duration::from_secs(3600);
+            *self.build_allowance.lock() = Duration::MAX;
         }
     }
 
@@ -59,7 +59,7 @@ impl Prover {
         let turn = self.ida.work(slice, bounds);
         let searched = started.elapsed();
         account.pay_rent(searched);
-        *self.build_allowance.lock() += searched * BUILD_PER_SEARCH;
+        self.change_allowance(|allowance| allowance.saturating_add(searched * BUILD_PER_SEARCH));
         if bounds.is_settled() {
             // Puzzles that take one slice must buy their tables too, if they come in numbers.
             self.build(account, &Slice::new(searched, &Default::default()));
@@ -71,9 +71,13 @@ impl Prover {
         let (allowance, started) = (*self.build_allowance.lock(), Instant::now());
         let worked = !allowance.is_zero() && account.build(&slice.at_most(allowance));
         if worked {
-            let mut allowance = self.build_allowance.lock();
-            *allowance = allowance.saturating_sub(started.elapsed());
+            self.change_allowance(|allowance| allowance.saturating_sub(started.elapsed()));
         }
         worked
+    }
+
+    fn change_allowance(&self, change: impl FnOnce(Duration) -> Duration) {
+        let mut allowance = self.build_allowance.lock();
+        *allowance = change(*allowance);
     }
 }

@@ -7,8 +7,8 @@ use std::time::Duration;
 use super::beam::Beam;
 use super::construct::Builder;
 use super::guide::Guide;
-use super::pace::Pace;
 use super::problem::Problem;
+use super::throttle::Throttle;
 use super::transcript::Transcript;
 use crate::budget::{Memory, Reservation, Slice};
 use crate::search::Bounds;
@@ -22,7 +22,7 @@ pub(super) struct Attempt {
     phase: Phase,
     /// The width for now, which a deadline may hold below the plan's.
     width: usize,
-    pace: Option<Pace>,
+    throttle: Option<Throttle>,
     expanded: u64,
     exhaustive: bool,
     held: Reservation,
@@ -66,7 +66,7 @@ impl Attempt {
             builder: Builder::new(problem.clone(), start),
             phase: Phase::Build,
             width: plan.width,
-            pace: plan.time.map(|left| Pace::new(plan.expected, left)),
+            throttle: plan.time.map(|left| Throttle::new(plan.expected, left)),
             expanded: 0,
             exhaustive: false,
             held: memory.nothing(),
@@ -75,9 +75,9 @@ impl Attempt {
 
     /// Narrows or widens the beam to suit the time that is `left`.
     pub fn keep_pace(&mut self, left: Duration) {
-        if let (Some(pace), Phase::Search(beam)) = (&mut self.pace, &mut self.phase)
+        if let (Some(throttle), Phase::Search(beam)) = (&mut self.throttle, &mut self.phase)
             && let Some(width) =
-                pace.width(left, self.expanded, self.builder.route().len() + beam.depth())
+                throttle.width(left, self.expanded, self.builder.route().len() + beam.depth())
         {
             self.width = width;
             beam.set_width(width);

@@ -8,12 +8,12 @@ mod construct;
 mod grid;
 mod guide;
 mod keys;
-mod pace;
 mod problem;
 mod relief;
 mod schedule;
 #[cfg(test)]
 mod tests;
+mod throttle;
 mod tiles;
 mod trail;
 mod transcript;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 /// Measures a beam's speed in the job's time, which allows for whatever else shares the threads.
-pub(super) struct Pace {
+pub(super) struct Throttle {
     /// The moves that the route is likely to have.
     expected: usize,
     /// The time that was left, and the boards that were expanded, when last measured.
@@ -11,7 +11,7 @@ pub(super) struct Pace {
     expanded: u64,
 }
 
-impl Pace {
+impl Throttle {
     pub fn new(expected: usize, left: Duration) -> Self {
         Self { expected, left, expanded: 0 }
     }
@@ -35,9 +35,9 @@ mod tests {
     /// The time left after a beam of 200 layers that starts far too wide, given its speed.
     fn left_after(boards_per_second: impl Fn(usize) -> f64) -> Duration {
         let (mut left, mut expanded, mut width) = (Duration::from_secs(10), 0, 100_000);
-        let mut pace = Pace::new(200, left);
+        let mut throttle = Throttle::new(200, left);
         for moves in 0..200 {
-            width = pace.width(left, expanded, moves).unwrap_or(width);
+            width = throttle.width(left, expanded, moves).unwrap_or(width);
             expanded += width as u64;
             left = left
                 .saturating_sub(Duration::from_secs_f64(width as f64 / boards_per_second(moves)));
