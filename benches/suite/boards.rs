@@ -48,6 +48,19 @@ impl Set {
         })
     }
 
+    /// Princeton's 15-puzzles of these lengths, if there is a data folder.
+    pub fn princeton(suite: &Suite, lengths: &[u64]) -> Option<Self> {
+        let folder = suite.data.as_ref()?.join("princeton");
+        let board = |&length: &u64| {
+            let id = format!("puzzle4x4-{length}.txt");
+            let text = std::fs::read_to_string(folder.join(&id)).unwrap();
+            let (_size, rows) = text.split_once('\n').unwrap();
+            Board { id, length: Some(length), tiles: numbers(rows) }
+        };
+        let boards = lengths.iter().map(board).collect();
+        Some(Self { name: "Princeton's files".into(), shape: "4x4", goal: "last", boards })
+    }
+
     /// Uniformly random solvable boards.
     pub fn random(suite: &Suite, count: usize, shape: &'static str, goal: &'static str) -> Self {
         let arguments = [

@@ -82,16 +82,21 @@ pub fn scaling(suite: &Suite) {
         .1;
         answers[0].nodes as f64 / answers[0].seconds / 1e6
     };
-    let (one, two) = (rate("1"), rate("2"));
+    let mut pairs = [(); 5].map(|()| (rate("1"), rate("2")));
+    pairs.sort_by(|a, b| (a.1 / a.0).total_cmp(&(b.1 / b.0)));
+    let [least, _, (one, two), _, most] = pairs;
     println!(
-        "{one:.2} million nodes a second on one thread, {two:.2} on two: {:.2} times.",
-        two / one
+        "{one:.2} million nodes a second on one thread, {two:.2} on two: {:.2} times ({:.2} to {:.2}).",
+        two / one,
+        least.1 / least.0,
+        most.1 / most.0
     );
 }
 
 pub fn eighty(suite: &Suite) {
-    match Set::published(suite, "fifteen-80-moves.tsv", "4x4", "last") {
-        Some(set) => prove_one_by_one(suite, &set),
+    let hardest = Set::published(suite, "fifteen-80-moves.tsv", "4x4", "last");
+    match hardest.zip(Set::princeton(suite, &[78, 80])) {
+        Some(sets) => <[Set; 2]>::from(sets).iter().for_each(|set| prove_one_by_one(suite, set)),
         None => println!("Needs --data."),
     }
 }
