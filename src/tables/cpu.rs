@@ -10,8 +10,11 @@ pub(crate) trait Cpu: Copy + Send + Sync + 'static {
     /// Runs `work`, which must be `#[inline(always)]`, compiled for this instruction set.
     fn run<T>(self, work: impl FnOnce() -> T) -> T;
 
-    /// Takes 1 from each lane named in `chosen`, and names the lanes that are then 0.
-    fn decrement(self, lanes: &mut Lanes, chosen: u32) -> u32;
+    /// Takes 1 from each lane named in `chosen`.
+    fn decrement(self, lanes: &mut Lanes, chosen: u32);
+
+    /// Names the lanes that hold at most `limit`.
+    fn at_most(self, lanes: &Lanes, limit: u8) -> u32;
 }
 
 /// Any processor.
@@ -25,13 +28,19 @@ impl Cpu for Portable {
     }
 
     #[inline(always)]
-    fn decrement(self, lanes: &mut Lanes, chosen: u32) -> u32 {
-        let mut zeros = 0;
+    fn decrement(self, lanes: &mut Lanes, chosen: u32) {
         for (index, lane) in lanes.iter_mut().enumerate() {
             *lane -= (chosen >> index & 1) as u8;
-            zeros |= u32::from(*lane == 0) << index;
         }
-        zeros
+    }
+
+    #[inline(always)]
+    fn at_most(self, lanes: &Lanes, limit: u8) -> u32 {
+        // Eight lanes at a time: the product gathers their flags in its highest byte.
+        const GATHER: u64 = 0x0102_0408_1020_4080;
+        let flags = lanes.map(|lane| u8::from(lane <= limit));
+        let gather = |&eight| (u64::from_le_bytes(eight).wrapping_mul(GATHER) >> 56) as u32;
+        flags.as_chunks().0.iter().map(gather).rfold(0, |named, eight| named << 8 | eight)
     }
 }
 
@@ -101,7 +110,7 @@ mod x86 {
         }
 
         #[inline(always)]
-        fn decrement(self, lanes: &mut Lanes, chosen: u32) -> u32 {
+        fn decrement(self, lanes: &mut Lanes, chosen: u32) {
             const BYTES: i64 = 0x0101_0101_0101_0101;
             // SAFETY: `self` exists only where the features were detected.
             unsafe {
@@ -110,10 +119,45 @@ mod x86 {
                 let bit = _mm256_set1_epi64x(0x8040_2010_0804_0201_u64 as i64);
                 let picked = _mm256_shuffle_epi8(_mm256_set1_epi32(chosen as i32), byte);
                 let minus_one = _mm256_cmpeq_epi8(_mm256_and_si256(picked, bit), bit);
-                let result = _mm256_add_epi8(bytemuck::cast(*lanes), minus_one);
-                *lanes = bytemuck::cast(result);
-                _mm256_movemask_epi8(_mm256_cmpeq_epi8(result, _mm256_setzero_si256())) as u32
+                *lanes = bytemuck::cast(_mm256_add_epi8(bytemuck::cast(*lanes), minus_one));
             }
         }
+
+        #[inline(always)]
+        fn at_most(self, lanes: &Lanes, limit: u8) -> u32 {
+            // SAFETY: `self` exists only where the features were detected.
+            unsafe {
+                let excess =
+                    _mm256_subs_epu8(bytemuck::cast(*lanes), _mm256_set1_epi8(limit as i8));
+                _mm256_movemask_epi8(_mm256_cmpeq_epi8(excess, _mm256_setzero_si256())) as u32
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    fn check(cpu: impl Cpu) {
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        for _ in 0..1000 {
+            let before: Lanes = std::array::from_fn(|_| random.random_range(1..=u8::MAX));
+            let (mut after, chosen, limit) = (before, random.random(), random.random());
+            cpu.decrement(&mut after, chosen);
+            let named = cpu.at_most(&after, limit);
+            for lane in 0..before.len() {
+                assert_eq!(u32::from(before[lane] - after[lane]), chosen >> lane & 1);
+                assert_eq!(named >> lane & 1 == 1, after[lane] <= limit);
+            }
+        }
+    }
+
+    #[test]
+    fn every_instruction_set_treats_each_lane_alike() {
+        check(Portable);
+        vector_cpu().into_iter().for_each(check);
     }
 }

@@ -4,7 +4,7 @@ use super::automaton::Automaton;
 use super::grid::{Grid, PerCell, Symmetry, members};
 use super::layout::Regions;
 use super::pattern::{Pattern, PatternTable, Placement, Reader};
-use super::plan::{MAX_VIEWS, Plan};
+use super::plan::{MAX_PARTS, MAX_VIEWS, Plan};
 use crate::budget::limits::MAX_TABLE_CELLS;
 use crate::puzzle::Cell;
 
@@ -15,10 +15,15 @@ pub(crate) struct Guide {
     pub views: usize,
     pub lookups: Vec<Lookup>,
     /// For each tile, the lookups that it takes part in.
-    of_tile: [Vec<u8>; MAX_TABLE_CELLS],
-    /// For each tile and view, the one lookup that they share.
-    of_tile_in_view: [[u8; MAX_VIEWS]; MAX_TABLE_CELLS],
+    of_tile: [Lookups; MAX_TABLE_CELLS],
+    /// For each byte of a set of views and each of its values, the lookups of those views.
+    of_views: [[Lookups; 256]; MAX_VIEWS / 8],
 }
+
+/// A set of lookups: bit `i` stands for the one at index `i`.
+pub(crate) type Lookups = u64;
+
+const _: () = assert!(MAX_PARTS <= Lookups::BITS as usize);
 
 /// One part of the plan, with its table.
 pub(crate) struct Lookup {
@@ -40,17 +45,19 @@ impl Guide {
             views: plan.views,
             lookups: Vec::new(),
             of_tile: Default::default(),
-            of_tile_in_view: Default::default(),
+            of_views: [[0; _]; _],
         };
-        for (part, index) in plan.parts.iter().zip(0..) {
+        for (index, part) in plan.parts.iter().enumerate() {
             guide.lookups.push(Lookup {
                 views: part.views,
                 frame: part.frame,
                 table: table(part.pattern),
             });
-            for tile in members(part.homes) {
-                guide.of_tile[tile].push(index);
-                members(part.views).for_each(|view| guide.of_tile_in_view[tile][view] = index);
+            members(part.homes).for_each(|tile| guide.of_tile[tile] |= 1 << index);
+            for (of_byte, byte) in guide.of_views.iter_mut().zip(part.views.to_le_bytes()) {
+                for (lookups, views) in of_byte.iter_mut().zip(0..=u8::MAX) {
+                    *lookups |= Lookups::from(views & byte != 0) << index;
+                }
             }
         }
         guide
@@ -61,16 +68,17 @@ impl Guide {
         std::array::from_fn(|index| self.lookups[index % self.lookups.len()].open())
     }
 
-    /// The lookups whose distance changes when `tile` moves.
+    /// The lookups whose distance changes when `tile` moves: one in each view.
     #[inline(always)]
-    pub fn lookups_of(&self, tile: u8) -> &[u8] {
-        &self.of_tile[usize::from(tile) % MAX_TABLE_CELLS]
+    pub fn lookups_of(&self, tile: u8) -> Lookups {
+        self.of_tile[usize::from(tile) % MAX_TABLE_CELLS]
     }
 
-    /// The lookup of `view` whose distance changes when `tile` moves.
+    /// The lookups that belong to any of `views`.
     #[inline(always)]
-    pub fn lookup_in_view(&self, tile: u8, view: usize) -> usize {
-        self.of_tile_in_view[usize::from(tile) % MAX_TABLE_CELLS][view % MAX_VIEWS].into()
+    pub fn lookups_in(&self, views: u32) -> Lookups {
+        let bytes = self.of_views.iter().zip(views.to_le_bytes());
+        bytes.fold(0, |all, (of_byte, byte)| all | of_byte[usize::from(byte)])
     }
 
     /// Each view's lower bound, given a placement for each lookup.

@@ -5,6 +5,8 @@
 //! to one other block, and reorders its bits in a way that depends only on how many tiles the
 //! moving one passes.
 
+use std::fmt::Debug;
+
 use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 
 use super::cpu::prefetch;
@@ -24,8 +26,8 @@ pub(crate) struct Layout {
     tiles: usize,
     /// A set's rank is `rank_by_high[its high bits] + rank_by_low[its low bits]`.
     low_bits: u32,
-    rank_by_low: Box<HalfRanks>,
-    rank_by_high: Box<HalfRanks>,
+    rank_by_low: Box<HalfRanks<u16>>,
+    rank_by_high: Box<HalfRanks<u32>>,
     /// The [`Regions`] of each set, by rank.
     regions: Pages,
     /// By a tile's place among the tiles before a move, its place after, and the order before.
@@ -33,7 +35,11 @@ pub(crate) struct Layout {
 }
 
 /// Long enough for any half of a set, so that it needs no bounds check.
-type HalfRanks = [u32; 1 << 16];
+type HalfRanks<T> = [T; 1 << 16];
+
+fn half_ranks<T: Clone + Debug + Default>() -> Box<HalfRanks<T>> {
+    vec![T::default(); 1 << 16].try_into().expect("its length")
+}
 
 /// The blocks of one set of occupied cells: the first one's number, and then two bits a cell for
 /// the region that the cell belongs to.
@@ -65,8 +71,8 @@ pub(super) struct Index<'l> {
     pub block_bytes: usize,
     orders: usize,
     low_bits: u32,
-    rank_by_low: &'l HalfRanks,
-    rank_by_high: &'l HalfRanks,
+    rank_by_low: &'l HalfRanks<u16>,
+    rank_by_high: &'l HalfRanks<u32>,
     regions: &'l [[u8; REGIONS_BYTES]],
     reorderings: &'l [u16],
 }
@@ -80,7 +86,8 @@ impl<'l> Index<'l> {
     #[inline(always)]
     pub fn regions(&self, occupied: Cells) -> Regions<'l> {
         let (high, low) = halves(occupied, self.low_bits);
-        Regions(&self.regions[(self.rank_by_high[high] + self.rank_by_low[low]) as usize])
+        let rank = self.rank_by_high[high] + u32::from(self.rank_by_low[low]);
+        Regions(&self.regions[rank as usize])
     }
 
     /// What each order becomes when the tile in one place moves to another.
@@ -129,7 +136,6 @@ impl Layout {
         assert!((1..=MAX_PATTERN_TILES).contains(&tiles));
         let cell_count = grid.shape().cell_count();
         let (orders, sets) = (factorial(tiles), binomial(cell_count, tiles));
-        let half_ranks = || vec![0; 1 << 16].try_into().expect("its length");
         let mut layout = Self {
             reorderings: Pages::zeroed((tiles * MAX_PATTERN_TILES * orders).div_ceil(4), memory)?,
             regions: Pages::zeroed((sets * REGIONS_BYTES).div_ceil(8), memory)?,
@@ -196,7 +202,7 @@ impl Layout {
         if is_first_with_these_high_bits {
             self.rank_by_high[high] = rank as u32;
         }
-        self.rank_by_low[low] = rank as u32 - self.rank_by_high[high];
+        self.rank_by_low[low] = (rank as u32 - self.rank_by_high[high]) as u16;
         let (of_cell, count) = regions_of(&self.grid, set);
         let regions = &mut self.regions.bytes_mut().as_chunks_mut::<REGIONS_BYTES>().0[rank];
         regions[..4].copy_from_slice(&(self.blocks as u32).to_ne_bytes());

@@ -21,7 +21,7 @@ mod workshop;
 pub(crate) use automaton::{PRUNED, State};
 pub(crate) use cache::{Cache, CachedTable};
 pub(crate) use grid::PerCell;
-pub(crate) use guide::{Guide, Open};
+pub(crate) use guide::{Guide, Lookups, Open};
 pub(crate) use layout::Regions;
 pub(crate) use library::{Account, Library, Stocking};
 pub(crate) use pattern::Placement;

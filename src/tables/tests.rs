@@ -20,6 +20,16 @@ pub(crate) fn guides(shape: &str, blank_home: Cell, max_bytes: u64) -> Vec<Arc<G
     guides
 }
 
+/// Small tables in so many views that a search drops some of them.
+pub(crate) fn many_sided_guide(shape: &str, blank_home: Cell) -> Arc<Guide> {
+    let grid = Grid::of(&shape.parse().unwrap()).unwrap();
+    let symmetries = grid.symmetries();
+    let views = partition::derive(&grid, blank_home, &symmetries[..1], 4, 200);
+    let plan = Plan::new(&grid, blank_home, &symmetries, views.into_iter());
+    assert!(plan.views >= 12, "{} views", plan.views);
+    make(&Workshop::new(None, Memory::new(u64::MAX)), &plan).unwrap()
+}
+
 /// Every board within `depth` moves of the goal with its distance, by breadth-first search.
 pub(crate) fn boards_near_goal(shape: &str, blank_home: Cell, depth: u64) -> Vec<(Classic, u64)> {
     let shape: Shape = shape.parse().unwrap();

@@ -6,7 +6,7 @@ use super::*;
 use crate::budget::StopFlag;
 use crate::puzzle::{Goal, Puzzle};
 use crate::tables::cpu::Portable;
-use crate::tables::tests::{boards_near_goal, guides};
+use crate::tables::tests::{boards_near_goal, guides, many_sided_guide};
 
 /// Korf's twelfth 15-puzzle and its length.
 const EASY: (&str, u64) = ("14 1 9 6 4 8 12 5 7 2 3 0 10 11 13 15", 45);
@@ -99,11 +99,21 @@ fn every_heuristic_agrees_with_breadth_first_search() {
     }
 }
 
+#[test]
+fn dropping_views_loses_no_shortest_solution() {
+    for (shape, home, depth) in [("3x3", 8, 31), ("3x4", 0, 22)] {
+        let (boards, guide) = (boards_near_goal(shape, home, depth), many_sided_guide(shape, home));
+        for (board, distance) in boards.iter().rev().step_by(boards.len() / 2000) {
+            let expected = (*distance, *distance);
+            assert_eq!(solve(board.clone(), Some(guide.clone())), expected, "{board:?}");
+        }
+    }
+}
+
 /// The counts change only with the tables, the pruning or the order of the search. A change that
 /// is meant to alter none of those must leave them as they are.
 #[test]
 fn node_count_signature_on_the_portable_and_the_vector_path() {
-    let guide = guides("4x4", 0, 1 << 20).pop().unwrap();
     let nodes = |(text, length): (&str, u64),
                  heuristic: &dyn Fn(&Classic) -> Arc<dyn Heuristic>| {
         let bounds = Bounds::new(None);
@@ -112,15 +122,19 @@ fn node_count_signature_on_the_portable_and_the_vector_path() {
         assert_eq!(finish(&ida, &bounds), (length, length));
         bounds.nodes()
     };
-    let portable = nodes(HARDER, &|board| batch::heuristic_on(Portable, board, guide.clone()));
-    let fastest = nodes(HARDER, &|board| batch::heuristic(board, guide.clone()));
+    let on_both_paths = |guide: Arc<Guide>| {
+        let portable = nodes(HARDER, &|board| batch::heuristic_on(Portable, board, guide.clone()));
+        [portable, nodes(HARDER, &|board| batch::heuristic(board, guide.clone()))]
+    };
+    let few_views = on_both_paths(guides("4x4", 0, 1 << 20).pop().unwrap());
+    let many_views = on_both_paths(many_sided_guide("4x4", 0));
     let plain = nodes(EASY, &|board| Arc::new(plain::Plain::new(board)));
-    assert_eq!((portable, fastest, plain), (177_372, 177_372, 101_872));
+    assert_eq!((few_views, many_views, plain), ([178_591; 2], [54_381; 2], 101_872));
 }
 
 #[test]
 fn a_proof_survives_a_restart_after_every_slice_with_any_heuristic() {
-    let guides = guides("4x4", 0, 1 << 20);
+    let guides = [guides("4x4", 0, 1 << 20), vec![many_sided_guide("4x4", 0)]].concat();
     let bounds = Bounds::new(None);
     let mut ida = Ida::new(classic(HARDER.0), None, &bounds);
     for guide in guides.iter().map(Some).chain([None]).cycle() {
@@ -150,7 +164,7 @@ fn a_frontier_from_other_pruning_is_ignored() {
 /// Without a solution to end it, an iteration has the same nodes however it is split.
 #[test]
 fn splitting_an_iteration_loses_no_node_and_repeats_none() {
-    for guide in [None, guides("4x4", 0, 1 << 20).pop()] {
+    for guide in [None, guides("4x4", 0, 1 << 20).pop(), Some(many_sided_guide("4x4", 0))] {
         let nodes = |demand| {
             let bounds = Bounds::new(None);
             let bound = if guide.is_some() { 55 } else { 51 };

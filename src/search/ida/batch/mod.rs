@@ -1,6 +1,7 @@
 //! Depth-first search over pattern databases.
 
 mod node;
+mod probe;
 mod stack;
 
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use std::sync::Arc;
 use super::walker::{Heuristic, Horizon, Stack};
 use crate::puzzle::Classic;
 use crate::tables::cpu::{Cpu, Portable, vector_cpu};
-use crate::tables::{Guide, MAX_PARTS, Open, PRUNED, PerCell, Placement};
+use crate::tables::{Guide, MAX_PARTS, PerCell, Placement};
 use node::{Core, Node};
 
 /// The guide's heuristic for one start, on the best instructions that the processor has.
@@ -58,38 +59,16 @@ impl<C: Cpu, const PARTS: usize> Root<C, PARTS> {
         }
     }
 
-    /// The node at the end of `prefix`, unless it is pruned.
+    /// The start with its slack in each view, unless one of them is beyond the horizon.
     #[inline(always)]
-    fn descend(
-        &self,
-        prefix: &[u8],
-        horizon: Horizon,
-        lookups: &[Open; PARTS],
-    ) -> Option<Node<PARTS>> {
-        let (guide, Node { mut placements, mut core }) = (&*self.guide, self.node);
-        let allowance = horizon.limit_at(prefix.len() as u64).checked_sub(prefix.len() as u64)?;
-        for &direction in prefix {
-            let state = guide.automaton.rows()[core.state as usize + usize::from(direction)];
-            if state == PRUNED {
-                return None;
-            }
-            let step = core.step(guide, direction, state);
-            for index in guide.lookups_of(step.tile).iter().copied().map(usize::from) {
-                let (lookup, placement) = (&lookups[index], &mut placements[index]);
-                let regions;
-                (*placement, regions) = lookup.slide(*placement, step.source(), step.target());
-                placement.settle(*lookup.entry(placement, regions, step.source()));
-            }
-            core.slide(step);
+    fn within(&self, horizon: Horizon) -> Option<Node<PARTS>> {
+        let mut node = self.node;
+        let estimates = self.guide.estimates(&node.placements);
+        for (slack, estimate) in node.core.slack.iter_mut().zip(estimates) {
+            *slack = (horizon.limit_at(0).checked_sub(estimate.into())? / 2) as u8;
         }
-        core.slack = [u8::MAX / 2; _]; // Lanes beyond the views are never tight.
-        for (slack, estimate) in
-            core.slack.iter_mut().zip(guide.estimates(&placements)).take(guide.views)
-        {
-            *slack = (allowance.checked_sub(estimate.into())? / 2) as u8;
-        }
-        core.tight = self.cpu.decrement(&mut core.slack, 0);
-        Some(Node { placements, core })
+        node.core.review(self.cpu);
+        Some(node)
     }
 }
 

@@ -1,8 +1,11 @@
 //! A node of the guided search, and the moves out of it.
 
+use std::hint::select_unpredictable;
+
 use crate::budget::limits::MAX_TABLE_CELLS;
 use crate::search::ida::subtrees::Prefix;
-use crate::tables::cpu::Lanes;
+use crate::search::ida::walker::Horizon;
+use crate::tables::cpu::{Cpu, Lanes};
 use crate::tables::{Guide, PerCell, Placement, State};
 
 /// A board, with all that is known about it. Children are copies, so there is no undoing.
@@ -24,7 +27,9 @@ pub(super) struct Core {
     pub slack: Lanes,
     /// The directions that led here, packed.
     trail: [u8; TRAIL_BYTES],
-    /// The views without slack.
+    /// The views that are still followed. The placements and slack of the others are stale.
+    pub live: u32,
+    /// The live views without slack.
     pub tight: u32,
     pub state: State,
     pub depth: u8,
@@ -34,7 +39,7 @@ pub(super) struct Core {
 }
 
 /// What is left of two cache lines.
-const TRAIL_BYTES: usize = 52;
+const TRAIL_BYTES: usize = 48;
 
 impl Core {
     pub fn new(board: PerCell, blank: usize, guide: &Guide) -> Self {
@@ -42,6 +47,7 @@ impl Core {
             board,
             slack: Lanes::default(),
             trail: [0; _],
+            live: u32::MAX >> (u32::BITS as usize - guide.views),
             tight: 0,
             state: guide.automaton.start(blank),
             depth: 0,
@@ -68,6 +74,44 @@ impl Core {
         self.trail[bit / 8] |= step.direction << (bit % 8);
         self.board.swap(cell(step.from), cell(step.to));
         (self.blank, self.state, self.depth) = (step.from, step.state, self.depth + 1);
+    }
+
+    /// Whether a move that leads `uphill` in those views stays within the bound.
+    #[inline(always)]
+    pub fn allows(&self, uphill: u32) -> bool {
+        uphill & self.tight == 0
+    }
+
+    /// Takes slack from the views in which the last move, which was allowed, led `uphill`.
+    #[inline(always)]
+    pub fn climb(&mut self, cpu: impl Cpu, uphill: u32, horizon: Horizon) {
+        if u64::from(self.depth) == horizon.overshoot_depth {
+            self.slack = self.slack.map(|slack| slack + 1);
+        }
+        cpu.decrement(&mut self.slack, uphill & self.live);
+        self.review(cpu);
+    }
+
+    /// Drops, for this node's whole subtree, each view that has enough stricter rivals.
+    ///
+    /// Subtrees with little slack are small, and such a view would seldom prune in them. Any one
+    /// view is a lower bound, so this can cost nodes but never a solution.
+    #[inline(always)]
+    pub fn review(&mut self, cpu: impl Cpu) {
+        const ENOUGH_VIEWS: u32 = 6;
+        const LITTLE_SLACK: u8 = 2;
+        for slack in (0..=LITTLE_SLACK).rev() {
+            let strict = cpu.at_most(&self.slack, slack) & self.live;
+            self.live =
+                select_unpredictable(strict.count_ones() >= ENOUGH_VIEWS, strict, self.live);
+        }
+        self.tight = cpu.at_most(&self.slack, 0) & self.live;
+    }
+
+    /// The tight views if there are any, or else all that are live.
+    #[inline(always)]
+    pub fn strictest_views(&self) -> u32 {
+        select_unpredictable(self.tight == 0, self.live, self.tight)
     }
 
     pub fn prefix(&self) -> Prefix {

@@ -1,18 +1,19 @@
 //! The hot loop, which expands a batch of nodes at a time.
 //!
-//! Nearly every look-up misses the cache. So each stage first works out where all its entries lie
-//! and asks for them, and only then reads any. Lists grow by a condition rather than under a
-//! branch, which could not be predicted.
+//! Whether a move survives cannot be predicted, so lists grow by a condition, not under a branch.
+
+use std::slice;
 
 use super::Root;
-use super::node::{Node, Step};
+use super::node::Node;
+use super::probe::{Prober, Trial};
 use crate::search::ida::subtrees::Subtrees;
 use crate::search::ida::walker::{Harvest, Horizon, Stack};
 use crate::tables::cpu::{Cpu, prefetch};
-use crate::tables::{Guide, Open, PRUNED, Placement, Regions};
+use crate::tables::{Guide, PRUNED};
 
 /// Nodes expanded together.
-const BATCH: usize = 16;
+const BATCH: usize = 32;
 
 /// A stack of nodes. They stay where they were written, and only their indices move.
 pub(super) struct Batches<C, const PARTS: usize> {
@@ -26,36 +27,19 @@ pub(super) struct Batches<C, const PARTS: usize> {
 /// The work in hand on one batch.
 struct Bench<'g, const PARTS: usize> {
     guide: &'g Guide,
-    lookups: [Open<'g>; PARTS],
+    prober: Prober<'g, PARTS>,
     parents: Vec<usize>,
-    /// Each with the node that it leaves, and later with the node that it makes.
-    steps: Vec<(usize, Step)>,
-    placements: Vec<Placement>,
-    /// For each look-up under way: its lookup, its regions, and then its entry.
-    probes: Vec<Probe<'g>>,
-}
-
-#[derive(Clone, Copy)]
-struct Probe<'g> {
-    lookup: usize,
-    regions: Regions<'g>,
-    entry: &'g u8,
+    trials: Vec<Trial>,
 }
 
 impl<C: Cpu, const PARTS: usize> Stack for Batches<C, PARTS> {
     fn expand(&mut self, todo: &mut Subtrees, effort: u64, harvest: &mut Harvest) -> bool {
         let guide = self.root.guide.clone();
-        let most_steps = BATCH * guide.grid.steps().len();
         let mut bench = Bench {
             guide: &guide,
-            lookups: guide.open(),
+            prober: Prober::new(&guide),
             parents: Vec::with_capacity(BATCH),
-            steps: vec![Default::default(); most_steps],
-            placements: vec![Placement::default(); most_steps],
-            probes: vec![
-                Probe { lookup: 0, regions: Regions::NONE, entry: &0 };
-                most_steps * guide.views
-            ],
+            trials: vec![Trial::default(); BATCH * guide.grid.steps().len()],
         };
         harvest.profile.resize(1 << u8::BITS, 0);
         self.root.cpu.run(
@@ -66,7 +50,7 @@ impl<C: Cpu, const PARTS: usize> Stack for Batches<C, PARTS> {
                     if self.stack.len() < BATCH
                         && let Some(prefix) = todo.0.pop()
                     {
-                        self.admit(&prefix, &bench, harvest);
+                        self.admit(&prefix, &mut bench, harvest);
                         spent += prefix.len() as u64;
                     } else if self.stack.is_empty() {
                         break;
@@ -107,30 +91,33 @@ impl<C: Cpu, const PARTS: usize> Batches<C, PARTS> {
     fn expand_batch(&mut self, bench: &mut Bench<PARTS>, harvest: &mut Harvest) -> u64 {
         bench.parents.clear();
         bench.parents.extend(self.stack.drain(self.stack.len().saturating_sub(BATCH)..));
-        let steps = self.list_steps(bench, harvest);
-        let steps = self.keep_steps_that_one_view_allows(bench, steps);
-        self.make_children(bench, steps);
-        self.ask_for_entries(bench, steps);
+        let count = self.list_trials(bench, harvest);
+        let count = self.keep_trials_that_one_view_allows(bench, count);
+        self.make_children(bench, count);
         self.free.extend(&bench.parents);
-        self.keep_children_that_all_views_allow(bench, steps, harvest);
+        self.keep_children_that_all_views_allow(&bench.trials[..count], harvest);
         harvest.nodes += bench.parents.len() as u64;
         bench.parents.len() as u64
     }
 
     /// Lists the moves that the automaton allows.
     #[inline(always)]
-    fn list_steps(&self, bench: &mut Bench<PARTS>, harvest: &mut Harvest) -> usize {
-        let (guide, steps) = (bench.guide, &mut bench.steps[..]);
+    fn list_trials(&self, bench: &mut Bench<PARTS>, harvest: &mut Harvest) -> usize {
+        let (guide, trials) = (bench.guide, &mut bench.trials[..]);
         let (rows, directions) = (guide.automaton.rows(), guide.grid.steps().len());
         let mut count = 0;
-        for &parent in &bench.parents {
-            let core = &self.nodes[parent].core;
+        for &node in &bench.parents {
+            let core = &self.nodes[node].core;
             let is_within_bound =
                 (u64::from(core.depth) < self.horizon.overshoot_depth) | (core.tight == 0);
             harvest.profile[usize::from(core.depth)] += u64::from(is_within_bound);
+            let strictest = guide.lookups_in(core.strictest_views());
             for (direction, &state) in rows[core.state as usize..][..directions].iter().enumerate()
             {
-                steps[count] = (parent, core.step(guide, direction as u8, state));
+                let step = core.step(guide, direction as u8, state);
+                let lookups = strictest & guide.lookups_of(step.tile);
+                let pending = lookups & lookups.wrapping_neg();
+                trials[count] = Trial { node, step, pending, uphill: 0 };
                 count += usize::from(state != PRUNED);
             }
         }
@@ -139,118 +126,58 @@ impl<C: Cpu, const PARTS: usize> Batches<C, PARTS> {
 
     /// Most moves fail, and a view without slack usually shows it in one look-up.
     #[inline(always)]
-    fn keep_steps_that_one_view_allows(&self, bench: &mut Bench<PARTS>, count: usize) -> usize {
-        let (nodes, steps) = (&self.nodes[..], &mut bench.steps[..count]);
-        let (placements, probes) = (&mut bench.placements[..count], &mut bench.probes[..count]);
-        for index in 0..count {
-            let (parent, step) = (&nodes[steps[index].0], steps[index].1);
-            let view = parent.core.tight.trailing_zeros() as usize;
-            let lookup = bench.guide.lookup_in_view(step.tile, view) % PARTS;
-            probes[index].lookup = lookup;
-            (placements[index], probes[index].regions) = bench.lookups[lookup].slide(
-                parent.placements[lookup],
-                step.source(),
-                step.target(),
-            );
-        }
-        for (index, Probe { lookup, regions, entry }) in probes.iter_mut().enumerate() {
-            *entry = bench.lookups[*lookup % PARTS].entry(
-                &placements[index],
-                *regions,
-                steps[index].1.source(),
-            );
-        }
+    fn keep_trials_that_one_view_allows(&self, bench: &mut Bench<PARTS>, count: usize) -> usize {
+        let trials = &mut bench.trials[..count];
+        bench.prober.probe(trials, &self.nodes);
         let mut kept = 0;
         for index in 0..count {
-            let is_uphill = placements[index].settle(*probes[index].entry);
-            steps[kept] = steps[index];
-            kept += usize::from(!is_uphill | (nodes[steps[index].0].core.tight == 0));
+            let trial = trials[index];
+            trials[kept] = trial;
+            kept += usize::from(self.nodes[trial.node].core.allows(trial.uphill));
         }
         kept
     }
 
-    /// Makes each step in a copy of its node, and asks for the entries that will settle it.
+    /// Makes each trial's step in a copy of its node, with the look-ups of all live views.
     #[inline(always)]
     fn make_children(&mut self, bench: &mut Bench<PARTS>, count: usize) {
-        let (guide, mut probes) = (bench.guide, &mut bench.probes[..]);
+        let (guide, trials) = (bench.guide, &mut bench.trials[..count]);
         let rows = guide.automaton.rows();
-        for (node, step) in &mut bench.steps[..count] {
-            let (index, step) = (self.allocate(), *step);
+        for Trial { node, step, pending, .. } in &mut *trials {
+            let index = self.allocate();
             let [parent, child] = self.nodes.get_disjoint_mut([*node, index]).expect("a free node");
             *node = index;
-            child.placements = parent.placements;
-            child.core = parent.core;
-            child.core.slide(step);
+            *child = *parent;
+            child.core.slide(*step);
             prefetch(&rows[step.state as usize]);
-            let mine;
-            let lookups = guide.lookups_of(step.tile);
-            (mine, probes) = probes.split_at_mut(lookups.len());
-            for (&lookup, probe) in lookups.iter().zip(mine) {
-                let lookup = usize::from(lookup) % PARTS;
-                (child.placements[lookup], probe.regions) = bench.lookups[lookup].slide(
-                    parent.placements[lookup],
-                    step.source(),
-                    step.target(),
-                );
-            }
+            *pending = guide.lookups_in(parent.core.live) & guide.lookups_of(step.tile);
+        }
+        for probe in bench.prober.probe(trials, &self.nodes) {
+            self.nodes[trials[probe.trial()].node].placements[probe.lookup()] = probe.placement;
         }
     }
 
     #[inline(always)]
-    fn ask_for_entries(&self, bench: &mut Bench<PARTS>, count: usize) {
-        let mut probes = &mut bench.probes[..];
-        for &(index, step) in &bench.steps[..count] {
-            let (placements, lookups) =
-                (&self.nodes[index].placements, bench.guide.lookups_of(step.tile));
-            let mine;
-            (mine, probes) = probes.split_at_mut(lookups.len());
-            for (&lookup, probe) in lookups.iter().zip(mine) {
-                let lookup = usize::from(lookup) % PARTS;
-                probe.entry =
-                    bench.lookups[lookup].entry(&placements[lookup], probe.regions, step.source());
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn keep_children_that_all_views_allow(
-        &mut self,
-        bench: &Bench<PARTS>,
-        count: usize,
-        harvest: &mut Harvest,
-    ) {
-        let mut probes = &bench.probes[..];
-        for &(index, step) in &bench.steps[..count] {
-            let Node { placements, core } = &mut self.nodes[index];
-            let mine;
-            let lookups = bench.guide.lookups_of(step.tile);
-            (mine, probes) = probes.split_at(lookups.len());
-            let mut uphill = 0;
-            for (&lookup, probe) in lookups.iter().zip(mine) {
-                let lookup = usize::from(lookup) % PARTS;
-                uphill |= bench.lookups[lookup].views
-                    * u32::from(placements[lookup].settle(*probe.entry));
-            }
-            if uphill & core.tight != 0 {
-                self.free.push(index);
+    fn keep_children_that_all_views_allow(&mut self, trials: &[Trial], harvest: &mut Harvest) {
+        for &Trial { node, uphill, .. } in trials {
+            let core = &mut self.nodes[node].core;
+            if !core.allows(uphill) {
+                self.free.push(node);
                 continue;
             }
-            if u64::from(core.depth) == self.horizon.overshoot_depth {
-                core.slack = core.slack.map(|slack| slack + 1);
-            }
-            core.tight = self.root.cpu.decrement(&mut core.slack, uphill);
+            core.climb(self.root.cpu, uphill, self.horizon);
             if u64::from(core.depth) >= self.horizon.bound && core.board == self.root.goal {
                 harvest.offer(core.prefix());
-                self.free.push(index);
+                self.free.push(node);
             } else {
-                self.stack.push(index);
+                self.stack.push(node);
             }
         }
     }
 
     #[inline(always)]
-    fn admit(&mut self, prefix: &[u8], bench: &Bench<PARTS>, harvest: &mut Harvest) {
-        match self.root.descend(prefix, self.horizon, &bench.lookups) {
+    fn admit(&mut self, prefix: &[u8], bench: &mut Bench<PARTS>, harvest: &mut Harvest) {
+        match self.descend(prefix, bench) {
             Some(node) if node.core.board == self.root.goal => harvest.offer(prefix.to_vec()),
             Some(node) => {
                 let index = self.allocate();
@@ -259,6 +186,30 @@ impl<C: Cpu, const PARTS: usize> Batches<C, PARTS> {
             }
             None => {}
         }
+    }
+
+    /// The node at the end of `prefix`, just as the search would make it, unless it is pruned.
+    #[inline(always)]
+    fn descend(&self, prefix: &[u8], bench: &mut Bench<PARTS>) -> Option<Node<PARTS>> {
+        let (guide, mut node) = (bench.guide, self.root.within(self.horizon)?);
+        for &direction in prefix {
+            let state = guide.automaton.rows()[node.core.state as usize + usize::from(direction)];
+            if state == PRUNED {
+                return None;
+            }
+            let step = node.core.step(guide, direction, state);
+            let pending = guide.lookups_in(node.core.live) & guide.lookups_of(step.tile);
+            let mut trial = Trial { node: 0, step, pending, uphill: 0 };
+            for probe in bench.prober.probe(slice::from_mut(&mut trial), slice::from_ref(&node)) {
+                node.placements[probe.lookup()] = probe.placement;
+            }
+            if !node.core.allows(trial.uphill) {
+                return None;
+            }
+            node.core.slide(step);
+            node.core.climb(self.root.cpu, trial.uphill, self.horizon);
+        }
+        Some(node)
     }
 
     #[inline(always)]
