@@ -72,3 +72,22 @@ fn tables_are_built_listed_and_cleared() {
     tables(&["clear"]);
     tables(&["list"]).prints("");
 }
+
+#[test]
+fn each_damaged_table_file_is_rebuilt() {
+    let cache = tempfile::tempdir().unwrap();
+    let folder = cache.path().to_str().unwrap();
+    let build = || run(&["tables", "build", "--shape", "3x3", "--cache-dir", folder]).exits(0);
+    let built = build();
+    assert!(built.column(3).len() > 2);
+    for file in built.column(3) {
+        let sound = std::fs::read(file).unwrap();
+        let mut flipped = sound.clone();
+        flipped[sound.len() / 2] ^= 1;
+        for damaged in [&flipped[..], &sound[..sound.len() - 8]] {
+            std::fs::write(file, damaged).unwrap();
+            assert!(build().stderr.contains("will be rebuilt"), "{file}");
+            assert!(std::fs::read(file).unwrap() == sound, "{file}");
+        }
+    }
+}

@@ -5,6 +5,7 @@
 #[path = "../daemon/client.rs"]
 mod client;
 mod mock;
+mod operator;
 #[allow(dead_code, reason = "only its boards are needed here")]
 #[path = "../daemon/oracle.rs"]
 mod oracle;
@@ -271,4 +272,26 @@ async fn credentials_and_tls_reach_the_broker_and_no_log() {
     let help =
         command(BINARY).args(["worker", "--help"]).env("SLIDED_NATS", &right).output().unwrap();
     assert!(help.status.success() && !String::from_utf8_lossy(&help.stdout).contains("sesame"));
+}
+
+#[tokio::test]
+async fn a_creds_file_opens_a_broker_that_an_operator_runs() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = |name: &str, text: String| {
+        fs::write(folder.path().join(name), text).unwrap();
+        folder.path().join(name).display().to_string()
+    };
+    let [account, other_account] = [(); 2].map(|()| nkeys::KeyPair::new_account());
+    let broker = Broker::start(&["-c", &file("broker.conf", operator::broker_config(&account))]);
+    let ours = file("ours.creds", operator::credentials(&account));
+    let foreign = file("foreign.creds", operator::credentials(&other_account));
+
+    let url = broker.url();
+    let flags = |file| ["--nats", &url, "--nats-credentials", file];
+    assert!(Setup::new(&flags(&foreign)).refusal().contains("cannot use the broker"));
+    let daemon = Daemon::start(&[&flags(&ours)[..], &["--threads=1", MEMORY]].concat());
+    let workers = vec![worker(&flags(&ours))];
+    let cluster = Cluster { workers, client: connect(&daemon).await, daemon, broker };
+    cluster.search_for_ever().await;
+    cluster.all_contribute().await;
 }
