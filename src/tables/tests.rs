@@ -207,6 +207,15 @@ fn congruent_goals_share_their_tables() {
 }
 
 #[test]
+fn tuned_plans_fit_a_search_whole_from_any_corner() {
+    for (shape, corners, views) in [("5x5", [0, 4, 24], 32), ("3x3x3", [0, 8, 26], 30)] {
+        for home in corners {
+            assert_eq!(ladder(shape, home).pop().unwrap().views, views, "{shape}, {home}");
+        }
+    }
+}
+
+#[test]
 fn any_damage_to_any_file_is_mended() {
     let folder = tempfile::tempdir().unwrap();
     let cache = Cache::new(folder.path().to_owned());
