@@ -216,6 +216,14 @@ fn tuned_plans_fit_a_search_whole_from_any_corner() {
 }
 
 #[test]
+fn a_small_budget_gets_large_patterns_too() {
+    for shape in ["5x5", "3x3x3"] {
+        let strongest = ladder(shape, 0).into_iter().rfind(|plan| plan.bytes() < 80 << 20).unwrap();
+        assert_eq!(strongest.tables[0].0.tiles(), 6, "{shape}");
+    }
+}
+
+#[test]
 fn any_damage_to_any_file_is_mended() {
     let folder = tempfile::tempdir().unwrap();
     let cache = Cache::new(folder.path().to_owned());
