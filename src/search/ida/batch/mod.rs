@@ -64,7 +64,7 @@ impl<C: Cpu, const PARTS: usize> Root<C, PARTS> {
     fn within(&self, horizon: Horizon) -> Option<Node<PARTS>> {
         let mut node = self.node;
         let estimates = self.guide.estimates(&node.placements);
-        for (slack, estimate) in node.core.slack.iter_mut().zip(estimates) {
+        for (slack, &estimate) in node.core.slack.iter_mut().zip(&estimates[..self.guide.views]) {
             *slack = (horizon.limit_at(0).checked_sub(estimate.into())? / 2) as u8;
         }
         node.core.review(self.cpu);

@@ -27,7 +27,7 @@ pub(super) struct Core {
     pub slack: Lanes,
     /// The directions that led here, packed.
     trail: [u8; TRAIL_BYTES],
-    /// The views that are still followed. The placements and slack of the others are stale.
+    /// The views that are still followed. Only their slack and their placements are up to date.
     pub live: u32,
     /// The live views without slack.
     pub tight: u32,
@@ -86,20 +86,22 @@ impl Core {
     #[inline(always)]
     pub fn climb(&mut self, cpu: impl Cpu, uphill: u32, horizon: Horizon) {
         if u64::from(self.depth) == horizon.overshoot_depth {
+            // From here on the bound is 2 higher, which is one more move uphill.
             self.slack = self.slack.map(|slack| slack + 1);
         }
         cpu.decrement(&mut self.slack, uphill & self.live);
         self.review(cpu);
     }
 
-    /// Drops, for this node's whole subtree, each view that has enough stricter rivals.
+    /// Once enough views have little slack, drops those with more for this node's whole subtree.
     ///
-    /// Subtrees with little slack are small, and such a view would seldom prune in them. Any one
-    /// view is a lower bound, so this can cost nodes but never a solution.
+    /// That subtree is small, and they would seldom prune in it. Any one view is a lower bound, so
+    /// this can cost nodes but never a solution.
     #[inline(always)]
     pub fn review(&mut self, cpu: impl Cpu) {
         const ENOUGH_VIEWS: u32 = 6;
         const LITTLE_SLACK: u8 = 2;
+        // The least slack that enough views reach has the last word.
         for slack in (0..=LITTLE_SLACK).rev() {
             let strict = cpu.at_most(&self.slack, slack) & self.live;
             self.live =

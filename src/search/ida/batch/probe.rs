@@ -3,17 +3,19 @@
 //! Most look-ups miss the cache twice: for the blank's region, and for the entry. So each stage
 //! asks for all that the next one will read.
 
+use std::hint::select_unpredictable;
+
 use super::node::{Node, Step};
 use crate::tables::{Guide, Lookups, Open, Placement, Regions};
 
 /// A step that is being tried.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Trial {
-    /// The index of the node that it leaves, and later of the node that it makes.
-    pub node: usize,
+    /// The index of the node that it leaves.
+    pub parent: usize,
     pub step: Step,
-    /// The lookups that it has yet to be put to.
-    pub pending: Lookups,
+    /// The lookups to put it to.
+    pub lookups: Lookups,
     /// The views in which it has been seen to lead uphill.
     pub uphill: u32,
 }
@@ -52,10 +54,11 @@ impl<'g, const PARTS: usize> Prober<'g, PARTS> {
         Self { lookups: guide.open(), probes: Vec::new() }
     }
 
-    /// Makes the pending look-ups of each trial, which must have at least one.
+    /// Makes the look-ups of each trial, which must have at least one.
     #[inline(always)]
     pub fn probe(&mut self, trials: &mut [Trial], nodes: &[Node<PARTS>]) -> &[Probe<'g>] {
-        let count = trials.iter().map(|trial| trial.pending.count_ones() as usize).sum();
+        debug_assert!(trials.iter().all(|trial| trial.lookups != 0));
+        let count = trials.iter().map(|trial| trial.lookups.count_ones() as usize).sum();
         if self.probes.len() < count {
             let (placement, regions) = (Placement::default(), Regions::NONE);
             let filler = Probe { placement, regions, entry: &0, trial: 0, lookup: 0, blank: 0 };
@@ -64,17 +67,20 @@ impl<'g, const PARTS: usize> Prober<'g, PARTS> {
         let probes = &mut self.probes[..count];
 
         // One flat loop, for the end of each trial's look-ups could not be predicted.
-        let mut index = 0;
+        let (mut index, mut done) = (0, 0);
         for probe in &mut *probes {
-            let Trial { node, step, pending, .. } = &mut trials[index];
-            let lookup = pending.trailing_zeros() as usize;
-            let before = nodes[*node].placements[lookup];
+            let Trial { parent, step, lookups, .. } = trials[index];
+            let left = lookups & !done;
+            let lookup = left.trailing_zeros() as usize;
+            let before = nodes[parent].placements[lookup];
             (probe.placement, probe.regions) =
                 self.lookups[lookup].slide(before, step.source(), step.target());
             (probe.trial, probe.lookup, probe.blank) =
                 (index as u16, lookup as u8, step.source() as u8);
-            *pending &= *pending - 1;
-            index += usize::from(*pending == 0);
+            let is_last = left & (left - 1) == 0;
+            let up_to_this_one = left ^ (left - 1);
+            done = select_unpredictable(is_last, 0, up_to_this_one);
+            index += usize::from(is_last);
         }
         for probe in &mut *probes {
             let lookup = &self.lookups[probe.lookup()];

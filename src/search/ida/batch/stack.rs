@@ -10,7 +10,7 @@ use super::probe::{Prober, Trial};
 use crate::search::ida::subtrees::Subtrees;
 use crate::search::ida::walker::{Harvest, Horizon, Stack};
 use crate::tables::cpu::{Cpu, prefetch};
-use crate::tables::{Guide, PRUNED};
+use crate::tables::{Guide, Lookups, PRUNED};
 
 /// Nodes expanded together.
 const BATCH: usize = 32;
@@ -30,6 +30,8 @@ struct Bench<'g, const PARTS: usize> {
     prober: Prober<'g, PARTS>,
     parents: Vec<usize>,
     trials: Vec<Trial>,
+    /// For each trial that got so far, the node that it makes.
+    children: Vec<usize>,
 }
 
 impl<C: Cpu, const PARTS: usize> Stack for Batches<C, PARTS> {
@@ -40,6 +42,7 @@ impl<C: Cpu, const PARTS: usize> Stack for Batches<C, PARTS> {
             prober: Prober::new(&guide),
             parents: Vec::with_capacity(BATCH),
             trials: vec![Trial::default(); BATCH * guide.grid.steps().len()],
+            children: Vec::new(),
         };
         harvest.profile.resize(1 << u8::BITS, 0);
         self.root.cpu.run(
@@ -95,7 +98,7 @@ impl<C: Cpu, const PARTS: usize> Batches<C, PARTS> {
         let count = self.keep_trials_that_one_view_allows(bench, count);
         self.make_children(bench, count);
         self.free.extend(&bench.parents);
-        self.keep_children_that_all_views_allow(&bench.trials[..count], harvest);
+        self.keep_children_that_all_views_allow(bench, harvest);
         harvest.nodes += bench.parents.len() as u64;
         bench.parents.len() as u64
     }
@@ -106,8 +109,8 @@ impl<C: Cpu, const PARTS: usize> Batches<C, PARTS> {
         let (guide, trials) = (bench.guide, &mut bench.trials[..]);
         let (rows, directions) = (guide.automaton.rows(), guide.grid.steps().len());
         let mut count = 0;
-        for &node in &bench.parents {
-            let core = &self.nodes[node].core;
+        for &parent in &bench.parents {
+            let core = &self.nodes[parent].core;
             let is_within_bound =
                 (u64::from(core.depth) < self.horizon.overshoot_depth) | (core.tight == 0);
             harvest.profile[usize::from(core.depth)] += u64::from(is_within_bound);
@@ -115,9 +118,8 @@ impl<C: Cpu, const PARTS: usize> Batches<C, PARTS> {
             for (direction, &state) in rows[core.state as usize..][..directions].iter().enumerate()
             {
                 let step = core.step(guide, direction as u8, state);
-                let lookups = strictest & guide.lookups_of(step.tile);
-                let pending = lookups & lookups.wrapping_neg();
-                trials[count] = Trial { node, step, pending, uphill: 0 };
+                let lookups = first_of(strictest & guide.lookups_of(step.tile));
+                trials[count] = Trial { parent, step, lookups, uphill: 0 };
                 count += usize::from(state != PRUNED);
             }
         }
@@ -133,7 +135,7 @@ impl<C: Cpu, const PARTS: usize> Batches<C, PARTS> {
         for index in 0..count {
             let trial = trials[index];
             trials[kept] = trial;
-            kept += usize::from(self.nodes[trial.node].core.allows(trial.uphill));
+            kept += usize::from(self.nodes[trial.parent].core.allows(trial.uphill));
         }
         kept
     }
@@ -143,23 +145,25 @@ impl<C: Cpu, const PARTS: usize> Batches<C, PARTS> {
     fn make_children(&mut self, bench: &mut Bench<PARTS>, count: usize) {
         let (guide, trials) = (bench.guide, &mut bench.trials[..count]);
         let rows = guide.automaton.rows();
-        for Trial { node, step, pending, .. } in &mut *trials {
-            let index = self.allocate();
-            let [parent, child] = self.nodes.get_disjoint_mut([*node, index]).expect("a free node");
-            *node = index;
+        bench.children.clear();
+        for Trial { parent, step, lookups, .. } in &mut *trials {
+            let child = self.allocate();
+            bench.children.push(child);
+            let [parent, child] =
+                self.nodes.get_disjoint_mut([*parent, child]).expect("a free node");
             *child = *parent;
             child.core.slide(*step);
             prefetch(&rows[step.state as usize]);
-            *pending = guide.lookups_in(parent.core.live) & guide.lookups_of(step.tile);
+            *lookups = guide.lookups_in(parent.core.live) & guide.lookups_of(step.tile);
         }
         for probe in bench.prober.probe(trials, &self.nodes) {
-            self.nodes[trials[probe.trial()].node].placements[probe.lookup()] = probe.placement;
+            self.nodes[bench.children[probe.trial()]].placements[probe.lookup()] = probe.placement;
         }
     }
 
     #[inline(always)]
-    fn keep_children_that_all_views_allow(&mut self, trials: &[Trial], harvest: &mut Harvest) {
-        for &Trial { node, uphill, .. } in trials {
+    fn keep_children_that_all_views_allow(&mut self, bench: &Bench<PARTS>, harvest: &mut Harvest) {
+        for (&node, &Trial { uphill, .. }) in bench.children.iter().zip(&bench.trials) {
             let core = &mut self.nodes[node].core;
             if !core.allows(uphill) {
                 self.free.push(node);
@@ -198,8 +202,8 @@ impl<C: Cpu, const PARTS: usize> Batches<C, PARTS> {
                 return None;
             }
             let step = node.core.step(guide, direction, state);
-            let pending = guide.lookups_in(node.core.live) & guide.lookups_of(step.tile);
-            let mut trial = Trial { node: 0, step, pending, uphill: 0 };
+            let lookups = guide.lookups_in(node.core.live) & guide.lookups_of(step.tile);
+            let mut trial = Trial { parent: 0, step, lookups, uphill: 0 };
             for probe in bench.prober.probe(slice::from_mut(&mut trial), slice::from_ref(&node)) {
                 node.placements[probe.lookup()] = probe.placement;
             }
@@ -223,4 +227,9 @@ impl<C: Cpu, const PARTS: usize> Batches<C, PARTS> {
     fn subtrees_of(&self, indices: &[usize]) -> Subtrees {
         Subtrees(indices.iter().map(|&index| self.nodes[index].core.prefix()).collect())
     }
+}
+
+#[inline(always)]
+fn first_of(lookups: Lookups) -> Lookups {
+    lookups & lookups.wrapping_neg()
 }
