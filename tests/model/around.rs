@@ -64,11 +64,12 @@ fn verdicts_give_the_excess_in_every_notation() {
 
 #[test]
 fn an_excess_over_a_mere_bound_says_so() {
-    let (engine, puzzle) = (engine(), puzzle("3x3", "8 6 7 2 5 4 3 0 1", LAST));
-    let solution = engine.solve(&puzzle, Limits::default()).solution.unwrap();
+    let puzzle = puzzle("3x3", "8 6 7 2 5 4 3 0 1", LAST);
+    let solution = engine().solve(&puzzle, Limits::default()).solution.unwrap();
     let moves = solution.moves().map(|next| next.tile()).join(" ");
+    // Another engine, for the first may by now hold a table that knows the distance outright.
     let verdict =
-        engine.verify(&puzzle, &moves, None, Some(Limits::default().with_nodes(0))).unwrap();
+        engine().verify(&puzzle, &moves, None, Some(Limits::default().with_nodes(0))).unwrap();
     assert!(verdict.excess > Some(0) && !verdict.excess_is_exact);
 }
 
