@@ -95,10 +95,11 @@ pub fn scaling(suite: &Suite) {
 
 pub fn eighty(suite: &Suite) {
     let hardest = Set::published(suite, "fifteen-80-moves.tsv", "4x4", "last");
-    match hardest.zip(Set::princeton(suite, &[78, 80])) {
-        Some(sets) => <[Set; 2]>::from(sets).iter().for_each(|set| prove_one_by_one(suite, set)),
-        None => println!("Needs --data."),
-    }
+    let (Some(hardest), Some(princeton)) = (hardest, Set::princeton(suite, &[78, 80])) else {
+        return println!("Needs --data.");
+    };
+    prove_one_by_one(suite, &hardest);
+    prove_one_by_one(suite, &princeton);
 }
 
 pub fn cubes(suite: &Suite) {

@@ -35,6 +35,13 @@ fn solve(board: Classic, guide: Option<Arc<Guide>>) -> (u64, u64) {
     finish(&Ida::new(board, guide, &bounds), &bounds)
 }
 
+/// Solves about `samples` of the boards, the farthest first.
+fn assert_finds_distances(boards: &[(Classic, u64)], samples: usize, guide: Option<Arc<Guide>>) {
+    for (board, distance) in boards.iter().rev().step_by(boards.len() / samples) {
+        assert_eq!(solve(board.clone(), guide.clone()), (*distance, *distance), "{board:?}");
+    }
+}
+
 #[test]
 fn linear_conflicts_never_overestimate() {
     let whole = u64::MAX;
@@ -88,13 +95,7 @@ fn every_heuristic_agrees_with_breadth_first_search() {
     {
         let boards = boards_near_goal(shape, home, depth);
         for guide in guides(shape, home, 8 << 20).into_iter().map(Some).chain([None]) {
-            for (board, distance) in boards.iter().rev().step_by(boards.len() / 150) {
-                assert_eq!(
-                    solve(board.clone(), guide.clone()),
-                    (*distance, *distance),
-                    "{board:?}"
-                );
-            }
+            assert_finds_distances(&boards, 150, guide);
         }
     }
 }
@@ -102,11 +103,8 @@ fn every_heuristic_agrees_with_breadth_first_search() {
 #[test]
 fn dropping_views_loses_no_shortest_solution() {
     for (shape, home, depth) in [("3x3", 8, 31), ("3x4", 0, 22)] {
-        let (boards, guide) = (boards_near_goal(shape, home, depth), many_sided_guide(shape, home));
-        for (board, distance) in boards.iter().rev().step_by(boards.len() / 2000) {
-            let expected = (*distance, *distance);
-            assert_eq!(solve(board.clone(), Some(guide.clone())), expected, "{board:?}");
-        }
+        let boards = boards_near_goal(shape, home, depth);
+        assert_finds_distances(&boards, 2000, Some(many_sided_guide(shape, home)));
     }
 }
 

@@ -6,7 +6,7 @@ use crate::budget::limits::MAX_TABLE_CELLS;
 use crate::search::ida::subtrees::Prefix;
 use crate::search::ida::walker::Horizon;
 use crate::tables::cpu::{Cpu, Lanes};
-use crate::tables::{Guide, PerCell, Placement, State};
+use crate::tables::{Guide, Lookups, PerCell, Placement, State};
 
 /// A board, with all that is known about it. Children are copies, so there is no undoing.
 #[derive(Clone, Copy)]
@@ -65,6 +65,12 @@ impl Core {
     pub fn step(&self, guide: &Guide, direction: u8, state: State) -> Step {
         let from = guide.grid.steps()[usize::from(direction)][cell(self.blank)];
         Step { state, direction, tile: self.board[cell(from)], from, to: self.blank }
+    }
+
+    /// The lookups that `step` changes, and that a live view needs.
+    #[inline(always)]
+    pub fn live_lookups(&self, guide: &Guide, step: Step) -> Lookups {
+        guide.lookups_in(self.live) & guide.lookups_of(step.tile)
     }
 
     /// Makes a move in all but the heuristic.

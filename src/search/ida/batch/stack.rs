@@ -154,7 +154,7 @@ impl<C: Cpu, const PARTS: usize> Batches<C, PARTS> {
             *child = *parent;
             child.core.slide(*step);
             prefetch(&rows[step.state as usize]);
-            *lookups = guide.lookups_in(parent.core.live) & guide.lookups_of(step.tile);
+            *lookups = parent.core.live_lookups(guide, *step);
         }
         for probe in bench.prober.probe(trials, &self.nodes) {
             self.nodes[bench.children[probe.trial()]].placements[probe.lookup()] = probe.placement;
@@ -202,7 +202,7 @@ impl<C: Cpu, const PARTS: usize> Batches<C, PARTS> {
                 return None;
             }
             let step = node.core.step(guide, direction, state);
-            let lookups = guide.lookups_in(node.core.live) & guide.lookups_of(step.tile);
+            let lookups = node.core.live_lookups(guide, step);
             let mut trial = Trial { parent: 0, step, lookups, uphill: 0 };
             for probe in bench.prober.probe(slice::from_mut(&mut trial), slice::from_ref(&node)) {
                 node.placements[probe.lookup()] = probe.placement;
