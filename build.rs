@@ -1,17 +1,23 @@
 //! Compiles the proto, and tells the tests whether the published data sets are at hand.
 
-use std::error::Error;
-use std::path::PathBuf;
-use std::{env, fs};
+use std::env;
 
-use prost::Message;
-use tonic_prost_build::{Config, configure};
-
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() {
     println!("cargo::rerun-if-env-changed=SLIDED_TEST_DATA");
     if env::var_os("SLIDED_TEST_DATA").is_some() {
         println!("cargo::rustc-cfg=test_data");
     }
+    #[cfg(feature = "server")]
+    compile_proto().expect("the proto compiles");
+}
+
+#[cfg(feature = "server")]
+fn compile_proto() -> Result<(), Box<dyn std::error::Error>> {
+    use std::fs;
+    use std::path::PathBuf;
+
+    use prost::Message;
+    use tonic_prost_build::{Config, configure};
 
     println!("cargo::rerun-if-changed=proto");
     let descriptors = protox::compile(["slided/v1/solver.proto"], ["proto"])?;
@@ -22,12 +28,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     messages.enable_type_names();
     configure().build_server(false).compile_fds_with_config(descriptors.clone(), messages)?;
 
-    // Apart from the client, because only the server decodes with its own, wary codec.
+    // The server is generated apart from the client, because only it limits what it decodes.
     fs::create_dir_all(out.join("server"))?;
     configure()
         .build_client(false)
-        .extern_path(".slided.v1", "crate::grpc::pb")
-        .codec_path("crate::grpc::codec::WaryCodec")
+        .extern_path(".slided.v1", "crate::server::grpc::pb")
+        .codec_path("crate::server::grpc::codec::LimitedCodec")
         .out_dir(out.join("server"))
         .compile_fds(descriptors)?;
     Ok(())

@@ -32,41 +32,45 @@
 //!
 //! let error = "4 1 3\n7 2\n0 5 8".parse::<Board>().unwrap_err();
 //! assert_eq!(error.to_string(), "line 2, column 1: this row has 2 cells, but the first has 3");
+//! assert_eq!((error.line(), error.column()), (Some(2), Some(1)));
 //! # Ok::<(), slided::Invalid>(())
 //! ```
 //!
-//! # The work around a solve
+//! # What else the engine does
 //!
 //! | To | Use |
 //! |---|---|
+//! | Watch or cancel a solve, or get each shorter solution | [`Engine::start`], [`SolveHandle`] |
 //! | Tell a player the optimal next moves | [`Engine::hint`] |
 //! | Grade a list of moves | [`Engine::verify`] |
 //! | Make boards of a set difficulty from a seed | [`Engine::scramble`] |
 //! | Route one piece among equal ones, many times on one board | [`huarong`] |
 
-mod boards;
-mod budget;
-mod cli;
-#[cfg(feature = "cluster")]
-mod cluster;
-mod engine;
-mod grpc;
-pub mod huarong;
-mod jobs;
-mod notation;
-mod puzzle;
-mod render;
-mod search;
-mod store;
-mod tables;
+// Checkpoints, batches and the like have no caller but the command. Its build checks for dead code.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-pub use budget::Limits;
+#[cfg(feature = "cli")]
+mod cli;
+mod engine;
+pub mod huarong;
+mod notation;
+mod pdb;
+mod puzzle;
+#[cfg(feature = "cli")]
+mod render;
+mod runtime;
+mod search;
+#[cfg(feature = "server")]
+mod server;
+
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command_line;
-pub use engine::around::{Hint, IllegalMove, Scramble, Scrambled, Verdict};
-pub use engine::{Answer, Config, Engine, Outcome, StopCause};
+pub use engine::{Answer, Config, Engine, Outcome, Progress, SolveHandle, StopCause};
+pub use engine::{Hint, IllegalMove, Scramble, Scrambled, Verdict};
 pub use notation::MoveStyle;
 pub use puzzle::{Board, Content, Goal, Invalid, Move, Moves, Puzzle, Shape, Solution};
+pub use runtime::Limits;
 
 /// Keeps the manual's example compiling.
 #[cfg(doctest)]

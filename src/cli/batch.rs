@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use super::console::{self, Progress, say, say_notes};
 use super::exit::{Exit, Refusal};
 use super::input::Input;
-use crate::budget::limits::{ITEMS_READ_AHEAD, MAX_HELD_BYTES, QUICK_ITEM, QUICK_ITEMS_A_PLACE};
+use crate::cli::limits::{ITEMS_READ_AHEAD, MAX_HELD_BYTES, QUICK_ITEM, QUICK_ITEMS_A_PLACE};
 use crate::notation::{BatchReader, Expected, Item, Lines, Reading};
 use crate::puzzle::Invalid;
 

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::Level;
 
 use super::exit::Exit;
-use crate::budget::limits::REPEATED_SIGNAL;
+use crate::cli::limits::REPEATED_SIGNAL;
 
 /// The one progress bar. It is made when there is first some progress to show on a terminal.
 static BAR: OnceLock<Option<ProgressBar>> = OnceLock::new();

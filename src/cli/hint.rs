@@ -5,15 +5,15 @@ use std::io::Write;
 use anyhow::Context;
 use itertools::Itertools;
 
+use super::connect::{ServiceArgs, retry_while_queue_full};
 use super::console::{self, say};
 use super::exit::Exit;
+use super::follow::move_of;
 use super::input::{LimitArgs, PuzzleArgs, move_style};
-use super::job::move_of;
 use super::report::{JsonMove, setting};
-use super::service::{ServiceArgs, patiently};
-use crate::grpc::pb;
 use crate::notation::{MoveStyle, Reading};
 use crate::puzzle::Move;
+use crate::server::grpc::pb;
 
 const EXAMPLES: &str = "\
 The first line is the distance; each further line is one choice for the next move.
@@ -50,7 +50,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     let limits = Some(args.limits.or(limits).into());
     let request = pb::HintRequest { puzzle: Some((&puzzle).into()), limits };
     let hint = args.service.run(async |mut client| {
-        Ok(patiently(async || client.hint(request.clone()).await).await?.into_inner())
+        Ok(retry_while_queue_full(async || client.hint(request.clone()).await).await?.into_inner())
     })?;
     let outcome = hint.outcome().settled().context("the service sent no outcome")?;
     let moves: Vec<Move> = hint.moves.iter().map(|it| move_of(puzzle.shape(), it)).try_collect()?;

@@ -10,10 +10,10 @@ use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::console::{say, say_notes};
-use crate::budget::Limits;
-use crate::budget::limits::MAX_INPUT_BYTES;
+use crate::cli::limits::MAX_INPUT_BYTES;
 use crate::notation::{self, Format, GoalHint, Hints, MoveStyle, Reading};
 use crate::puzzle::{Goal, Invalid, Shape};
+use crate::runtime::Limits;
 
 /// A file, standard input, or the text itself.
 pub(super) struct Input {

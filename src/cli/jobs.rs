@@ -8,14 +8,14 @@ use itertools::Itertools;
 use serde::Serialize;
 use tonic::{Code, Status};
 
+use super::connect::run_remotely;
 use super::console::{self, Progress, or_dash, say};
 use super::exit::Exit;
-use super::job::{Finished, Follower, duration_of, state_name};
+use super::follow::{Finished, Follower, duration_of, state_name};
 use super::report::OutputArgs;
-use super::service::run_remotely;
-use crate::budget::limits::RECONNECT_DELAY;
-use crate::grpc::{self, Client, Event, Remote, pb};
+use crate::cli::limits::RECONNECT_DELAY;
 use crate::notation::Show;
+use crate::server::grpc::{self, Client, Event, Remote, pb};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -4,17 +4,18 @@
 //! Results go to stdout, and everything else to stderr.
 
 mod batch;
+mod connect;
 mod console;
 mod exit;
+mod follow;
 mod hint;
 mod input;
-mod job;
 mod jobs;
+pub(crate) mod limits;
 mod query;
 mod report;
 mod scramble;
 mod serve;
-mod service;
 mod solve;
 mod tables;
 mod verify;

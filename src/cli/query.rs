@@ -6,19 +6,19 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 
+use super::connect::{ServiceArgs, retry_while_queue_full};
 use super::console::{self, say, say_notes};
 use super::exit::Exit;
 use super::input::Input;
 use super::report;
-use super::service::{ServiceArgs, patiently};
-use crate::budget::limits::MAX_QUERIES;
-use crate::grpc::pb::query_moves_response::Kind;
-use crate::grpc::pb::route_answer::Answer;
-use crate::grpc::{Client, pb};
 use crate::huarong::Grid;
 use crate::notation::{self, Floor, Judge, JudgeQuery};
 use crate::puzzle::Step;
 use crate::render::Animation;
+use crate::server::grpc::pb::query_moves_response::Kind;
+use crate::server::grpc::pb::route_answer::Answer;
+use crate::server::grpc::{Client, pb};
+use crate::server::limits::MAX_QUERIES;
 
 const EXAMPLES: &str = "\
 The input is `rows columns queries`, the rows (1 movable, 0 fixed), and a line for each query:
@@ -106,7 +106,7 @@ impl LoadedBoard {
             let form = Some(pb::submit_board_request::Form::Grid(grid));
             client.submit_board(pb::SubmitBoardRequest { form }).await
         };
-        let id = patiently(submit).await?.into_inner().board_id;
+        let id = retry_while_queue_full(submit).await?.into_inner().board_id;
         Ok(Self { client, id })
     }
 
@@ -115,7 +115,7 @@ impl LoadedBoard {
             let queries = queries.iter().map(route_query).collect();
             self.client.query(pb::QueryRequest { board_id: self.id.clone(), queries }).await
         };
-        let answers = patiently(ask).await?.into_inner().answers;
+        let answers = retry_while_queue_full(ask).await?.into_inner().answers;
         ensure!(answers.len() == queries.len(), "the service left queries unanswered");
         Ok(answers)
     }
@@ -157,7 +157,7 @@ impl LoadedBoard {
         let query = Some(route_query(query));
         let request = pb::QueryMovesRequest { board_id: self.id.clone(), query };
         let ask = async || self.client.query_moves(request.clone()).await;
-        let mut replies = patiently(ask).await?.into_inner();
+        let mut replies = retry_while_queue_full(ask).await?.into_inner();
         while let Some(reply) = replies.message().await? {
             if let Some(Kind::Moves(chunk)) = reply.kind {
                 chunk.moves.iter().try_for_each(&mut take)?;

@@ -8,9 +8,9 @@ use serde::{Serialize, Serializer};
 
 use super::console::{self, counted, or_dash, say};
 use super::exit::Exit;
+use super::follow::{Finished, cause_name, duration_of};
 use super::input::move_style;
-use super::job::{Finished, cause_name, duration_of};
-use crate::budget::limits::MAX_ECHOED_CELLS;
+use crate::cli::limits::MAX_ECHOED_CELLS;
 use crate::engine::Outcome;
 use crate::notation::{MoveStyle, Show};
 use crate::puzzle::{Board, Goal, Move, Puzzle, Replay, Solution};

@@ -3,12 +3,12 @@
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 
+use super::connect::{ServiceArgs, retry_while_queue_full};
 use super::console::{self, say};
 use super::exit::Exit;
 use super::input::{GoalArgs, LimitArgs};
-use super::service::{ServiceArgs, patiently};
-use crate::budget::Limits;
-use crate::grpc::pb;
+use crate::runtime::Limits;
+use crate::server::grpc::pb;
 
 const EXAMPLES: &str = "\
 Boards are printed as `solve --batch` reads them; give it the same --goal.
@@ -63,7 +63,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         limits: Some(args.limits.or(Limits::default()).into()),
     };
     args.service.run(async |mut client| {
-        let boards = patiently(async || client.scramble(request.clone()).await).await?;
+        let boards =
+            retry_while_queue_full(async || client.scramble(request.clone()).await).await?;
         let (mut boards, mut out, mut exit) = (boards.into_inner(), console::results(), Exit::Done);
         while let Some(scrambled) = boards.message().await? {
             exit = exit.max(write(&mut out, &scrambled, args.json)?);

@@ -13,11 +13,11 @@ use tonic::transport::Identity;
 use tracing::{error, info, warn};
 use tracing_subscriber::EnvFilter;
 
-use super::service::EngineArgs;
-use crate::budget::limits::{DEFAULT_LISTEN, DEFAULT_MAX_JOBS, DEFAULT_RETENTION};
-use crate::grpc::{Access, Daemon, Token};
-use crate::jobs::Jobs;
-use crate::store::Store;
+use super::connect::EngineArgs;
+use crate::server::grpc::{Access, Daemon, Token};
+use crate::server::jobs::Jobs;
+use crate::server::limits::{DEFAULT_LISTEN, DEFAULT_MAX_JOBS, DEFAULT_RETENTION};
+use crate::server::store::Store;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -71,7 +71,7 @@ pub(super) struct Args {
 
     #[cfg(feature = "cluster")]
     #[command(flatten)]
-    broker: crate::cluster::BrokerArgs,
+    broker: crate::server::cluster::BrokerArgs,
 
     #[command(flatten)]
     log: LogArgs,
@@ -117,7 +117,7 @@ async fn serve(args: Args) -> anyhow::Result<()> {
     let jobs = Jobs::new(engine, Some(store.clone()), args.max_jobs as usize);
     #[cfg(feature = "cluster")]
     let jobs = match args.broker.connect().await? {
-        Some(broker) => jobs.with_assistant(crate::cluster::Lender::new(broker)),
+        Some(broker) => jobs.with_assistant(crate::server::cluster::Coordinator::new(broker)),
         None => jobs,
     };
     let daemon = Daemon::new(jobs, store, access)?;

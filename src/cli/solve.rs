@@ -7,16 +7,16 @@ use anyhow::ensure;
 use tokio_util::sync::CancellationToken;
 
 use super::batch::{self, Label, Work};
+use super::connect::ServiceArgs;
 use super::console::{self, Progress, say, say_notes};
 use super::exit::{Exit, Refusal};
+use super::follow::{self, Finished};
 use super::input::{LimitArgs, PuzzleArgs};
-use super::job::{self, Finished};
 use super::report::OutputArgs;
-use super::service::ServiceArgs;
 use crate::engine::Outcome;
-use crate::grpc::{Client, pb};
 use crate::notation::{self, BatchReader, Reading};
 use crate::puzzle::Invalid;
+use crate::server::grpc::{Client, pb};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -157,9 +157,9 @@ impl Solver<'_> {
         };
         let mut client = self.client.clone();
         if *detach {
-            return Ok(Answer::Detached(job::submit(&mut client, request).await?.0.job_id));
+            return Ok(Answer::Detached(follow::submit(&mut client, request).await?.0.job_id));
         }
-        let mut finished = job::solve(client, request, &self.interrupted, progress).await?;
+        let mut finished = follow::solve(client, request, &self.interrupted, progress).await?;
         if let (Outcome::Unsolvable, Some(note)) = (finished.outcome, reading.unsolvable_note) {
             finished.result.reason += &format!("; {note}");
         }

@@ -5,10 +5,10 @@ use std::io::Write;
 use anyhow::Context;
 use bytesize::ByteSize;
 
+use super::connect::EngineArgs;
 use super::console::{self, Progress, say};
 use super::exit::Exit;
 use super::input::GoalArgs;
-use super::service::EngineArgs;
 
 const EXAMPLES: &str = "\
 Each table is printed as: shape, tiles, bytes, file.

@@ -8,14 +8,14 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use super::batch::{self, Label, Work};
+use super::connect::{ServiceArgs, retry_while_queue_full};
 use super::console::{self, or_dash, say};
 use super::exit::Exit;
 use super::input::{Input, LimitArgs, PuzzleArgs, move_style};
 use super::report::setting;
-use super::service::{ServiceArgs, patiently};
-use crate::grpc::{Client, pb};
 use crate::notation::{BatchReader, MoveStyle, Reading};
 use crate::puzzle::Invalid;
+use crate::server::grpc::{Client, pb};
 
 const EXAMPLES: &str = "\
 It exits with 0 if the moves solve the puzzle, however many they are, and with 5 if not.
@@ -112,7 +112,7 @@ impl Work for Verifier<'_> {
         let ask = async || {
             client.verify(tokio_stream::once(request.clone())).await?.into_inner().message().await
         };
-        let verdict = patiently(ask).await?.context("the service sent no verdict")?;
+        let verdict = retry_while_queue_full(ask).await?.context("the service sent no verdict")?;
         match verdict.verdict() {
             pb::Verdict::Invalid => Err(Invalid::new(verdict.reason).into()),
             _ => Ok(verdict),

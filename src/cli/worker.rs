@@ -5,10 +5,10 @@ use std::time::Duration;
 use anyhow::Context;
 use tokio_util::sync::CancellationToken;
 
+use super::connect::EngineArgs;
 use super::serve::{LogArgs, shutdown_signal};
-use super::service::EngineArgs;
-use crate::budget::limits::cluster::DEFAULT_UNIT_TIME;
-use crate::cluster::{BrokerArgs, Worker};
+use crate::server::cluster::limits::DEFAULT_UNIT_TIME;
+use crate::server::cluster::{BrokerArgs, Worker};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  slided worker --nats nats://127.0.0.1:4222")]

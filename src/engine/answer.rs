@@ -72,14 +72,20 @@ pub enum StopCause {
     Cancellation,
 }
 
-/// Where the work on a puzzle stands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Progress {
+/// Where a running solve stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Whether pattern databases for this shape are being built or loaded.
     pub building_tables: bool,
+    /// It is proven that no solution is shorter.
     pub lower_bound: u64,
+    /// The length of the best solution so far.
     pub best_length: Option<u64>,
+    /// Search nodes expanded, over all threads.
     pub nodes: u64,
+    /// The time during which the puzzle was being worked on.
     pub time: Duration,
-    /// The proof looks more than an hour away.
+    /// Whether the proof looks more than an hour away.
     pub proof_is_far: bool,
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::budget::limits::{MAX_THREADS, default_cache_dir, default_memory, default_threads};
+use crate::engine::limits::{MAX_THREADS, default_cache_dir, default_memory, default_threads};
 
 /// The resources of an [`Engine`](super::Engine).
 ///

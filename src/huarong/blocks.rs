@@ -5,8 +5,8 @@
 
 use super::floor::{Floor, Side, Sides};
 use super::grid::Trip;
-use crate::budget::coroutine::Pace;
 use crate::puzzle::Cell;
+use crate::runtime::coroutine::YieldCounter;
 
 /// A block, known by the first cell that the depth-first search found after entering it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +40,7 @@ impl Blocks {
     /// With the stacks that building takes.
     pub const BYTES_PER_CELL: usize = size_of::<Node>() + size_of::<Visit>() + size_of::<u32>();
 
-    pub async fn new(floor: &Floor, pace: &mut Pace) -> Self {
+    pub async fn new(floor: &Floor, pace: &mut YieldCounter) -> Self {
         let count = floor.cell_count();
         let mut nodes = Vec::with_capacity(count);
         for root in 0..count as u32 {

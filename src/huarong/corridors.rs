@@ -5,8 +5,8 @@
 
 use super::blocks::Blocks;
 use super::floor::{Floor, Port, Side, Sides};
-use crate::budget::coroutine::Pace;
 use crate::puzzle::Cell;
+use crate::runtime::coroutine::YieldCounter;
 
 pub(super) struct Corridors {
     cells: Vec<Ways>,
@@ -38,7 +38,7 @@ impl Link {
 impl Corridors {
     pub const BYTES_PER_CELL: usize = size_of::<Ways>() + 4 * size_of::<Link>();
 
-    pub async fn new(floor: &Floor, blocks: &Blocks, pace: &mut Pace) -> Self {
+    pub async fn new(floor: &Floor, blocks: &Blocks, pace: &mut YieldCounter) -> Self {
         let count = floor.cell_count();
         let mut this =
             Self { cells: Vec::with_capacity(count), links: Vec::with_capacity(4 * count) };

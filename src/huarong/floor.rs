@@ -1,8 +1,8 @@
 //! The movable cells as a graph.
 
 use super::{Grid, Position};
-use crate::budget::coroutine::Pace;
 use crate::puzzle::Cell;
+use crate::runtime::coroutine::YieldCounter;
 
 /// Up, down, left or right: `side ^ 1` is the opposite, and `side / 2` the axis.
 pub(super) type Side = usize;
@@ -72,7 +72,7 @@ pub(super) struct Floor {
 }
 
 impl Floor {
-    pub async fn new(grid: &Grid, pace: &mut Pace) -> Self {
+    pub async fn new(grid: &Grid, pace: &mut YieldCounter) -> Self {
         let (movable, columns) = (grid.cells(), grid.columns());
         let mut exits = Vec::with_capacity(movable.len());
         for (cell, column) in (0..movable.len()).zip((0..columns).cycle()) {

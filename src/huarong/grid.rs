@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::budget::limits::MAX_BOARD_CELLS;
+use crate::huarong::limits::MAX_BOARD_CELLS;
 use crate::puzzle::{Cell, Invalid};
 
 /// Which cells of a rectangle are movable. The others are fixed.

@@ -21,6 +21,7 @@ mod corridors;
 mod floor;
 mod frontier;
 mod grid;
+pub(crate) mod limits;
 mod prepared;
 mod route;
 mod search;
@@ -34,8 +35,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::task::Poll;
 
-use crate::budget::coroutine::{Coroutine, without_pause};
-use crate::budget::{Memory, Slice};
+use crate::runtime::coroutine::{Coroutine, run_to_completion};
+use crate::runtime::{MemoryBudget, TimeSlice};
 pub use grid::{BadQuery, Grid, Position, Query, Role};
 pub(crate) use prepared::OutOfMemory;
 use prepared::Prepared;
@@ -53,7 +54,7 @@ const UNLIMITED: &str = "a board made by `new` has no memory limit";
 impl Board {
     /// Prepares `grid`, in linear time.
     pub fn new(grid: Grid) -> Self {
-        without_pause(Self::prepare(grid, Memory::new(u64::MAX))).expect(UNLIMITED)
+        run_to_completion(Self::prepare(grid, MemoryBudget::new(u64::MAX))).expect(UNLIMITED)
     }
 
     /// Which cells are movable.
@@ -63,16 +64,16 @@ impl Board {
 
     /// The fewest moves that bring the piece to the target, or `None` if no moves do.
     pub fn distance(&self, query: Query) -> Result<Option<u64>, BadQuery> {
-        without_pause(self.0.distances(&[query])).expect(UNLIMITED)[0]
+        run_to_completion(self.0.distances(&[query])).expect(UNLIMITED)[0]
     }
 
     /// A shortest sequence of moves, or `None` if the target is out of reach.
     pub fn route(&self, query: Query) -> Result<Option<Route>, BadQuery> {
         let trip = self.grid().locate(query)?;
-        Ok(without_pause(Route::find(self.0.clone(), trip)).expect(UNLIMITED))
+        Ok(run_to_completion(Route::find(self.0.clone(), trip)).expect(UNLIMITED))
     }
 
-    async fn prepare(grid: Grid, memory: Memory) -> Result<Self, OutOfMemory> {
+    async fn prepare(grid: Grid, memory: MemoryBudget) -> Result<Self, OutOfMemory> {
         Ok(Self(Arc::new(Prepared::new(grid, memory).await?)))
     }
 }
@@ -92,13 +93,13 @@ pub(crate) type Routing = Work<Option<Route>>;
 
 impl<T> Work<T> {
     /// Not to be called again once it was ready.
-    pub fn advance(&mut self, slice: &Slice) -> Poll<Result<T, OutOfMemory>> {
+    pub fn advance(&mut self, slice: &TimeSlice) -> Poll<Result<T, OutOfMemory>> {
         self.0.advance(slice)
     }
 }
 
 impl Preparation {
-    pub fn new(grid: Grid, memory: &Memory) -> Self {
+    pub fn new(grid: Grid, memory: &MemoryBudget) -> Self {
         Self(Coroutine::new(Board::prepare(grid, memory.clone())))
     }
 }

@@ -12,9 +12,9 @@ use super::tables::Tables;
 use super::turns::Turns;
 use super::walk::Walker;
 use super::{Distance, Grid, Query, search};
-use crate::budget::coroutine::Pace;
-use crate::budget::limits::MAX_IDLE_WORKSPACES;
-use crate::budget::{Memory, Reservation};
+use crate::huarong::limits::MAX_IDLE_WORKSPACES;
+use crate::runtime::coroutine::YieldCounter;
+use crate::runtime::{MemoryBudget, Reservation};
 
 pub(super) struct Prepared {
     pub grid: Grid,
@@ -24,7 +24,7 @@ pub(super) struct Prepared {
     pub turns: Turns,
     pub tables: Tables,
     idle: Mutex<Vec<Workspace>>,
-    memory: Memory,
+    memory: MemoryBudget,
     _reservation: Reservation,
 }
 
@@ -53,9 +53,9 @@ const BYTES_PER_CELL: usize = 2
 const OVERHEAD_BYTES: usize = 1024;
 
 impl Prepared {
-    pub async fn new(grid: Grid, memory: Memory) -> Result<Self, OutOfMemory> {
+    pub async fn new(grid: Grid, memory: MemoryBudget) -> Result<Self, OutOfMemory> {
         let _reservation = reserve(&memory, grid.cells().len() * BYTES_PER_CELL)?;
-        let pace = &mut Pace::default();
+        let pace = &mut YieldCounter::default();
         let floor = Floor::new(&grid, pace).await;
         let blocks = Blocks::new(&floor, pace).await;
         let corridors = Corridors::new(&floor, &blocks, pace).await;
@@ -122,7 +122,7 @@ impl Prepared {
     }
 }
 
-fn reserve(memory: &Memory, bytes: usize) -> Result<Reservation, OutOfMemory> {
+fn reserve(memory: &MemoryBudget, bytes: usize) -> Result<Reservation, OutOfMemory> {
     let needed = (bytes + OVERHEAD_BYTES) as u64;
     memory.reserve(needed).ok_or(OutOfMemory { needed })
 }

@@ -8,9 +8,9 @@ use super::grid::Trip;
 use super::prepared::{OutOfMemory, Prepared};
 use super::walk::{Walk, Walker};
 use super::{Position, search};
-use crate::budget::Reservation;
-use crate::budget::coroutine::without_pause;
 use crate::puzzle::Cell;
+use crate::runtime::Reservation;
+use crate::runtime::coroutine::run_to_completion;
 
 /// A shortest sequence of moves. Its memory depends on the board's size, not on its length.
 pub struct Route {
@@ -86,7 +86,7 @@ impl Iterator for Route {
         } else {
             if self.walk.is_empty() {
                 let walk = Walk { from: self.blank, to: ahead, around: self.piece };
-                without_pause(self.walker.trace(floor, walk, &mut self.walk));
+                run_to_completion(self.walker.trace(floor, walk, &mut self.walk));
             }
             self.blank = self.walk.pop()? as Cell;
         }

@@ -10,10 +10,10 @@ use rustc_hash::FxHashMap;
 use super::floor::{Floor, Port};
 use super::prepared::{Prepared, Workspace};
 use super::search;
-use crate::budget::Reservation;
-use crate::budget::coroutine::Pace;
-use crate::budget::limits::MAX_BOARD_TABLE_BYTES;
+use crate::huarong::limits::MAX_BOARD_TABLE_BYTES;
 use crate::puzzle::Cell;
+use crate::runtime::Reservation;
+use crate::runtime::coroutine::YieldCounter;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Subject {
@@ -40,7 +40,7 @@ pub(super) struct Tables {
 impl Tables {
     pub const BYTES_PER_CELL: usize = size_of::<[AtomicU32; 2]>();
 
-    pub async fn new(cells: usize, pace: &mut Pace) -> Self {
+    pub async fn new(cells: usize, pace: &mut YieldCounter) -> Self {
         let mut rent = Vec::with_capacity(cells);
         for _ in 0..cells {
             rent.push(Default::default());
@@ -94,7 +94,7 @@ impl Tables {
 }
 
 /// A breadth-first search from each side of the piece.
-async fn walks_to(floor: &Floor, piece: Cell, pace: &mut Pace) -> Vec<Row> {
+async fn walks_to(floor: &Floor, piece: Cell, pace: &mut YieldCounter) -> Vec<Row> {
     let mut rows = Vec::with_capacity(floor.cell_count());
     for _ in 0..floor.cell_count() {
         rows.push([NO_WAY; 4]);

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use super::*;
-use crate::budget::StopFlag;
+use crate::runtime::StopFlag;
 
 /// Works in the shortest of slices, and counts them.
 fn finish<T>(mut work: Work<T>) -> (Result<T, OutOfMemory>, usize) {
     let stop = StopFlag::default();
     let mut slices = 1;
     loop {
-        match work.advance(&Slice::new(Duration::ZERO, &stop)) {
+        match work.advance(&TimeSlice::new(Duration::ZERO, &stop)) {
             Poll::Ready(result) => return (result, slices),
             Poll::Pending => slices += 1,
         }
@@ -32,7 +32,7 @@ fn across(side: u32) -> Query {
 #[test]
 fn work_in_slices_gives_the_answers_of_work_at_once() {
     let expected = Board::new(hall(99)).distance(across(99)).unwrap().unwrap();
-    let (board, slices) = finish(Preparation::new(hall(99), &Memory::new(1 << 30)));
+    let (board, slices) = finish(Preparation::new(hall(99), &MemoryBudget::new(1 << 30)));
     assert!(slices > 20);
     let board = board.unwrap();
     let (distances, slices) = finish(Batch::new(board.clone(), vec![across(99)]));
@@ -56,7 +56,7 @@ fn a_cell_that_is_asked_about_often_needs_no_more_search() {
 fn memory_is_refused_cleanly_and_given_back() {
     let mut outcomes = Vec::new();
     for limit in (1..40).map(|step| step * 10_000) {
-        let memory = Memory::new(limit);
+        let memory = MemoryBudget::new(limit);
         let board = finish(Preparation::new(hall(31), &memory)).0;
         let answers = board.map(|board| finish(Batch::new(board, vec![across(31); 20])).0);
         outcomes.push(answers.map(|answers| answers.map(|all| all[19]).ok()).ok());

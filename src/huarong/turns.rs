@@ -9,7 +9,7 @@ use super::Grid;
 use super::floor::{Port, Side};
 use super::prepared::Prepared;
 use super::walk::{Walk, Walker};
-use crate::budget::coroutine::Pace;
+use crate::runtime::coroutine::YieldCounter;
 
 /// The blank's way from `from` to another side of the same cell.
 #[derive(Clone, Copy)]
@@ -41,7 +41,7 @@ pub(super) const LEAST_FAR_TURN: u32 = OUT_OF_SIGHT + 2;
 impl Turns {
     pub const BYTES_PER_CELL: usize = size_of::<[AtomicU32; 6]>() + 1;
 
-    pub async fn new(grid: &Grid, pace: &mut Pace) -> Self {
+    pub async fn new(grid: &Grid, pace: &mut YieldCounter) -> Self {
         let bits_per_row = grid.columns() + SIGHT;
         let mut bits = vec![0; (grid.rows() + 2 * SIGHT + 1) * bits_per_row / 8 + 2];
         let mut costs = Vec::with_capacity(grid.cells().len());

@@ -7,8 +7,8 @@ use super::corridors::Link;
 use super::floor::{Floor, Port, Sides};
 use super::frontier::Frontier;
 use super::prepared::Prepared;
-use crate::budget::coroutine::Pace;
 use crate::puzzle::Cell;
+use crate::runtime::coroutine::YieldCounter;
 
 /// A walk that is known to exist.
 #[derive(Clone, Copy)]
@@ -20,12 +20,12 @@ pub(super) struct Walk {
 
 pub(super) struct Walker {
     frontier: Frontier,
-    pub pace: Pace,
+    pub pace: YieldCounter,
 }
 
 impl Walker {
     pub fn new(floor: &Floor) -> Self {
-        Self { frontier: Frontier::new(floor.cell_count()), pace: Pace::default() }
+        Self { frontier: Frontier::new(floor.cell_count()), pace: YieldCounter::default() }
     }
 
     /// The length of a walk within one block, found from junction to junction.

@@ -7,8 +7,9 @@ use super::source::{
     ungrouped_values, values,
 };
 use super::{Hints, Reading, cell, title};
-use crate::budget::limits::{MAX_CELLS, MAX_LINE_BYTES};
+use crate::notation::limits::MAX_LINE_BYTES;
 use crate::puzzle::Invalid;
+use crate::puzzle::limits::MAX_CELLS;
 
 /// Names of columns that mark a first line as a header.
 const HEADINGS: [&str; 9] =

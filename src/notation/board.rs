@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::source::{Scanner, Source, is_closing, is_gap, is_opening, is_quote, lines};
-use super::{Format, nested, table, title};
+use super::{Format, nested, rows, title};
 use crate::puzzle::{Board, Content, Culprit, Goal, Invalid, Puzzle, Shape, Side};
 
 /// A board, and where in the text each of its cells stands.
@@ -30,7 +30,7 @@ pub(super) fn read<'a>(
         None => return Err(source.error(text, "there is no board")),
         Some(first) if is_opening(first) && !is_row_a_line(text) => {}
         Some(_) if format == Some(Format::Nested) => return Err(scanner.unexpected(source, "`[`")),
-        Some(_) => return table::read(source, text, shape, format),
+        Some(_) => return rows::read(source, text, shape, format),
     }
     if let Some(format) = format.filter(|format| !matches!(format, Format::Nested | Format::Flat)) {
         return Err(source.error(text, format!("brackets contradict --format {format}")));

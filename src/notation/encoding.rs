@@ -5,7 +5,7 @@ use std::io::{self, BufRead};
 
 use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use crate::budget::limits::MAX_LINE_BYTES;
+use crate::notation::limits::MAX_LINE_BYTES;
 
 /// Decodes UTF-8 and UTF-16, with or without a byte-order mark, and else Windows-1252.
 ///

@@ -9,12 +9,13 @@ mod burns;
 mod cell;
 mod encoding;
 mod format;
-mod judge;
+pub(crate) mod limits;
 mod moves;
 mod muncher;
 mod nested;
+mod noip;
+mod rows;
 mod source;
-mod table;
 #[cfg(test)]
 mod tests;
 mod title;
@@ -26,15 +27,15 @@ pub(crate) use batch::{BatchReader, Expected, Item};
 use board::Drawn;
 pub(crate) use encoding::{Lines, decode};
 pub(crate) use format::Format;
-pub(crate) use judge::{Floor, Judge, JudgeQuery, read_floor, read_judge};
 pub use moves::MoveStyle;
 pub(crate) use moves::{Written, read_moves, write_move_line};
 pub(crate) use muncher::Show;
+pub(crate) use noip::{Floor, Judge, JudgeQuery, read_floor, read_judge};
 use source::Source;
 
-use crate::budget::Limits;
-use crate::budget::limits::{MAX_PUZZLE_BYTES, MAX_RUNS};
+use crate::notation::limits::{MAX_PUZZLE_BYTES, MAX_RUNS};
 use crate::puzzle::{Board, Culprit, Goal, Invalid, Puzzle, Shape, Side};
+use crate::runtime::Limits;
 
 /// What the user says besides the text.
 #[derive(Clone, Debug, Default)]

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::board::Drawn;
 use super::source::{Scanner, Source, lines, quote};
 use super::{Draft, nested, title};
-use crate::budget::Limits;
 use crate::puzzle::{Invalid, Shape};
+use crate::runtime::Limits;
 
 const FAMILY: &str = "NToTheKPuzzle";
 

@@ -5,7 +5,7 @@ use std::fmt;
 use super::board::Cells;
 use super::cell;
 use super::source::{Scanner, Source, is_closing, is_gap, is_opening, is_quote};
-use crate::budget::limits::{MAX_AXES, MAX_CELLS};
+use crate::puzzle::limits::{MAX_AXES, MAX_CELLS};
 use crate::puzzle::{Content, Invalid};
 
 /// Reads the list that `scanner` stands before: its sides, and at least one cell.

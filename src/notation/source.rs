@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::fmt::Display;
 
-use crate::budget::limits::MAX_QUOTED_CHARS;
+use crate::notation::limits::MAX_QUOTED_CHARS;
 use crate::puzzle::Invalid;
 
 /// A text that is being read, and the notes made about it so far.
@@ -38,7 +38,8 @@ impl<'a> Source<'a> {
 
     /// A fault at the start of `at`, a slice of the text.
     pub fn error(&self, at: &str, problem: impl Display) -> Invalid {
-        Invalid::new(self.describe(at, problem))
+        let (line, column) = self.line_and_column(at);
+        Invalid::new(self.describe(at, problem)).located(line, column)
     }
 
     pub fn note(&self, at: &str, remark: impl Display) {
@@ -53,11 +54,16 @@ impl<'a> Source<'a> {
         self.notes.take()
     }
 
-    fn describe(&self, at: &str, message: impl Display) -> String {
+    fn line_and_column(&self, at: &str) -> (u64, u64) {
         let before = self.text.get(..offset(self.text, at)).unwrap_or(self.text);
         let (index, line) = raw_lines(before).enumerate().last().unwrap_or_default();
         let column = line.trim_start_matches('\u{feff}').chars().count() + 1;
-        let place = format!("line {}, column {column}", self.first_line + index as u64);
+        (self.first_line + index as u64, column as u64)
+    }
+
+    fn describe(&self, at: &str, message: impl Display) -> String {
+        let (line, column) = self.line_and_column(at);
+        let place = format!("line {line}, column {column}");
         match self.name {
             Some(name) => format!("{name}, {place}: {message}"),
             None => format!("{place}: {message}"),

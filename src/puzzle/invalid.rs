@@ -8,6 +8,7 @@ use super::{Board, Cell};
 pub struct Invalid {
     message: String,
     culprit: Option<Culprit>,
+    line_and_column: Option<(u64, u64)>,
 }
 
 /// The cell at fault, which a reader of text turns into a line and a column.
@@ -25,8 +26,23 @@ pub(crate) enum Side {
 }
 
 impl Invalid {
+    /// The line of the text on which the fault lies, counted from 1. It is `None` if the input was
+    /// not text, or if the fault has no one place.
+    pub fn line(&self) -> Option<u64> {
+        self.line_and_column.map(|(line, _)| line)
+    }
+
+    /// The column in that line, counted in characters from 1.
+    pub fn column(&self) -> Option<u64> {
+        self.line_and_column.map(|(_, column)| column)
+    }
+
+    pub(crate) fn located(self, line: u64, column: u64) -> Self {
+        Self { line_and_column: Some((line, column)), ..self }
+    }
+
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), culprit: None }
+        Self { message: message.into(), culprit: None, line_and_column: None }
     }
 
     pub(super) fn at(side: Side, board: &Board, cell: Cell, problem: &str) -> Self {
@@ -35,7 +51,7 @@ impl Invalid {
             Side::Goal => "goal",
         };
         let message = format!("{name} cell {}: {problem}", board.shape().name(cell));
-        Self { message, culprit: Some(Culprit { side, cell }) }
+        Self { message, culprit: Some(Culprit { side, cell }), line_and_column: None }
     }
 
     /// Says first in which field, file or line the fault lies.

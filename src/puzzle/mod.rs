@@ -4,8 +4,10 @@
 
 mod board;
 mod classic;
+pub(crate) mod geometry;
 mod goal;
 mod invalid;
+pub(crate) mod limits;
 mod path;
 mod shape;
 mod solution;

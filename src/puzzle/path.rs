@@ -1,7 +1,7 @@
 //! Move sequences, packed.
 
 use super::{Cell, Shape};
-use crate::budget::coroutine::{Pace, without_pause};
+use crate::runtime::coroutine::{YieldCounter, run_to_completion};
 
 /// One move: the tile on `source` slides into the blank on `target`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,12 +49,12 @@ impl Path {
 
     /// Reads what [`Path::as_bytes`] gave, unless it leaves the box.
     pub fn from_bytes(shape: &Shape, bytes: Vec<u8>) -> Option<Self> {
-        without_pause(Self::from_bytes_in_slices(shape, bytes))
+        run_to_completion(Self::from_bytes_in_slices(shape, bytes))
     }
 
     pub async fn from_bytes_in_slices(shape: &Shape, bytes: Vec<u8>) -> Option<Self> {
         let mut path = Self { bytes, ..Self::new(shape) };
-        let (mut cursor, mut pace) = (Cursor::default(), Pace::default());
+        let (mut cursor, mut pace) = (Cursor::default(), YieldCounter::default());
         while cursor.offset < path.bytes.len() {
             path.blank = Some(path.read(&mut cursor)?.source);
             path.len += 1;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::Invalid;
-use crate::budget::limits::{MAX_AXES, MAX_CELLS};
+use crate::puzzle::limits::{MAX_AXES, MAX_CELLS};
 
 /// A cell's place in row-major order.
 pub(crate) type Cell = usize;

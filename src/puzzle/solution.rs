@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::path::Cursor;
 use super::{Board, Content, Path, Puzzle, Shape, Step};
-use crate::budget::coroutine::{Pace, without_pause};
+use crate::runtime::coroutine::{YieldCounter, run_to_completion};
 
 /// A sequence of moves that has been replayed from a puzzle's start to its goal.
 #[derive(Clone, Debug)]
@@ -17,7 +17,7 @@ pub struct Solution {
 impl Solution {
     /// The only way to a solution: every step of `path` is legal, and it ends on the goal.
     pub(crate) async fn replay_in_slices(puzzle: &Puzzle, path: Arc<Path>) -> Option<Self> {
-        let (mut replay, mut pace) = (Replay::new(puzzle.start()), Pace::default());
+        let (mut replay, mut pace) = (Replay::new(puzzle.start()), YieldCounter::default());
         for step in path.steps() {
             replay.slide(step)?;
             pace.step().await;
@@ -27,7 +27,7 @@ impl Solution {
     }
 
     pub(crate) fn replay(puzzle: &Puzzle, path: Arc<Path>) -> Option<Self> {
-        without_pause(Self::replay_in_slices(puzzle, path))
+        run_to_completion(Self::replay_in_slices(puzzle, path))
     }
 
     /// The number of moves.

@@ -1,15 +1,16 @@
 //! Pictures of solutions: self-contained animated SVG, with no script and no user's text.
 
 mod layout;
+pub(crate) mod limits;
 mod svg;
 
 use std::collections::HashMap;
 
 use layout::Layout;
 
-use crate::budget::limits::{MAX_PICTURE_CELLS, MAX_PICTURE_MOVES};
 use crate::notation::Floor;
 use crate::puzzle::{Cell, Content, Invalid, Puzzle, Solution, Step};
+use crate::render::limits::{MAX_PICTURE_CELLS, MAX_PICTURE_MOVES};
 
 /// A board and the moves made on it. It prints as an SVG document.
 pub(crate) struct Animation {

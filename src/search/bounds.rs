@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use crate::budget::StopFlag;
 use crate::puzzle::Path;
+use crate::runtime::StopFlag;
 
 /// The proven lower bound, the best path, and the effort spent on both.
 ///
@@ -45,18 +45,18 @@ impl Bounds {
         Some(self.upper.load(SeqCst)).filter(|&length| length != u64::MAX)
     }
 
-    pub fn best(&self) -> Option<Arc<Path>> {
+    pub fn incumbent(&self) -> Option<Arc<Path>> {
         self.best.lock().clone()
     }
 
     /// Records a proof that no solution is shorter than `lower`.
-    pub fn raise(&self, lower: u64) {
+    pub fn raise_lower(&self, lower: u64) {
         self.lower.fetch_max(lower, SeqCst);
         self.stop_if_settled();
     }
 
     /// Keeps `path`, from the start to the goal, if it is the shortest so far.
-    pub fn offer(&self, path: Path) {
+    pub fn update_incumbent(&self, path: Path) {
         let mut best = self.best.lock();
         if self.upper.fetch_min(path.len(), SeqCst) > path.len() {
             *best = Some(Arc::new(path));
@@ -65,22 +65,23 @@ impl Bounds {
     }
 
     /// Records a proof that there is no solution.
-    pub fn refute(&self, reason: String) {
+    pub fn prove_unsolvable(&self, reason: String) {
         self.unsolvable.get_or_init(|| reason);
         self.stop.raise();
     }
 
-    pub fn refutation(&self) -> Option<&str> {
+    pub fn unsolvable_reason(&self) -> Option<&str> {
         self.unsolvable.get().map(String::as_str)
     }
 
     /// Whether the bounds have met, or the puzzle is refuted.
     pub fn is_settled(&self) -> bool {
-        self.upper().is_some_and(|upper| upper <= self.lower()) || self.refutation().is_some()
+        self.upper().is_some_and(|upper| upper <= self.lower())
+            || self.unsolvable_reason().is_some()
     }
 
     /// Adds expanded nodes. Searches call it every thousand or so, for the node limit's sake.
-    pub fn count(&self, nodes: u64) {
+    pub fn add_nodes(&self, nodes: u64) {
         if self.nodes.fetch_add(nodes, Relaxed).saturating_add(nodes) >= self.node_limit {
             self.stop.raise();
         }

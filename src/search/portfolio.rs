@@ -1,4 +1,4 @@
-//! The searches that suit one puzzle, and the choice among them.
+//! The two searches that suit a puzzle, and the loop that alternates between them.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -6,198 +6,222 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::best_first::{BestFirst, Greedy};
-use super::ida::Ida;
-use super::improve::Improver;
-use super::prover::Prover;
-use super::shares::{Aim, Dealer, Outlook};
-use super::{Bounds, Turn};
-use crate::budget::limits::FAR_PROOF;
-use crate::budget::{Limits, Memory, Slice};
+use super::anytime::Improver;
+use super::astar;
+use super::bounds::Bounds;
+use super::ida::{Ida, IdaWithPdbs};
+use super::limits::FAR_PROOF;
+use super::time_split::{DeficitCounter, SearchKind, SearchStatus};
+use crate::pdb::Library;
 use crate::puzzle::solvability::{self, Solvability};
 use crate::puzzle::{Classic, Content, Path, Puzzle};
-use crate::tables::Library;
+use crate::runtime::{Limits, MemoryBudget, SharedCoroutine, SliceStatus, TimeSlice};
 
 /// The longest that one search runs before the choice is made again.
-const TURN: Duration = Duration::from_millis(1);
+const QUANTUM: Duration = Duration::from_millis(1);
 
-/// Without tables, IDA* finds a solution within this time or hardly ever.
-const PATIENCE: Duration = Duration::from_secs(60);
+/// Without pattern databases, IDA* finds a solution within this time or hardly ever.
+const MAX_TIME_WITHOUT_MEMORY: Duration = Duration::from_secs(60);
 
-/// What searches draw on.
+/// What all the searches of an engine share.
 pub(crate) struct Resources {
     pub threads: usize,
-    pub memory: Memory,
+    pub memory: MemoryBudget,
     pub library: Arc<Library>,
 }
 
-/// All the searches of one puzzle. Any number of threads may work on it at once.
+/// The exact search and the anytime search of one puzzle. They know of each other only through
+/// [`Bounds`]. Any number of threads may work on a portfolio at once.
 pub(crate) struct Portfolio {
     puzzle: Puzzle,
     limits: Limits,
     threads: usize,
-    memory: Memory,
-    exact: Exact,
-    /// Made when first needed, which for an easy puzzle is never.
-    inexact: OnceLock<Inexact>,
-    improving_ended: AtomicBool,
-    dealer: Mutex<Dealer>,
+    memory: MemoryBudget,
+    bounds: Arc<Bounds>,
+    exact: ExactSearch,
+    /// Made when it is first needed, which for an easy puzzle is never.
+    anytime: OnceLock<AnytimeSearch>,
+    anytime_finished: AtomicBool,
+    deficit: Mutex<DeficitCounter>,
 }
 
-enum Exact {
-    /// The puzzle was settled on sight.
-    Needless,
-    Classic(Box<Prover>),
-    /// One thread at a time.
-    General(Mutex<BestFirst>),
+enum ExactSearch {
+    /// The board is already solved, or a parity argument shows that it cannot be.
+    None,
+    /// For one blank and distinct tiles.
+    Ida(Box<IdaWithPdbs>),
+    /// For every other puzzle.
+    AStar(SharedCoroutine<()>),
 }
 
-enum Inexact {
-    /// A line is solved exactly at any size.
-    Needless,
-    OpenBox(Box<Improver>),
-    /// One thread at a time.
-    AmongFixedCells(Mutex<Greedy>),
+enum AnytimeSearch {
+    /// On one axis, the exact search is fast at any size.
+    None,
+    /// For boards without fixed cells.
+    Beam(Box<Improver>),
+    /// For boards with fixed cells.
+    WeightedAStar(SharedCoroutine<()>),
 }
 
 impl Portfolio {
-    pub fn new(puzzle: Puzzle, limits: Limits, resources: &Resources, bounds: &Bounds) -> Self {
+    pub fn new(puzzle: Puzzle, limits: Limits, resources: &Resources, bounds: Arc<Bounds>) -> Self {
         if puzzle.goal().is_met_by(puzzle.start().cells()) {
-            bounds.offer(Path::new(puzzle.shape()));
+            bounds.update_incumbent(Path::new(puzzle.shape()));
         } else if let Solvability::Unsolvable(reason) = solvability::decide(&puzzle) {
-            bounds.refute(reason);
+            bounds.prove_unsolvable(reason);
         }
-        let exact = Exact::new(&puzzle, resources, bounds);
-        let (threads, memory) = (resources.threads, resources.memory.clone());
         Self {
+            exact: ExactSearch::new(&puzzle, resources, &bounds),
+            anytime: OnceLock::new(),
+            anytime_finished: AtomicBool::new(false),
+            deficit: Mutex::default(),
+            threads: resources.threads,
+            memory: resources.memory.clone(),
             puzzle,
             limits,
-            threads,
-            memory,
-            exact,
-            inexact: OnceLock::new(),
-            improving_ended: AtomicBool::new(false),
-            dealer: Mutex::default(),
+            bounds,
         }
     }
 
-    /// Gives one short turn to the search that has most to gain, or else to the other.
-    /// Finished means that no more can be had within the memory budget.
-    pub fn work(&self, slice: &Slice, elapsed: Duration, bounds: &Bounds) -> Turn {
-        if elapsed > PATIENCE && self.lacks_memory(bounds) {
-            return Turn::Finished;
-        }
-        let share = self.outlook(elapsed, bounds).improving_share();
-        let aims = match self.dealer.lock().next(share) {
-            Aim::Prove => [Aim::Prove, Aim::Improve],
-            Aim::Improve => [Aim::Improve, Aim::Prove],
-        };
-        let mut outcome = Turn::Finished;
-        for aim in aims {
-            let (turn, started) = (slice.at_most(TURN), Instant::now());
-            let result = match aim {
-                Aim::Prove => self.prove(&turn, bounds),
-                Aim::Improve if share == 0.0 && outcome == Turn::Idle => Turn::Idle,
-                Aim::Improve => self.improve(&turn, elapsed, bounds),
-            };
-            match result {
-                Turn::Worked => {
-                    self.dealer.lock().record(aim, share, started.elapsed());
-                    return Turn::Worked;
+    /// The whole strategy: until the slice is over, give a quantum to the search that has had less
+    /// than its share of the time, or to the other one if the first has no work for this thread.
+    ///
+    /// The solve has run for `elapsed` before. `Finished` means that neither search can go on
+    /// within the memory budget.
+    pub fn work(&self, slice: &TimeSlice, elapsed: Duration) -> SliceStatus {
+        let slice_began = Instant::now();
+        loop {
+            let elapsed = elapsed + slice_began.elapsed();
+            if elapsed > MAX_TIME_WITHOUT_MEMORY && self.lacks_memory() {
+                return SliceStatus::Finished;
+            }
+            let share = self.status(elapsed).anytime_share();
+            let order = self.deficit.lock().order(share);
+            let mut status = SliceStatus::Finished;
+            for kind in order {
+                let (quantum, began) = (slice.at_most(QUANTUM), Instant::now());
+                let result = match kind {
+                    SearchKind::Exact => self.run_exact(&quantum),
+                    // The exact search's head start holds for threads that it has no work for, too.
+                    SearchKind::Anytime if share == 0.0 && status == SliceStatus::Idle => break,
+                    SearchKind::Anytime => self.run_anytime(&quantum, elapsed),
+                };
+                if result != SliceStatus::Finished {
+                    status = result;
                 }
-                Turn::Idle => outcome = Turn::Idle,
-                Turn::Finished if aim == Aim::Improve => self.improving_ended.store(true, Relaxed),
-                Turn::Finished => {}
+                if result == SliceStatus::Worked {
+                    self.deficit.lock().record(kind, share, began.elapsed());
+                    break;
+                }
+            }
+            if status != SliceStatus::Worked || slice.is_over() {
+                return status;
             }
         }
-        outcome
     }
 
-    /// Whether it is for want of memory that a board too large for tables has no solution yet.
-    pub fn lacks_memory(&self, bounds: &Bounds) -> bool {
-        let lacks_tables = matches!(&self.exact, Exact::Classic(prover) if !prover.has_tables());
-        lacks_tables && self.improving_ended.load(Relaxed) && bounds.upper().is_none()
+    fn run_exact(&self, slice: &TimeSlice) -> SliceStatus {
+        match &self.exact {
+            ExactSearch::None => SliceStatus::Finished,
+            ExactSearch::Ida(search) => search.work(slice, &self.bounds),
+            ExactSearch::AStar(search) => search.advance(slice),
+        }
+    }
+
+    fn run_anytime(&self, slice: &TimeSlice, elapsed: Duration) -> SliceStatus {
+        let time_left = self.limits.time.map(|limit| limit.saturating_sub(elapsed));
+        let new = || AnytimeSearch::new(&self.puzzle, &self.memory, &self.bounds);
+        let status = match self.anytime.get_or_init(new) {
+            AnytimeSearch::None => SliceStatus::Finished,
+            AnytimeSearch::Beam(search) => search.work_within(slice, &self.bounds, time_left),
+            AnytimeSearch::WeightedAStar(search) => search.advance(slice),
+        };
+        if status == SliceStatus::Finished {
+            self.anytime_finished.store(true, Relaxed);
+        }
+        status
+    }
+
+    /// Whether the anytime search ran out of memory before its first solution, on a board that is
+    /// too large for pattern databases. IDA* alone is then unlikely to find one.
+    pub fn lacks_memory(&self) -> bool {
+        let lacks_tables = matches!(&self.exact, ExactSearch::Ida(search) if !search.has_tables());
+        lacks_tables && self.anytime_finished.load(Relaxed) && self.bounds.upper().is_none()
     }
 
     pub fn is_building_tables(&self) -> bool {
-        matches!(&self.exact, Exact::Classic(prover) if prover.is_building())
+        matches!(&self.exact, ExactSearch::Ida(search) if search.is_building())
     }
 
     /// Whether the proof looks more than an hour away.
-    pub fn proof_is_far(&self, elapsed: Duration, bounds: &Bounds) -> bool {
+    pub fn proof_is_far(&self, elapsed: Duration) -> bool {
         /// Before this, the first solution is too long and the tables too weak to tell.
         const TOO_EARLY: Duration = Duration::from_secs(2);
         let is_far = |seconds| seconds > FAR_PROOF.as_secs_f64();
-        elapsed > TOO_EARLY && self.seconds_to_prove(bounds).is_some_and(is_far)
+        elapsed > TOO_EARLY && self.seconds_to_prove().is_some_and(is_far)
     }
 
-    fn prove(&self, slice: &Slice, bounds: &Bounds) -> Turn {
-        match &self.exact {
-            Exact::Needless => Turn::Finished,
-            Exact::Classic(prover) => prover.work(slice, bounds),
-            Exact::General(search) => {
-                search.try_lock().map_or(Turn::Idle, |mut search| search.advance(slice, bounds))
-            }
+    /// What is left of the current IDA* iteration, for a checkpoint.
+    pub fn encoded_frontier(&self) -> Vec<u8> {
+        postcard::to_stdvec(&self.ida().map(Ida::frontier)).expect("a frontier is plain numbers")
+    }
+
+    /// Skips what was searched before a checkpoint. If its frontier cannot be read, the current
+    /// iteration is searched again.
+    pub fn resume(&self, encoded_frontier: &[u8]) {
+        if let (Some(ida), Ok(Some(frontier))) =
+            (self.ida(), postcard::from_bytes(encoded_frontier))
+        {
+            ida.skip_to(frontier, &self.bounds);
         }
     }
 
-    fn improve(&self, slice: &Slice, elapsed: Duration, bounds: &Bounds) -> Turn {
-        let time_left = self.limits.time.map(|limit| limit.saturating_sub(elapsed));
-        match self.inexact.get_or_init(|| Inexact::new(&self.puzzle, &self.memory)) {
-            Inexact::Needless => Turn::Finished,
-            Inexact::OpenBox(search) => search.work_within(slice, bounds, time_left),
-            Inexact::AmongFixedCells(search) => {
-                search.try_lock().map_or(Turn::Idle, |mut search| search.advance(slice, bounds))
-            }
-        }
-    }
-
-    fn outlook(&self, elapsed: Duration, bounds: &Bounds) -> Outlook {
-        Outlook {
-            elapsed,
-            time_limit: self.limits.time,
-            nodes_run_low: self.limits.nodes.is_some_and(|limit| bounds.nodes() >= limit / 4),
-            has_solution: bounds.upper().is_some(),
-            has_tables: matches!(&self.exact, Exact::Classic(prover) if prover.has_tables()),
-            seconds_to_prove: self.seconds_to_prove(bounds),
-        }
-    }
-
-    fn seconds_to_prove(&self, bounds: &Bounds) -> Option<f64> {
-        Some(self.ida()?.seconds_to_prove(bounds.upper()?) / self.threads as f64)
-    }
-
-    /// The exact search, if it is one that works by iterations.
+    /// The exact search, if it is IDA*.
     pub fn ida(&self) -> Option<&Ida> {
         match &self.exact {
-            Exact::Classic(prover) => Some(&prover.ida),
+            ExactSearch::Ida(search) => Some(&search.ida),
             _ => None,
         }
     }
+
+    fn status(&self, elapsed: Duration) -> SearchStatus {
+        SearchStatus {
+            elapsed,
+            time_limit: self.limits.time,
+            nodes_run_low: self.limits.nodes.is_some_and(|limit| self.bounds.nodes() >= limit / 4),
+            has_solution: self.bounds.upper().is_some(),
+            has_tables: matches!(&self.exact, ExactSearch::Ida(search) if search.has_tables()),
+            seconds_to_prove: self.seconds_to_prove(),
+        }
+    }
+
+    fn seconds_to_prove(&self) -> Option<f64> {
+        Some(self.ida()?.seconds_to_prove(self.bounds.upper()?) / self.threads as f64)
+    }
 }
 
-impl Exact {
-    fn new(puzzle: &Puzzle, resources: &Resources, bounds: &Bounds) -> Self {
+impl ExactSearch {
+    fn new(puzzle: &Puzzle, resources: &Resources, bounds: &Arc<Bounds>) -> Self {
         if bounds.is_settled() {
-            return Self::Needless;
+            return Self::None;
         }
         match Classic::of(puzzle).filter(|classic| classic.shape.axes() > 1) {
             Some(classic) => {
-                Self::Classic(Box::new(Prover::new(classic, &resources.library, bounds)))
+                Self::Ida(Box::new(IdaWithPdbs::new(classic, &resources.library, bounds)))
             }
-            None => Self::General(Mutex::new(BestFirst::new(puzzle, &resources.memory))),
+            None => Self::AStar(astar::exact(puzzle, &resources.memory, bounds)),
         }
     }
 }
 
-impl Inexact {
-    fn new(puzzle: &Puzzle, memory: &Memory) -> Self {
+impl AnytimeSearch {
+    fn new(puzzle: &Puzzle, memory: &MemoryBudget, bounds: &Arc<Bounds>) -> Self {
         if puzzle.shape().squeezed().axes() == 1 {
-            Self::Needless
+            Self::None
         } else if puzzle.start().cells().contains(&Content::Fixed) {
-            Self::AmongFixedCells(Mutex::new(Greedy::new(puzzle, memory)))
+            Self::WeightedAStar(astar::weighted(puzzle, memory, bounds))
         } else {
-            Self::OpenBox(Box::new(Improver::new(puzzle, memory)))
+            Self::Beam(Box::new(Improver::new(puzzle, memory)))
         }
     }
 }

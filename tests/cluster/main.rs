@@ -1,7 +1,5 @@
 //! One proof over several processes, through a real broker: `nats-server` must be installed.
 
-#![cfg(feature = "cluster")]
-
 #[path = "../daemon/client.rs"]
 mod client;
 mod mock;

@@ -3,11 +3,12 @@
 use std::iter::{from_fn, repeat_n};
 
 use super::{LETTERS, MoveStyle};
-use crate::budget::limits::{MAX_AXES, MAX_RUN_LENGTH};
+use crate::notation::limits::MAX_RUN_LENGTH;
 use crate::notation::source::{
     Scanner, Source, is_closing, is_gap, is_opening, lines, quote, ungrouped_values,
 };
 use crate::notation::{cell, title};
+use crate::puzzle::limits::MAX_AXES;
 use crate::puzzle::{Board, Cell, Invalid, Shape, Step};
 
 const WORDS: [&str; 4] = ["up", "down", "left", "right"];

@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::frontier::fingerprint;
 use super::{Frontier, Ida, Lease, Subtrees};
-use crate::budget::limits::cluster::MAX_SPLIT_LOTS;
 use crate::search::Bounds;
+use crate::search::limits::MAX_SPLIT_LOTS;
 
 impl Ida {
     /// Leases subtrees out. If there are none to spare, the walkers split some off shortly.

@@ -15,20 +15,22 @@ mod subtrees;
 #[cfg(test)]
 mod tests;
 mod walker;
+mod with_pdbs;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::{Bounds, Turn};
-use crate::budget::Slice;
+use super::Bounds;
+use crate::pdb::Guide;
 use crate::puzzle::Classic;
-use crate::tables::Guide;
+use crate::runtime::{SliceStatus, TimeSlice};
 use forecast::Forecast;
 use ledger::Ledger;
 use subtrees::Subtrees;
 use walker::{Harvest, Heuristic, Horizon, Walker};
+pub(crate) use with_pdbs::IdaWithPdbs;
 #[cfg(feature = "cluster")]
 pub(crate) use {frontier::Frontier, ledger::Lease};
 
@@ -108,15 +110,15 @@ impl Ida {
         }
     }
 
-    pub fn work(&self, slice: &Slice, bounds: &Bounds) -> Turn {
-        let Some(mut leased) = self.state.lock().take() else { return Turn::Idle };
+    pub fn work(&self, slice: &TimeSlice, bounds: &Bounds) -> SliceStatus {
+        let Some(mut leased) = self.state.lock().take() else { return SliceStatus::Idle };
         loop {
             let (started, mut harvest) = (Instant::now(), Harvest::default());
             let Walker { todo, stack } = &mut leased.walker;
             let is_done = stack.expand(todo, bounds.nodes_left().clamp(1, STRIDE), &mut harvest);
-            bounds.count(harvest.nodes);
+            bounds.add_nodes(harvest.nodes);
             if let Some(solution) = &harvest.solution {
-                bounds.offer(
+                bounds.update_incumbent(
                     subtrees::path_of(&self.classic, solution).expect("walkers stay on the board"),
                 );
             }
@@ -130,9 +132,9 @@ impl Ida {
                 state.park(leased, bounds);
             }
             if slice.is_over() {
-                return Turn::Worked;
+                return SliceStatus::Worked;
             }
-            let Some(next) = state.take() else { return Turn::Worked };
+            let Some(next) = state.take() else { return SliceStatus::Worked };
             leased = next;
         }
     }
@@ -146,7 +148,7 @@ impl Ida {
 
 impl State {
     fn begin(&mut self, horizon: Horizon, classic: &Arc<Classic>, bounds: &Bounds) {
-        bounds.raise(horizon.bound);
+        bounds.raise_lower(horizon.bound);
         self.aim_at(horizon, classic);
         self.ledger.enqueue(Subtrees::whole_tree());
     }

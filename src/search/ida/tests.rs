@@ -3,10 +3,10 @@ use itertools::Itertools;
 use super::conflicts::Conflicts;
 use super::frontier::Frontier;
 use super::*;
-use crate::budget::StopFlag;
+use crate::pdb::tests::{boards_near_goal, guides, many_sided_guide};
 use crate::puzzle::{Goal, Puzzle};
-use crate::tables::cpu::Portable;
-use crate::tables::tests::{boards_near_goal, guides, many_sided_guide};
+use crate::runtime::StopFlag;
+use crate::runtime::simd::Portable;
 
 /// Korf's twelfth 15-puzzle and its length.
 const EASY: (&str, u64) = ("14 1 9 6 4 8 12 5 7 2 3 0 10 11 13 15", 45);
@@ -20,7 +20,7 @@ fn classic(text: &str) -> Classic {
 
 /// The shortest slice there is.
 fn step(ida: &Ida, bounds: &Bounds) {
-    ida.work(&Slice::new(Duration::ZERO, &StopFlag::default()), bounds);
+    ida.work(&TimeSlice::new(Duration::ZERO, &StopFlag::default()), bounds);
 }
 
 fn finish(ida: &Ida, bounds: &Bounds) -> (u64, u64) {
@@ -166,7 +166,7 @@ fn splitting_an_iteration_loses_no_node_and_repeats_none() {
         let nodes = |demand| {
             let bounds = Bounds::new(None);
             let bound = if guide.is_some() { 55 } else { 51 };
-            bounds.raise(bound);
+            bounds.raise_lower(bound);
             let ida = Ida::new(classic(HARDER.0), guide.clone(), &bounds);
             ida.state.lock().demand = demand;
             while bounds.lower() == bound {
@@ -183,7 +183,7 @@ fn splitting_an_iteration_loses_no_node_and_repeats_none() {
 #[test]
 fn a_coarsened_frontier_is_small_and_covers_every_subtree() {
     let bounds = Bounds::new(None);
-    bounds.raise(HARDER.1 - 2);
+    bounds.raise_lower(HARDER.1 - 2);
     let ida = Ida::new(classic(HARDER.0), guides("4x4", 0, 1 << 20).pop(), &bounds);
     step(&ida, &bounds);
     let prefixes =

@@ -7,9 +7,9 @@ mod stack;
 use std::sync::Arc;
 
 use super::walker::{Heuristic, Horizon, Stack};
+use crate::pdb::{Guide, MAX_PARTS, PerCell, Placement};
 use crate::puzzle::Classic;
-use crate::tables::cpu::{Cpu, Portable, vector_cpu};
-use crate::tables::{Guide, MAX_PARTS, PerCell, Placement};
+use crate::runtime::simd::{Cpu, Portable, vector_cpu};
 use node::{Core, Node};
 
 /// The guide's heuristic for one start, on the best instructions that the processor has.

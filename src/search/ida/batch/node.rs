@@ -2,11 +2,11 @@
 
 use std::hint::select_unpredictable;
 
-use crate::budget::limits::MAX_TABLE_CELLS;
+use crate::pdb::{Guide, Lookups, PerCell, Placement, State};
+use crate::puzzle::limits::MAX_TABLE_CELLS;
+use crate::runtime::simd::{Cpu, Lanes};
 use crate::search::ida::subtrees::Prefix;
 use crate::search::ida::walker::Horizon;
-use crate::tables::cpu::{Cpu, Lanes};
-use crate::tables::{Guide, Lookups, PerCell, Placement, State};
 
 /// A board, with all that is known about it. Children are copies, so there is no undoing.
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@
 use std::hint::select_unpredictable;
 
 use super::node::{Node, Step};
-use crate::tables::{Guide, Lookups, Open, Placement, Regions};
+use crate::pdb::{Guide, Lookups, Open, Placement, Regions};
 
 /// A step that is being tried.
 #[derive(Clone, Copy, Default)]

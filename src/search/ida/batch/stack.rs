@@ -7,10 +7,10 @@ use std::slice;
 use super::Root;
 use super::node::Node;
 use super::probe::{Prober, Trial};
+use crate::pdb::{Guide, Lookups, PRUNED};
+use crate::runtime::simd::{Cpu, prefetch};
 use crate::search::ida::subtrees::Subtrees;
 use crate::search::ida::walker::{Harvest, Horizon, Stack};
-use crate::tables::cpu::{Cpu, prefetch};
-use crate::tables::{Guide, Lookups, PRUNED};
 
 /// Nodes expanded together.
 const BATCH: usize = 32;

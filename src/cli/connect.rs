@@ -1,0 +1,128 @@
+//! The service that answers: a daemon, or the same code in this process.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Once;
+
+use bytesize::ByteSize;
+use tokio::runtime::Builder;
+use tonic::Status;
+
+use super::console::{self, say};
+use crate::cli::limits::{MIN_BARE_MEMORY, REMOTE_BATCH_WIDTH};
+use crate::engine::limits::{MAX_THREADS, default_threads};
+use crate::engine::{Config, Engine};
+use crate::server::grpc::{self, Client, Remote};
+
+#[derive(clap::Args)]
+pub(super) struct ServiceArgs {
+    #[command(flatten, next_help_heading = "Without a daemon")]
+    engine: EngineArgs,
+
+    #[command(flatten)]
+    pub remote: Remote,
+}
+
+impl ServiceArgs {
+    /// Runs a command to its end with a client of the service.
+    pub fn run<T>(
+        &self,
+        command: impl AsyncFnOnce(Client) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
+        if self.remote.server.is_some() {
+            return run_remotely(&self.remote, command);
+        }
+        console::show_warnings();
+        let engine = self.engine.engine();
+        let runtime = Builder::new_current_thread().enable_all().build()?;
+        let result = runtime.block_on(async { command(grpc::in_process(engine)).await });
+        runtime.shutdown_background();
+        result
+    }
+
+    /// How many long jobs keep every thread busy.
+    pub fn width(&self) -> usize {
+        match self.remote.server {
+            Some(_) => REMOTE_BATCH_WIDTH,
+            None => {
+                2 * self.engine.threads.map_or_else(default_threads, usize::from).min(MAX_THREADS)
+            }
+        }
+    }
+}
+
+pub(super) fn run_remotely<T>(
+    remote: &Remote,
+    command: impl AsyncFnOnce(Client) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
+    // A second thread keeps the connection alive while this one waits for a slow pipe.
+    let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+    let result = runtime.block_on(async { command(remote.connect().await?).await });
+    runtime.shutdown_background();
+    result.inspect_err(suggest_other_scheme)
+}
+
+/// A mismatch between TLS and plain text shows only as noise from the protocol.
+fn suggest_other_scheme(error: &anyhow::Error) {
+    let message = error.to_string();
+    if message.contains("InvalidContentType") {
+        say!("note: the daemon does not seem to speak TLS; try an http:// URL");
+    } else if message.contains("h2 protocol error: http2 error") {
+        say!("note: if the daemon speaks TLS, give an https:// URL");
+    }
+}
+
+/// Makes a call, and makes it again for as long as the service asks for patience.
+pub(super) async fn retry_while_queue_full<T>(
+    mut call: impl AsyncFnMut() -> Result<T, Status>,
+) -> Result<T, Status> {
+    static TELL: Once = Once::new();
+    loop {
+        let result = call().await;
+        match result.as_ref().err().and_then(grpc::retry_delay) {
+            Some(delay) => {
+                TELL.call_once(|| say!("note: the queue is full; waiting for a place"));
+                tokio::time::sleep(delay).await;
+            }
+            None => return result,
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct EngineArgs {
+    /// Threads that search [default: one for each core]
+    #[arg(long, value_name = "N", global = true)]
+    threads: Option<NonZeroUsize>,
+
+    /// The memory budget, such as 4GiB [default: half of the machine's]
+    #[arg(long, value_name = "SIZE", global = true, value_parser = memory_budget)]
+    memory: Option<ByteSize>,
+
+    /// Where tables are kept [default: the user's cache folder]
+    #[arg(long, value_name = "DIR", global = true)]
+    cache_dir: Option<PathBuf>,
+}
+
+impl EngineArgs {
+    pub fn engine(&self) -> Engine {
+        let mut config = Config::default();
+        if let Some(threads) = self.threads {
+            config = config.with_threads(threads.get());
+        }
+        if let Some(memory) = self.memory {
+            config = config.with_memory(memory.as_u64());
+        }
+        if let Some(folder) = &self.cache_dir {
+            config = config.with_cache_dir(folder.clone());
+        }
+        Engine::new(config)
+    }
+}
+
+fn memory_budget(text: &str) -> Result<ByteSize, String> {
+    if text.trim().parse::<f64>().is_ok_and(|bytes| bytes < MIN_BARE_MEMORY as f64) {
+        return Err("a number alone counts bytes; give a unit, as in 4GiB".to_owned());
+    }
+    text.parse()
+}

@@ -1,0 +1,33 @@
+//! Limits and defaults of the command line.
+
+use std::time::Duration;
+
+/// Bytes in a file that is read whole.
+pub const MAX_INPUT_BYTES: u64 = 256 << 20;
+
+/// Cells of a goal that a summary repeats.
+pub const MAX_ECHOED_CELLS: usize = 100;
+
+/// An item of a batch that ends within this time is quick: many such may run at once.
+pub const QUICK_ITEM: Duration = Duration::from_millis(10);
+
+/// How many quick items of a batch may run in the place of one slow item.
+pub const QUICK_ITEMS_A_PLACE: usize = 8;
+
+/// Slow items of a batch that run at once on a daemon, which does not say how many threads it has.
+pub const REMOTE_BATCH_WIDTH: usize = 16;
+
+/// Items of a batch that are read before their turn.
+pub const ITEMS_READ_AHEAD: usize = 128;
+
+/// Bytes of answers that a batch holds while an earlier item runs on.
+pub const MAX_HELD_BYTES: usize = 128 << 20;
+
+/// How long `jobs watch` waits before it dials a lost daemon again.
+pub const RECONNECT_DELAY: Duration = Duration::from_millis(500);
+
+/// Interrupts this close together count as one: `timeout` signals a process and then its group.
+pub const REPEATED_SIGNAL: Duration = Duration::from_millis(300);
+
+/// A memory budget below this, written without a unit, is taken for a forgotten unit.
+pub const MIN_BARE_MEMORY: u64 = 1 << 20;

@@ -1,0 +1,157 @@
+//! Units of a proof, for other machines to work on.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::RwLock;
+use serde::{Deserialize, Serialize};
+
+use super::{Engine, SolveHandle};
+use crate::engine::limits::{MAX_REPORT_BYTES, MAX_SPREAD_CELLS};
+use crate::puzzle::solvability::{self, Solvability};
+use crate::puzzle::{Board, Classic, Content, Goal, Path, Puzzle, Shape, Solution};
+use crate::runtime::{SliceStatus, TimeSlice};
+pub(crate) use crate::search::Lease;
+use crate::search::{Bounds, Frontier, Ida, IdaWithPdbs};
+
+/// Some subtrees of one iteration, with all that it takes to search them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct WorkUnit {
+    sides: Vec<usize>,
+    homes: Vec<u16>,
+    blank: usize,
+    /// The time that the job has had, which tells a worker what tables are worth their cost.
+    effort: Duration,
+    frontier: Frontier,
+}
+
+/// What became of a [`WorkUnit`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct WorkUnitReport {
+    left: Frontier,
+    /// A packed path.
+    solution: Option<Vec<u8>>,
+    pub nodes: u64,
+}
+
+/// Why a worker will not search a unit.
+#[derive(Debug, thiserror::Error)]
+#[error("the unit is malformed, or was split under another version's pruning")]
+pub(crate) struct Refusal;
+
+impl SolveHandle {
+    /// Whether this is a search that can be lent at all.
+    pub(crate) fn can_lend(&self) -> bool {
+        self.0.puzzle.shape().cell_count() <= MAX_SPREAD_CELLS
+            && Classic::of(&self.0.puzzle).is_some()
+    }
+
+    /// A unit to be searched elsewhere, if this is an exact search that has one to spare. Asking
+    /// makes the local threads split more off.
+    pub(crate) fn lend(&self) -> Option<(Lease, WorkUnit)> {
+        let ida = self.ida().filter(|_| !self.0.bounds.stop_flag().is_raised())?;
+        let (lease, frontier) = ida.lend()?;
+        let Classic { shape, homes, blank } = Classic::of(&self.0.puzzle)?;
+        Some((
+            lease,
+            WorkUnit {
+                sides: shape.sides().to_vec(),
+                homes,
+                blank,
+                frontier,
+                effort: self.0.clock.elapsed(),
+            },
+        ))
+    }
+
+    /// Whether the proof still waits for this lease.
+    pub(crate) fn awaits(&self, lease: Lease) -> bool {
+        self.ida().is_some_and(|ida| ida.holds(lease))
+    }
+
+    /// Whether the threads here have nothing to do but wait for the `lent` units that are out.
+    pub(crate) fn waits_only_for(&self, lent: usize) -> bool {
+        self.ida().is_some_and(|ida| ida.lots() <= lent) && !self.progress().building_tables
+    }
+
+    /// Gives up on a lease: its subtrees are searched here, or lent again.
+    pub(crate) fn recall(&self, lease: Lease) {
+        self.ida().inspect(|ida| ida.recall(lease));
+    }
+
+    /// Books a report, and says whether it counted. One for a void lease changes nothing, and nor
+    /// does one whose solution fails its replay.
+    pub(crate) fn settle(&self, lease: Lease, report: WorkUnitReport) -> bool {
+        let Some(ida) = self.ida().filter(|ida| ida.holds(lease)) else { return false };
+        if let Some(bytes) = report.solution {
+            let path = Path::from_bytes(self.0.puzzle.shape(), bytes).map(Arc::new);
+            let Some(solution) = path.and_then(|path| Solution::replay(&self.0.puzzle, path))
+            else {
+                return false;
+            };
+            self.0.bounds.update_incumbent(solution.path().clone());
+        }
+        let counted = ida.settle(lease, report.left, &self.0.bounds);
+        self.0.bounds.add_nodes(if counted { report.nodes } else { 0 });
+        counted
+    }
+
+    fn ida(&self) -> Option<&Ida> {
+        self.0.portfolio.get()?.ida()
+    }
+}
+
+/// A [`WorkUnit`] being searched, by any number of threads.
+pub(crate) struct WorkUnitTask {
+    prover: IdaWithPdbs,
+    bounds: Bounds,
+    /// Shared by the slices that are running.
+    floor: RwLock<()>,
+}
+
+impl Engine {
+    pub(crate) fn start_work_unit(&self, unit: WorkUnit) -> Result<WorkUnitTask, Refusal> {
+        let classic =
+            unit.classic().filter(|classic| unit.frontier.fits(classic)).ok_or(Refusal)?;
+        let bounds = Bounds::new(None);
+        let prover = IdaWithPdbs::new(classic, &self.resources.library, &bounds);
+        prover.ida.confine_to(unit.frontier);
+        prover.expect_effort(unit.effort);
+        Ok(WorkUnitTask { prover, bounds, floor: RwLock::new(()) })
+    }
+}
+
+impl WorkUnitTask {
+    /// Works for about `length`, on the tables first. `Finished` once the subtrees are searched
+    /// or a solution is found; the caller may report at any time before that.
+    pub fn work(&self, length: Duration) -> SliceStatus {
+        let _running = self.floor.read();
+        if self.bounds.upper().is_some() || self.prover.ida.is_exhausted() {
+            return SliceStatus::Finished;
+        }
+        self.prover.work(&TimeSlice::new(length, self.bounds.stop_flag()), &self.bounds)
+    }
+
+    /// Waits for running slices: until they end, the ledger may not know of their progress at all.
+    pub fn report(&self) -> WorkUnitReport {
+        let _alone = self.floor.write();
+        let left = self.prover.ida.frontier().coarsened(MAX_REPORT_BYTES);
+        let solution = self.bounds.incumbent().map(|path| path.as_bytes().to_vec());
+        WorkUnitReport { left, solution, nodes: self.bounds.nodes() }
+    }
+}
+
+impl WorkUnit {
+    /// The puzzle, if it is a sound and solvable one.
+    fn classic(&self) -> Option<Classic> {
+        let (shape, blank_home) = (Shape::new(&self.sides).ok()?, *self.homes.get(self.blank)?);
+        let tile = |home: u16| {
+            Content::from_number(if home == blank_home { 0 } else { u32::from(home) + 1 })
+        };
+        let goal = Board::new(shape.clone(), (0..shape.cell_count() as u16).map(tile)).ok()?;
+        let start = Board::new(shape, self.homes.iter().copied().map(tile)).ok()?;
+        let puzzle = Puzzle::new(start, Goal::Board(goal)).ok()?;
+        Classic::of(&puzzle)
+            .filter(|_| matches!(solvability::decide(&puzzle), Solvability::Solvable))
+    }
+}

@@ -1,0 +1,48 @@
+//! Memory for tables.
+
+use memmap2::MmapMut;
+
+use crate::runtime::{MemoryBudget, Reservation, yield_now};
+
+/// Zeroed words, within the budget and on huge pages where the system has them: look-ups are
+/// random, so with small pages nearly each one would miss the TLB as well as the cache.
+pub(super) struct Pages {
+    map: MmapMut,
+    len: usize,
+    _reservation: Reservation,
+}
+
+const HUGE_PAGE: usize = 2 << 20;
+
+impl Pages {
+    pub fn zeroed(words: usize, memory: &MemoryBudget) -> Option<Self> {
+        let len = words.checked_mul(size_of::<u64>())?;
+        let mapped = if len < HUGE_PAGE / 2 { len } else { len.next_multiple_of(HUGE_PAGE) };
+        let _reservation = memory.reserve(mapped as u64)?;
+        let map = MmapMut::map_anon(mapped).ok()?;
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage); // Only a wish.
+        Some(Self { map, len, _reservation })
+    }
+
+    /// Takes the page faults one by one, which scattered writes would take in one long burst.
+    pub async fn touch(&mut self) {
+        for chunk in self.bytes_mut().chunks_mut(HUGE_PAGE) {
+            chunk[0] = 0;
+            yield_now().await;
+        }
+    }
+
+    #[inline(always)]
+    pub fn bytes(&self) -> &[u8] {
+        &self.map[..self.len]
+    }
+
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut self.map[..self.len]
+    }
+
+    pub fn words_mut(&mut self) -> &mut [u64] {
+        bytemuck::cast_slice_mut(self.bytes_mut())
+    }
+}

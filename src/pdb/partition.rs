@@ -1,0 +1,120 @@
+//! Derives partitions of the tiles into patterns, for any grid.
+//!
+//! A pattern accounts only for what its own tiles do to each other, and tiles get in each other's
+//! way most when their homes are close or in line. So partitions keep such tiles together, and
+//! each further one favours the pairs that those before it have split.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use crate::puzzle::Cell;
+use crate::puzzle::geometry::bitboard::{Bitboard, CellSet, Symmetry, members};
+use crate::puzzle::limits::MAX_TABLE_CELLS;
+
+/// The homes of each pattern's tiles. Every tile is in exactly one.
+pub(super) type Partition = Vec<CellSet>;
+
+/// Partitions into patterns of up to `size` tiles: enough that, with their images under
+/// `mirrors`, there are `views` different ones if the grid has that many to offer.
+pub(super) fn derive(
+    grid: &Bitboard,
+    blank_home: Cell,
+    mirrors: &[Symmetry],
+    size: usize,
+    views: usize,
+) -> Vec<Partition> {
+    let mut affinity = Affinity::new(grid);
+    let mut partitions: Vec<Partition> = Vec::new();
+    for _ in 0..views {
+        let mut partition = affinity.grow(grid, blank_home, size);
+        while affinity.improve(&mut partition) {}
+        for image in images(&partition, mirrors) {
+            affinity.discount(&image);
+            if !partitions.contains(&image) {
+                partitions.push(image);
+            }
+        }
+        if partitions.len() >= views {
+            break;
+        }
+    }
+    partitions
+}
+
+/// The partition under each of `symmetries`.
+pub(super) fn images(
+    partition: &Partition,
+    symmetries: &[Symmetry],
+) -> impl Iterator<Item = Partition> {
+    symmetries
+        .iter()
+        .map(|symmetry| partition.iter().map(|&homes| symmetry.cells(homes)).sorted().collect())
+}
+
+/// What is gained by keeping two tiles in one pattern.
+struct Affinity([[i64; MAX_TABLE_CELLS]; MAX_TABLE_CELLS]);
+
+impl Affinity {
+    fn new(grid: &Bitboard) -> Self {
+        let shape = grid.shape();
+        let mut affinity = Self([[0; _]; _]);
+        for (a, b) in
+            members(grid.all()).cartesian_product(0..shape.cell_count()).filter(|(a, b)| a != b)
+        {
+            let in_line =
+                shape.coordinates(a).zip(shape.coordinates(b)).filter(|(a, b)| a != b).count() == 1;
+            let distance = shape.distance(a, b) as i64;
+            affinity.0[a][b] = if in_line { 3 << 20 } else { 2 << 20 } / (distance * distance);
+        }
+        affinity
+    }
+
+    fn between(&self, cell: Cell, cells: CellSet) -> i64 {
+        members(cells).map(|other| self.0[cell][other]).sum()
+    }
+
+    /// Grows full patterns from the far end, which leaves the small one beside the blank.
+    fn grow(&self, grid: &Bitboard, blank_home: Cell, size: usize) -> Partition {
+        let mut left = grid.all() & !(1 << blank_home);
+        let mut partition = Partition::new();
+        let remoteness = |&cell: &Cell| grid.shape().distance(cell, blank_home);
+        while let Some(seed) = members(left).max_by_key(remoteness) {
+            let mut homes: CellSet = 1 << seed;
+            for _ in 1..size {
+                let fit =
+                    |cell: &Cell| (self.between(*cell, homes), Reverse(self.between(*cell, left)));
+                homes |= members(left & !homes).max_by_key(fit).map_or(0, |cell| 1 << cell);
+            }
+            left &= !homes;
+            partition.push(homes);
+        }
+        partition
+    }
+
+    /// Makes an exchange of two tiles that gains, if there is one.
+    fn improve(&self, partition: &mut Partition) -> bool {
+        for (one, other) in
+            (0..partition.len()).flat_map(|one| (0..one).map(move |other| (one, other)))
+        {
+            let (ones, others) = (partition[one], partition[other]);
+            let pull = |cell| self.between(cell, others) - self.between(cell, ones);
+            for a in members(ones) {
+                if let Some(b) = members(others).find(|&b| pull(a) - pull(b) > 2 * self.0[a][b]) {
+                    partition[one] ^= 1 << a | 1 << b;
+                    partition[other] ^= 1 << a | 1 << b;
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    fn discount(&mut self, partition: &Partition) {
+        for &homes in partition {
+            for a in members(homes) {
+                members(homes).for_each(|b| self.0[a][b] -= self.0[a][b] / 5);
+            }
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Limits on the size of a board.
+
+/// Cells in a board. Searches rely on a cell fitting 16 bits.
+pub const MAX_CELLS: usize = 10_000;
+
+/// Axes of a board.
+pub const MAX_AXES: usize = 16;
+
+/// Cells in a board that pattern databases serve: a set of cells is one 32-bit word.
+pub const MAX_TABLE_CELLS: usize = 32;

@@ -1,0 +1,128 @@
+//! One account for all large allocations.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+
+/// The memory budget. Clones share one account.
+#[derive(Clone)]
+pub(crate) struct MemoryBudget(Arc<Account>);
+
+struct Account {
+    limit: u64,
+    used: AtomicU64,
+    caches: Mutex<Vec<Weak<dyn Reclaim>>>,
+}
+
+/// A cache that gives memory back when the budget runs short.
+pub(crate) trait Reclaim: Send + Sync {
+    /// Drops the least valuable entry, and says whether there was one.
+    ///
+    /// Any reservation may call this, so a cache never reserves while it holds its own lock.
+    fn evict_one(&self) -> bool;
+}
+
+impl MemoryBudget {
+    pub fn new(limit: u64) -> Self {
+        Self(Arc::new(Account { limit, used: AtomicU64::new(0), caches: Mutex::default() }))
+    }
+
+    pub fn limit(&self) -> u64 {
+        self.0.limit
+    }
+
+    pub fn used(&self) -> u64 {
+        self.0.used.load(Relaxed)
+    }
+
+    /// Lets reservations evict from `cache`. Caches added later are asked first.
+    pub fn reclaim_from(&self, cache: Weak<dyn Reclaim>) {
+        let mut caches = self.0.caches.lock();
+        caches.retain(|cache| cache.strong_count() > 0);
+        caches.push(cache);
+    }
+
+    /// Sets `bytes` aside until the reservation is dropped, evicting cached things if need be.
+    pub fn reserve(&self, bytes: u64) -> Option<Reservation> {
+        let mut reservation = self.empty_reservation();
+        reservation.resize(bytes).then_some(reservation)
+    }
+
+    /// An empty reservation, to be resized.
+    pub fn empty_reservation(&self) -> Reservation {
+        Reservation { memory: self.clone(), bytes: 0 }
+    }
+
+    fn take(&self, bytes: u64) -> bool {
+        let Account { limit, used, caches } = &*self.0;
+        let fits = |used: u64| used.checked_add(bytes).filter(|total| total <= limit);
+        while used.fetch_update(Relaxed, Relaxed, fits).is_err() {
+            let caches: Vec<_> = caches.lock().iter().filter_map(Weak::upgrade).collect();
+            if bytes > *limit || !caches.iter().rev().any(|cache| cache.evict_one()) {
+                return false;
+            }
+        }
+        true
+    }
+}
+
+/// Bytes set aside in a [`MemoryBudget`], and given back on drop.
+pub(crate) struct Reservation {
+    memory: MemoryBudget,
+    bytes: u64,
+}
+
+impl Reservation {
+    /// Holds `bytes` from now on, or says that they do not fit and changes nothing.
+    #[must_use]
+    pub fn resize(&mut self, bytes: u64) -> bool {
+        if bytes <= self.bytes {
+            self.memory.0.used.fetch_sub(self.bytes - bytes, Relaxed);
+        } else if !self.memory.take(bytes - self.bytes) {
+            return false;
+        }
+        self.bytes = bytes;
+        true
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.memory.0.used.fetch_sub(self.bytes, Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    impl Reclaim for Mutex<Vec<Reservation>> {
+        fn evict_one(&self) -> bool {
+            self.lock().pop().is_some()
+        }
+    }
+
+    #[test]
+    fn reservations_never_pass_the_limit_and_are_given_back() {
+        let memory = MemoryBudget::new(100);
+        let mut held = memory.reserve(60).unwrap();
+        assert!(memory.reserve(41).is_none());
+        assert!(!held.resize(u64::MAX));
+        assert!(held.resize(10));
+        assert_eq!(memory.used(), 10);
+        drop(held);
+        assert_eq!(memory.used(), 0);
+    }
+
+    #[test]
+    fn caches_give_way_no_further_than_needed() {
+        let memory = MemoryBudget::new(100);
+        let cache = Arc::new(Mutex::new(Vec::from([30; 3].map(|n| memory.reserve(n).unwrap()))));
+        memory.reclaim_from(Arc::downgrade(&cache) as _);
+        assert!(memory.reserve(101).is_none());
+        assert_eq!(cache.lock().len(), 3);
+        assert!(memory.reserve(50).is_some());
+        assert_eq!(cache.lock().len(), 1);
+    }
+}

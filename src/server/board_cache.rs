@@ -1,0 +1,168 @@
+//! Loaded Huarong Dao boards.
+//!
+//! Eviction is invisible to callers: a board that had to leave memory is prepared again from its
+//! stored definition. Without a store, nothing is evicted.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use lru::LruCache;
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+use tokio::sync::OnceCell;
+
+use crate::huarong::{Board, Grid};
+use crate::runtime::{MemoryBudget, Reclaim};
+use crate::server::limits::LOADED_BOARDS;
+use crate::server::store::{self, Store};
+
+/// The boards that clients have submitted. Clones share them.
+#[derive(Clone)]
+pub(crate) struct Boards {
+    loaded: Arc<Loaded>,
+    store: Option<Store>,
+}
+
+struct Loaded(Mutex<LruCache<String, Slot>>);
+
+#[derive(Default)]
+struct Slot {
+    /// Callers that want the same board at the same time share one preparation.
+    board: Arc<OnceCell<Board>>,
+    /// When the store last heard that the board is in use.
+    touched: Option<Instant>,
+}
+
+impl Boards {
+    pub fn new(memory: &MemoryBudget, store: Option<Store>) -> Self {
+        let loaded = Arc::new(Loaded(Mutex::new(LruCache::unbounded())));
+        if store.is_some() {
+            memory.reclaim_from(Arc::downgrade(&loaded) as _);
+        }
+        Self { loaded, store }
+    }
+
+    /// Prepares and stores `grid`, unless it is there already, and gives its id.
+    pub async fn submit<E: From<store::Error>, P: Future<Output = Result<Board, E>>>(
+        &self,
+        grid: Grid,
+        prepare: impl FnOnce(Grid) -> P,
+    ) -> Result<String, E> {
+        let id = digest(&grid);
+        let load = async {
+            let board = prepare(grid.clone()).await?;
+            if let Some(store) = &self.store {
+                store.add_board(id.clone(), grid).await?;
+            }
+            Ok::<_, E>(board)
+        };
+        self.get_or_load(&id, load).await?;
+        Ok(id)
+    }
+
+    /// The board, prepared again if it was evicted.
+    pub async fn get<E: From<store::Error> + From<UnknownBoard>, P>(
+        &self,
+        id: &str,
+        prepare: impl FnOnce(Grid) -> P,
+    ) -> Result<Board, E>
+    where
+        P: Future<Output = Result<Board, E>>,
+    {
+        if !is_digest(id) {
+            return Err(UnknownBoard.into());
+        }
+        let load = async {
+            let store = self.store.as_ref().ok_or(UnknownBoard)?;
+            prepare(store.board(id.to_owned()).await?.ok_or(UnknownBoard)?).await
+        };
+        self.get_or_load(id, load).await
+    }
+
+    /// Forgets a board, and says whether it was there.
+    pub async fn delete(&self, id: String) -> Result<bool, store::Error> {
+        if !is_digest(&id) {
+            return Ok(false);
+        }
+        let Self { loaded, store } = self.clone();
+        let delete = async move {
+            let stored = match store {
+                Some(store) => store.remove_board(id.clone()).await?,
+                None => false,
+            };
+            Ok(loaded.0.lock().pop(&id).is_some_and(|slot| slot.board.initialized()) || stored)
+        };
+        // In a task of its own, so that a caller who leaves cannot stop it half way.
+        tokio::spawn(delete).await.expect("deleting does not panic")
+    }
+
+    /// Forgets the boards that have not been used for the retention time.
+    pub async fn expire(&self) -> Result<(), store::Error> {
+        let Some(store) = &self.store else { return Ok(()) };
+        for id in store.expire_boards().await? {
+            self.loaded.0.lock().pop(&id);
+        }
+        Ok(())
+    }
+
+    /// The number of boards in memory.
+    pub fn loaded(&self) -> usize {
+        self.loaded.0.lock().len()
+    }
+
+    async fn get_or_load<E>(
+        &self,
+        id: &str,
+        load: impl Future<Output = Result<Board, E>>,
+    ) -> Result<Board, E> {
+        let cell = self.loaded.0.lock().get_or_insert_ref(id, Slot::default).board.clone();
+        let board = cell.get_or_try_init(|| load).await.cloned();
+
+        let mut slots = self.loaded.0.lock();
+        match (slots.peek_mut(id), &self.store) {
+            // Only the last of those who wait for a slot may give it up.
+            (Some(slot), _) if !slot.board.initialized() && Arc::strong_count(&cell) == 2 => {
+                slots.pop(id);
+            }
+            (Some(slot), Some(store)) => {
+                // Precise enough for the retention time, and far rarer than queries.
+                if slot.touched.is_none_or(|touched| touched.elapsed() > store.retention() / 100) {
+                    slot.touched = Some(Instant::now());
+                    store.touch_board(id.to_owned());
+                }
+                while slots.len() > LOADED_BOARDS {
+                    slots.pop_lru();
+                }
+            }
+            _ => {}
+        }
+        board
+    }
+}
+
+impl Reclaim for Loaded {
+    fn evict_one(&self) -> bool {
+        let mut slots = self.0.lock();
+        let oldest = slots.iter().rev().find(|(_, slot)| slot.board.initialized());
+        oldest.map(|(id, _)| id.clone()).and_then(|id| slots.pop(&id)).is_some()
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("no such board: it was never submitted, or it was deleted or has expired")]
+pub(crate) struct UnknownBoard;
+
+const DIGEST_BYTES: usize = 16;
+
+/// Clients and stores keep these ids, so the recipe never changes.
+fn digest(grid: &Grid) -> String {
+    let mut hasher = Sha256::new();
+    hasher.update((grid.rows() as u64).to_le_bytes());
+    hasher.update((grid.columns() as u64).to_le_bytes());
+    hasher.update(bytemuck::cast_slice::<bool, u8>(grid.cells()));
+    hex::encode(&hasher.finalize()[..DIGEST_BYTES])
+}
+
+fn is_digest(id: &str) -> bool {
+    id.len() == 2 * DIGEST_BYTES
+}

@@ -1,0 +1,126 @@
+//! What every call has in common: a span, a count, a deadline, and an end that is never silent.
+
+use std::panic::AssertUnwindSafe;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures::stream::BoxStream;
+use futures::{FutureExt, Stream, StreamExt};
+use tonic::metadata::MetadataMap;
+use tonic::{Code, Response, Status};
+use tracing::{Instrument, Span, debug, info_span};
+
+use super::error::Error;
+use super::metrics::CallMetrics;
+use crate::server::jobs::{self, Deadline, Fault, Jobs};
+
+pub(super) type Replies<T> = BoxStream<'static, Result<T, Status>>;
+
+/// One call of one method. It is logged and counted when it is dropped.
+pub(super) struct Call {
+    pub deadline: Option<Deadline>,
+    method: &'static str,
+    span: Span,
+    began: Instant,
+    /// Cancelled, until it ends in another way.
+    code: Code,
+    jobs: Arc<Jobs>,
+    metrics: Arc<CallMetrics>,
+}
+
+impl Call {
+    pub fn new(
+        method: &'static str,
+        headers: &MetadataMap,
+        jobs: Arc<Jobs>,
+        metrics: Arc<CallMetrics>,
+    ) -> Self {
+        let timeout = headers.get("grpc-timeout").and_then(|value| timeout(value.to_str().ok()?));
+        let (deadline, span) = (timeout.map(Deadline::after), info_span!("call", method));
+        Self { deadline, method, span, began: Instant::now(), code: Code::Cancelled, jobs, metrics }
+    }
+
+    pub async fn unary<T>(
+        mut self,
+        reply: impl Future<Output = Result<T, Error>>,
+    ) -> Result<Response<T>, Status> {
+        let reply = self.guard(reply).await?;
+        self.code = Code::Ok;
+        Ok(Response::new(reply))
+    }
+
+    pub async fn stream<T: Send + 'static, S: Stream<Item = Result<T, Error>> + Send + 'static>(
+        mut self,
+        open: impl Future<Output = Result<S, Error>>,
+    ) -> Result<Response<Replies<T>>, Status> {
+        let replies = self.guard(open).await?;
+        Ok(Response::new(Box::pin(async_stream::try_stream! {
+            let mut replies = pin!(replies);
+            while let Some(reply) = self.guard(replies.next().map(Option::transpose)).await? {
+                yield reply;
+            }
+            self.end(Code::Ok);
+        })))
+    }
+
+    /// Turns a panic, a shutdown and a missed deadline into errors. Left to tonic, the first ends
+    /// a stream as if all were well, and the others do not end it at all.
+    async fn guard<T>(
+        &mut self,
+        work: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Status> {
+        let overdue = async {
+            match self.deadline {
+                Some(deadline) => deadline.passed().await,
+                None => std::future::pending().await,
+            }
+        };
+        let result = tokio::select! {
+            biased;
+            () = self.jobs.closing() => Err(jobs::Error::ShuttingDown.into()),
+            () = overdue => Err(Error::DeadlinePassed),
+            result = AssertUnwindSafe(work).catch_unwind().instrument(self.span.clone()) => {
+                result.unwrap_or_else(|panic| Err(Fault::from(panic).into()))
+            }
+        };
+        result.map_err(Status::from).inspect_err(|status| self.end(status.code()))
+    }
+
+    fn end(&mut self, code: Code) {
+        self.code = code;
+    }
+}
+
+impl Drop for Call {
+    fn drop(&mut self) {
+        let seconds = self.began.elapsed().as_secs_f64();
+        debug!(parent: &self.span, code = ?self.code, seconds, "answered");
+        self.metrics.count(self.method, self.code, seconds);
+    }
+}
+
+/// Reads a `grpc-timeout` header, which tonic keeps to itself.
+fn timeout(header: &str) -> Option<Duration> {
+    let (count, unit) = header.split_at_checked(header.len().checked_sub(1)?)?;
+    let unit = match unit {
+        "H" => Duration::from_secs(3600),
+        "M" => Duration::from_secs(60),
+        "S" => Duration::from_secs(1),
+        "m" => Duration::from_millis(1),
+        "u" => Duration::from_micros(1),
+        "n" => Duration::from_nanos(1),
+        _ => return None,
+    };
+    unit.checked_mul(count.parse().ok()?)
+}
+
+/// Lets other calls run between the replies of a stream that is always ready.
+pub(super) fn yielding_stream<T>(replies: impl Iterator<Item = T>) -> impl Stream<Item = T> {
+    futures::stream::iter(replies.enumerate()).then(|(index, reply)| async move {
+        if index > 0 {
+            tokio::task::yield_now().await;
+        }
+        reply
+    })
+}

@@ -1,0 +1,127 @@
+//! Decoding that looks before it allocates.
+//!
+//! Two bytes on the wire can stand for a message of dozens in memory, so a limit on a request's
+//! size is not enough. A large request has its lists counted before it is decoded.
+
+use std::marker::PhantomData;
+use std::sync::LazyLock;
+
+use bytes::Buf;
+use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
+use prost::{Message, Name};
+use prost_types::field_descriptor_proto::{Label, Type};
+use prost_types::{DescriptorProto, FileDescriptorSet};
+use tonic::Status;
+use tonic::codec::{BufferSettings, Codec, DecodeBuf, Decoder};
+use tonic_prost::ProstEncoder;
+
+use super::error::Error;
+use super::pb;
+use crate::huarong::limits::MAX_BOARD_CELLS;
+use crate::puzzle::Invalid;
+use crate::server::limits::{MAX_QUERIES, UNCOUNTED_REQUEST_BYTES};
+
+/// Encodes replies of type `E`, and decodes requests of type `D`.
+#[derive(Default)]
+pub(super) struct LimitedCodec<E, D>(PhantomData<(E, D)>);
+
+pub(super) struct WaryDecoder<D>(PhantomData<D>);
+
+impl<E: Message + 'static, D: Name + Default + 'static> Codec for LimitedCodec<E, D> {
+    type Encode = E;
+    type Decode = D;
+    type Encoder = ProstEncoder<E>;
+    type Decoder = WaryDecoder<D>;
+
+    fn encoder(&mut self) -> Self::Encoder {
+        ProstEncoder::new(BufferSettings::default())
+    }
+
+    fn decoder(&mut self) -> Self::Decoder {
+        WaryDecoder(PhantomData)
+    }
+}
+
+impl<D: Name + Default> Decoder for WaryDecoder<D> {
+    type Item = D;
+    type Error = Status;
+
+    fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> Result<Option<D>, Status> {
+        let bytes = buffer.copy_to_bytes(buffer.remaining());
+        Ok(Some(decode(&bytes).map_err(Error::from)?))
+    }
+}
+
+fn decode<D: Name + Default>(bytes: &[u8]) -> Result<D, Invalid> {
+    if bytes.len() > UNCOUNTED_REQUEST_BYTES {
+        Census::default().count(D::NAME, bytes)?;
+    }
+    D::decode(bytes).map_err(malformed)
+}
+
+/// The items in all the lists of one request.
+#[derive(Default)]
+struct Census {
+    messages: usize,
+    numbers: usize,
+}
+
+impl Census {
+    /// No message of the API contains itself, so the recursion is shallow.
+    fn count(&mut self, type_name: &str, mut bytes: &[u8]) -> Result<(), Invalid> {
+        let Some(message) = descriptor(type_name) else { return Ok(()) };
+        while !bytes.is_empty() {
+            let (number, body) = next_field(&mut bytes)?;
+            let Some(field) = message.field.iter().find(|field| field.number() as u32 == number)
+            else {
+                continue;
+            };
+            let is_message = field.r#type() == Type::Message;
+            if field.label() == Label::Repeated {
+                // The last byte of a number is the one without its top bit.
+                let packed = |body: &[u8]| body.iter().filter(|&&byte| byte < 0x80).count();
+                let (total, more, limit) = match is_message {
+                    true => (&mut self.messages, 1, MAX_QUERIES),
+                    false => (&mut self.numbers, body.map_or(1, packed), 2 * MAX_BOARD_CELLS),
+                };
+                *total += more;
+                if *total > limit {
+                    return Err(over_limit(limit).within(field.name()));
+                }
+            }
+            if let Some(body) = body.filter(|_| is_message) {
+                self.count(field.type_name().trim_start_matches(".slided.v1."), body)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn over_limit(limit: usize) -> Invalid {
+    Invalid::new(format!("over the limit of {limit} items in one request"))
+}
+
+/// A field's number, and its bytes if it is of the kind that has a length.
+fn next_field<'a>(bytes: &mut &'a [u8]) -> Result<(u32, Option<&'a [u8]>), Invalid> {
+    let (number, wire_type) = decode_key(bytes).map_err(malformed)?;
+    if wire_type != WireType::LengthDelimited {
+        skip_field(wire_type, number, bytes, DecodeContext::default()).map_err(malformed)?;
+        return Ok((number, None));
+    }
+    let length = usize::try_from(decode_varint(bytes).map_err(malformed)?).unwrap_or(usize::MAX);
+    let body = bytes.split_off(..length).ok_or_else(|| malformed("a field is cut short"))?;
+    Ok((number, Some(body)))
+}
+
+fn descriptor(name: &str) -> Option<&'static DescriptorProto> {
+    static MESSAGES: LazyLock<Vec<DescriptorProto>> = LazyLock::new(|| {
+        let files = FileDescriptorSet::decode(pb::DESCRIPTORS).expect("the build wrote it").file;
+        let ours = files.into_iter().filter(|file| file.package() == pb::Board::PACKAGE);
+        ours.flat_map(|file| file.message_type).collect()
+    });
+    MESSAGES.iter().find(|message| message.name() == name)
+}
+
+fn malformed(cause: impl std::fmt::Display) -> Invalid {
+    Invalid::new(format!("the request is malformed: {cause}"))
+}

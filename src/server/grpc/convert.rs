@@ -1,0 +1,245 @@
+//! Puzzles, limits and moves, to and from the API's messages. Errors name the field at fault.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use super::pb;
+use super::pb::puzzle::{GoalForm, StartForm};
+use crate::engine::Outcome;
+use crate::notation::{GoalHint, Hints, MoveStyle, Reading, read_goal, read_puzzle};
+use crate::puzzle::limits::MAX_AXES;
+use crate::puzzle::{Board, Content, Goal, Invalid, Move, Puzzle, Shape};
+use crate::runtime::Limits;
+use crate::server::jobs::{JobSpec, Priority};
+use crate::server::limits::MAX_REQUEST_ID_BYTES;
+
+const FIXED: i64 = -1;
+const ANY: i64 = -2;
+
+/// The job that a request asks for, and the notes on its text.
+pub(super) fn order(request: pb::SolveNkRequest) -> Result<(JobSpec, Vec<String>), Invalid> {
+    let priority = match known("priority", request.priority)? {
+        pb::Priority::Low => Priority::Low,
+        pb::Priority::Unspecified | pb::Priority::Normal => Priority::Normal,
+        pb::Priority::High => Priority::High,
+    };
+    check_size("request_id", &request.request_id, MAX_REQUEST_ID_BYTES)?;
+    let Reading { puzzle, limits, notes, unsolvable_note, .. } =
+        reading(request.puzzle, request.limits)?;
+    let order = JobSpec {
+        puzzle,
+        limits,
+        priority,
+        detached: request.detach,
+        fresh: request.fresh,
+        request_id: Some(request.request_id).filter(|id| !id.is_empty()),
+        unsolvable_note: unsolvable_note.map(str::to_owned),
+    };
+    Ok((order, notes))
+}
+
+/// A request's puzzle and limits. The request's limits beat any in the puzzle's text.
+pub(super) fn reading(
+    puzzle: Option<pb::Puzzle>,
+    asked: Option<pb::Limits>,
+) -> Result<Reading, Invalid> {
+    let asked = limits(asked)?;
+    let mut reading = read(puzzle.unwrap_or_default()).map_err(|error| error.within("puzzle"))?;
+    reading.limits.time = asked.time.or(reading.limits.time);
+    reading.limits.nodes = asked.nodes.or(reading.limits.nodes);
+    Ok(reading)
+}
+
+fn read(puzzle: pb::Puzzle) -> Result<Reading, Invalid> {
+    let shape = optional_shape(&puzzle.shape)?;
+    match puzzle.start_form.ok_or_else(|| Invalid::new("give its `text` or its `board`"))? {
+        StartForm::Text(text) => {
+            let goal = match &puzzle.goal_form {
+                None => None,
+                Some(GoalForm::Goal(text)) => Some(GoalHint::Text(text)),
+                Some(GoalForm::GoalBoard(board)) => Some(GoalHint::Value(goal_board(board)?)),
+            };
+            let format = (!puzzle.format.is_empty()).then(|| puzzle.format.parse()).transpose();
+            let format = format.map_err(|error: Invalid| error.within("format"))?;
+            read_puzzle(&text, &Hints { shape, goal, format })
+        }
+        StartForm::Board(start) => {
+            let start = Board::try_from(start).map_err(|error| error.within("board"))?;
+            if let Some(shape) = shape.filter(|shape| shape != start.shape()) {
+                return Err(Invalid::new(format!(
+                    "shape: {shape}, but the board is {}",
+                    start.shape()
+                )));
+            }
+            let goal = goal(puzzle.goal_form, Some(start.shape()))?;
+            Ok(Reading {
+                puzzle: Puzzle::new(start, goal)?,
+                limits: Limits::default(),
+                show: Default::default(),
+                notes: Vec::new(),
+                unsolvable_note: None,
+            })
+        }
+    }
+}
+
+pub(super) fn goal(form: Option<GoalForm>, shape: Option<&Shape>) -> Result<Goal, Invalid> {
+    match form {
+        None => Ok(Goal::default()),
+        Some(GoalForm::Goal(text)) => read_goal(&text, shape).map_err(|error| error.within("goal")),
+        Some(GoalForm::GoalBoard(board)) => goal_board(&board),
+    }
+}
+
+fn goal_board(board: &pb::Board) -> Result<Goal, Invalid> {
+    read_board(board).map(Goal::Board).map_err(|error| error.within("goal_board"))
+}
+
+fn read_board(board: &pb::Board) -> Result<Board, Invalid> {
+    let shape = shape(&board.shape)?;
+    let content = |(index, &cell): (usize, &i64)| match (cell, u32::try_from(cell)) {
+        (_, Ok(number)) => Ok(Content::from_number(number)),
+        (FIXED, _) => Ok(Content::Fixed),
+        (ANY, _) => Ok(Content::Any),
+        _ => Err(Invalid::new(format!("cells[{index}]: {cell} is not from {ANY} to {}", u32::MAX))),
+    };
+    let (expected, found) = (shape.cell_count(), board.cells.len());
+    if found != expected {
+        return Err(Invalid::new(format!("cells: {found} are given, but {shape} has {expected}")));
+    }
+    board.cells.iter().enumerate().map(content).process_results(|cells| Board::new(shape, cells))?
+}
+
+pub(super) fn optional_shape(sides: &[u32]) -> Result<Option<Shape>, Invalid> {
+    (!sides.is_empty()).then(|| shape(sides)).transpose()
+}
+
+fn shape(sides: &[u32]) -> Result<Shape, Invalid> {
+    if sides.len() > MAX_AXES {
+        return Err(Invalid::new(format!("shape: over the limit of {MAX_AXES} axes")));
+    }
+    let sides = sides.iter().map(|&side| side as usize).collect_vec();
+    Shape::new(&sides).map_err(|error| error.within("shape"))
+}
+
+pub(super) fn limits(limits: Option<pb::Limits>) -> Result<Limits, Invalid> {
+    let pb::Limits { time_limit, node_limit } = limits.unwrap_or_default();
+    let time = time_limit.map(Duration::try_from).transpose();
+    let time = time.map_err(|_| Invalid::new("limits: time_limit is negative"))?;
+    Ok(Limits { time, nodes: node_limit })
+}
+
+/// The value of an enum field.
+pub(super) fn known<E: TryFrom<i32>>(field: &str, number: i32) -> Result<E, Invalid> {
+    E::try_from(number)
+        .map_err(|_| Invalid::new(format!("{field}: {number} is not one of its values")))
+}
+
+pub(super) fn check_size(field: &str, text: &str, limit: usize) -> Result<(), Invalid> {
+    match text.len() <= limit {
+        true => Ok(()),
+        false => Err(Invalid::new(format!("{field}: over the limit of {limit} bytes"))),
+    }
+}
+
+pub(super) fn sides(shape: &Shape) -> Vec<u32> {
+    shape.sides().iter().map(|&side| side as u32).collect()
+}
+
+pub(super) fn wire_move(index: u64, played: &Move) -> pb::Move {
+    let narrow = |coordinates: Vec<usize>| coordinates.into_iter().map(|at| at as u32).collect();
+    let (source, target) = (narrow(played.source()), narrow(played.target()));
+    pb::Move { index: Some(index), tile: played.tile(), source, target }
+}
+
+pub(super) fn lower_bound(outcome: Outcome, bound: u64) -> Option<u64> {
+    (outcome != Outcome::Unsolvable).then_some(bound)
+}
+
+pub(super) fn duration(time: Duration) -> prost_types::Duration {
+    time.try_into().unwrap_or(prost_types::Duration { seconds: i64::MAX, nanos: 0 })
+}
+
+impl TryFrom<pb::Board> for Board {
+    type Error = Invalid;
+
+    fn try_from(board: pb::Board) -> Result<Self, Invalid> {
+        read_board(&board)
+    }
+}
+
+impl From<&Board> for pb::Board {
+    fn from(board: &Board) -> Self {
+        let cell = |content: &Content| match content {
+            Content::Tile(number) => number.get().into(),
+            Content::Blank => 0,
+            Content::Fixed => FIXED,
+            Content::Any => ANY,
+        };
+        Self { shape: sides(board.shape()), cells: board.cells().iter().map(cell).collect() }
+    }
+}
+
+impl From<&Puzzle> for pb::Puzzle {
+    fn from(puzzle: &Puzzle) -> Self {
+        Self {
+            start_form: Some(StartForm::Board(puzzle.start().into())),
+            goal_form: Some(GoalForm::GoalBoard(puzzle.goal().into())),
+            ..Self::default()
+        }
+    }
+}
+
+impl From<Limits> for pb::Limits {
+    fn from(limits: Limits) -> Self {
+        Self { time_limit: limits.time.map(duration), node_limit: limits.nodes }
+    }
+}
+
+impl From<Priority> for pb::Priority {
+    fn from(priority: Priority) -> Self {
+        match priority {
+            Priority::Low => Self::Low,
+            Priority::Normal => Self::Normal,
+            Priority::High => Self::High,
+        }
+    }
+}
+
+impl From<Outcome> for pb::Outcome {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Optimal => Self::Optimal,
+            Outcome::Bounded => Self::Bounded,
+            Outcome::Unsolvable => Self::Unsolvable,
+            Outcome::Unknown => Self::Unknown,
+        }
+    }
+}
+
+impl pb::Outcome {
+    pub(crate) fn settled(self) -> Option<Outcome> {
+        let all = [Outcome::Optimal, Outcome::Bounded, Outcome::Unsolvable, Outcome::Unknown];
+        all.into_iter().find(|&outcome| Self::from(outcome) == self)
+    }
+}
+
+impl From<MoveStyle> for pb::MoveNotation {
+    fn from(style: MoveStyle) -> Self {
+        match style {
+            MoveStyle::Lines => Self::MoveLines,
+            MoveStyle::Tiles => Self::TileNumbers,
+            MoveStyle::TileDirections => Self::TileDirections,
+            MoveStyle::BlankDirections => Self::BlankDirections,
+        }
+    }
+}
+
+impl pb::MoveNotation {
+    pub(super) fn style(self) -> Option<MoveStyle> {
+        use MoveStyle::{BlankDirections, Lines, TileDirections, Tiles};
+        let all = [Lines, Tiles, TileDirections, BlankDirections];
+        all.into_iter().find(|&style| Self::from(style) == self)
+    }
+}

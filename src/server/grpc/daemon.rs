@@ -1,0 +1,210 @@
+//! The listener, from the first connection to the last checkpoint.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use futures::{Stream, StreamExt};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::time::{sleep, timeout};
+use tokio_util::task::AbortOnDropHandle;
+use tonic::service::Routes;
+use tonic::service::interceptor::InterceptedService;
+use tonic::transport::server::TcpIncoming;
+use tonic::transport::{Identity, Server, ServerTlsConfig};
+use tonic::{Request, Status};
+use tonic_health::ServingStatus;
+use tonic_health::server::{HealthReporter, health_reporter};
+use tracing::{info, warn};
+
+use super::error::Error;
+use super::pb::solver_service_server::SERVICE_NAME;
+use super::service::Service;
+use super::{Token, metrics, pb};
+use crate::server::jobs::Jobs;
+use crate::server::limits::{
+    ACCEPT_RETRY_DELAY, CONNECT_TIMEOUT, KEEPALIVE, MAX_STREAMS_PER_CONNECTION, SHUTDOWN_GRACE,
+    SWEEP_INTERVAL,
+};
+use crate::server::store::Store;
+
+/// A daemon that is ready to serve.
+pub(crate) struct Daemon {
+    service: Service,
+    store: Store,
+    server: Server,
+    token: Option<Token>,
+}
+
+/// What stands between the network and the service.
+#[derive(Default)]
+pub(crate) struct Access {
+    pub identity: Option<Identity>,
+    pub token: Option<Token>,
+}
+
+impl Daemon {
+    pub fn new(jobs: Jobs, store: Store, access: Access) -> anyhow::Result<Self> {
+        let mut server = Server::builder()
+            .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
+            // A client may well cancel all its calls at once.
+            .http2_max_pending_accept_reset_streams(Some(MAX_STREAMS_PER_CONNECTION as usize))
+            .http2_keepalive_interval(Some(KEEPALIVE))
+            .http2_keepalive_timeout(Some(KEEPALIVE));
+        if let Some(identity) = access.identity {
+            let tls = ServerTlsConfig::new().identity(identity).timeout(CONNECT_TIMEOUT);
+            server = server.tls_config(tls).context("cannot use the TLS certificate and key")?;
+        }
+        let service = Service::new(Arc::new(jobs), Some(store.clone()));
+        Ok(Self { service, store, server, token: access.token })
+    }
+
+    /// Resumes the stored jobs and serves until `shutdown`, and for a bounded time after it.
+    pub async fn run(
+        self,
+        listener: TcpListener,
+        metrics_listener: Option<TcpListener>,
+        shutdown: impl Future<Output = ()>,
+    ) -> anyhow::Result<()> {
+        let Self { service, store, mut server, token } = self;
+        let jobs = service.jobs.clone();
+        let resumed = jobs.resume().await?;
+        info!(resumed, "serving");
+        let _sweeper = AbortOnDropHandle::new(tokio::spawn(sweep(service.clone(), store.clone())));
+        let metrics = metrics_listener.map(|listener| metrics::serve(listener, service.clone()));
+        let _metrics = metrics.map(tokio::spawn).map(AbortOnDropHandle::new);
+
+        let (routes, health) = routes(service, token).await?;
+        let server = server.add_routes(routes);
+        let mut serving =
+            pin!(server.serve_with_incoming_shutdown(connections(listener), jobs.closing()));
+        tokio::select! {
+            ended = &mut serving => return ended.context("the listener failed"),
+            () = shutdown => info!("shutting down"),
+        }
+
+        for name in ["", SERVICE_NAME] {
+            health.set_service_status(name, ServingStatus::NotServing).await;
+        }
+        let save = async {
+            jobs.shut_down().await;
+            store.close().await;
+        };
+        // Left alone, tonic would wait for ever on a client that neither reads nor leaves.
+        let (saved, _) =
+            tokio::join!(timeout(SHUTDOWN_GRACE, save), timeout(SHUTDOWN_GRACE, serving));
+        if saved.is_err() {
+            warn!("the disk is too slow: some jobs will resume from an earlier checkpoint");
+        }
+        Ok(())
+    }
+}
+
+/// Health and reflection need no token: probes have none, and the API is no secret.
+async fn routes(
+    service: Service,
+    token: Option<Token>,
+) -> anyhow::Result<(Routes, HealthReporter)> {
+    let check_token = move |request: Request<()>| {
+        let header = || request.metadata().get("authorization")?.to_str().ok();
+        match &token {
+            Some(token) if !header().is_some_and(|header| token.is_in(header)) => {
+                Err(Status::from(Error::BadToken))
+            }
+            _ => Ok(request),
+        }
+    };
+    let (reporter, health) = health_reporter();
+    reporter.set_service_status(SERVICE_NAME, ServingStatus::Serving).await;
+    let reflection = || {
+        tonic_reflection::server::Builder::configure()
+            .register_encoded_file_descriptor_set(pb::DESCRIPTORS)
+            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+            // So that grpcurl can show the details of errors.
+            .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
+    };
+    let routes = Routes::new(InterceptedService::new(service.into_server(), check_token))
+        .add_service(health)
+        .add_service(reflection().build_v1()?)
+        .add_service(reflection().build_v1alpha()?);
+    Ok((routes, reporter))
+}
+
+fn connections(listener: TcpListener) -> impl Stream<Item = std::io::Result<TcpStream>> {
+    // The server's own socket options do not reach a listener that it is given.
+    let incoming =
+        TcpIncoming::from(listener).with_nodelay(Some(true)).with_keepalive(Some(KEEPALIVE));
+    incoming.then(async |connection| {
+        if let Err(error) = &connection {
+            warn!(%error, "cannot accept a connection");
+            sleep(ACCEPT_RETRY_DELAY).await;
+        }
+        connection
+    })
+}
+
+/// Removes what has outstayed the retention time.
+async fn sweep(service: Service, store: Store) {
+    let interval = (store.retention() / 4).clamp(Duration::from_millis(100), SWEEP_INTERVAL);
+    loop {
+        if let Err(error) = tokio::try_join!(store.expire_jobs(), service.boards.expire()) {
+            warn!(%error, "cannot remove expired jobs and boards");
+        }
+        sleep(interval).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::TryStreamExt;
+    use tonic::Code;
+    use uuid::Uuid;
+
+    use super::*;
+    use crate::engine::{Config, Engine};
+    use crate::puzzle::{Goal, Puzzle};
+    use crate::runtime::Limits;
+    use crate::server::grpc::Event;
+    use crate::server::grpc::pb::solver_service_client::SolverServiceClient;
+    use crate::server::jobs::{JobSpec, Priority};
+
+    /// No request can make the daemon panic, so the test stores a checkpoint with a false bound.
+    #[tokio::test]
+    async fn a_panic_fails_its_own_job_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(folder.path(), SWEEP_INTERVAL).unwrap();
+        let spec = JobSpec {
+            puzzle: Puzzle::new("1 2/3 0".parse().unwrap(), Goal::Last).unwrap(),
+            limits: Limits::default(),
+            priority: Priority::Normal,
+            detached: true,
+            fresh: true,
+            request_id: None,
+            unsolvable_note: None,
+        };
+        let (id, lower_bound) = (Uuid::now_v7(), 2_u64);
+        let checkpoint = (lower_bound, None::<Vec<u8>>, 0_u64, SWEEP_INTERVAL, Vec::<u8>::new());
+        store.add_job(id, &spec).await.unwrap();
+        store.checkpoint_job(id, postcard::to_stdvec(&checkpoint).unwrap()).await.unwrap();
+
+        let engine = Engine::new(Config::default().with_threads(1).without_cache());
+        let jobs = Jobs::new(engine, Some(store.clone()), 2);
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let daemon = Daemon::new(jobs, store, Access::default()).unwrap();
+        tokio::spawn(daemon.run(listener, None, std::future::pending()));
+        let mut client = SolverServiceClient::connect(url).await.unwrap();
+
+        let request = pb::WatchJobRequest { job_id: id.to_string(), ..Default::default() };
+        let watch = async { client.watch_job(request).await?.into_inner().try_collect().await };
+        let status = watch.await.map(|_: Vec<_>| ()).unwrap_err();
+        assert!(status.code() == Code::Internal && status.message().contains("contradicts"));
+
+        let start_form = Some(pb::puzzle::StartForm::Text("1 2/0 3".into()));
+        let puzzle = Some(pb::Puzzle { start_form, ..Default::default() });
+        let events = client.solve_nk(pb::SolveNkRequest { puzzle, ..Default::default() }).await;
+        let last = events.unwrap().into_inner().try_fold(None, async |_, event| Ok(event.kind));
+        assert!(matches!(last.await, Ok(Some(Event::Result(result))) if result.length == Some(1)));
+    }
+}

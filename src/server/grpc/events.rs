@@ -1,0 +1,207 @@
+//! Jobs on the wire: their descriptions, and their streams of events.
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use futures::Stream;
+use tokio::time::timeout;
+
+use super::call::yielding_stream;
+use super::convert::{duration, lower_bound, sides, wire_move};
+use super::error::{Error, clipped};
+use super::huarong::in_chunks;
+use super::pb::watch_job_response::Kind as Watched;
+use super::pb::{self, JobState};
+use crate::engine::{Progress, StopCause};
+use crate::puzzle::{Goal, Solution};
+use crate::server::jobs::{
+    AnswerSummary, Fault, Job, JobGuard, JobOutcome, JobResult, JobStatus, Jobs, Summary,
+};
+use crate::server::limits::PROGRESS_INTERVAL;
+
+/// One event of a job.
+pub(crate) type Event = pb::solve_nk_response::Kind;
+
+/// How a client came to a job.
+pub(super) enum Viewing {
+    /// With the notes on its request. The stream holds the lease for as long as it lives.
+    Submitted(JobGuard, Vec<String>),
+    Joined {
+        first_move_index: u64,
+        snapshot: bool,
+    },
+}
+
+/// The job's events, each made when the client is ready for it. So nothing piles up for a client
+/// that does not read, and it misses only progress that is out of date.
+pub(super) fn of(
+    jobs: Arc<Jobs>,
+    job: Arc<Job>,
+    viewing: Viewing,
+) -> impl Stream<Item = Result<Event, Error>> {
+    let (lease, notes, first_move_index, snapshot) = match viewing {
+        Viewing::Submitted(lease, notes) => (Some(lease), notes, 0, false),
+        Viewing::Joined { first_move_index, snapshot } => {
+            (None, vec![], first_move_index, snapshot)
+        }
+    };
+    async_stream::try_stream! {
+        yield Event::Accepted(accepted(&job, notes));
+        if lease.is_none() {
+            yield Event::Progress(progress(&job.standing()));
+        }
+        let so_far = if snapshot { jobs.snapshot(&job).await? } else { None };
+        let runs_on = so_far.is_some();
+        let JobResult { ending, solution, .. } = &match so_far {
+            Some(conclusion) => conclusion,
+            None => loop {
+                match timeout(PROGRESS_INTERVAL, job.conclusion()).await {
+                    Ok(conclusion) => break conclusion?,
+                    Err(_) => yield Event::Progress(progress(&job.standing())),
+                }
+            },
+        };
+        let mut result = match ending {
+            JobOutcome::Finished(report) => result(report),
+            JobOutcome::Failed(failure) => Err(Fault(failure.clone()))?,
+        };
+        if runs_on && matches!(result.outcome(), pb::Outcome::Bounded | pb::Outcome::Unknown) {
+            result.set_stopped_by(pb::StopCause::Unspecified);
+        }
+        if let Some(solution) = solution {
+            let moves = moves(&jobs, solution, first_move_index).await?;
+            for await chunk in yielding_stream(in_chunks(moves)) {
+                yield Event::Moves(chunk);
+            }
+        }
+        yield Event::Result(result);
+    }
+}
+
+async fn moves(
+    jobs: &Jobs,
+    solution: &Solution,
+    first_index: u64,
+) -> Result<impl Iterator<Item = pb::Move> + use<>, Fault> {
+    let mut moves = (0..).zip(solution.moves());
+    if let Some(last_skipped) = first_index.min(solution.length()).checked_sub(1) {
+        let skip = move || {
+            moves.nth(last_skipped as usize);
+            moves
+        };
+        moves = jobs.pool().call(skip).await?;
+    }
+    Ok(moves.map(|(index, played)| wire_move(index, &played)))
+}
+
+fn accepted(job: &Job, notes: Vec<String>) -> pb::Accepted {
+    let (start, goal) = (job.order.puzzle.start(), job.order.puzzle.goal());
+    let named = Goal::NAMED.into_iter().find(|named| named.board_for(start).as_ref() == Ok(goal));
+    pb::Accepted {
+        job_id: job.id.to_string(),
+        start: Some(start.into()),
+        goal: Some(goal.into()),
+        goal_name: named.and_then(|named| named.name()).unwrap_or_default().to_owned(),
+        notes,
+    }
+}
+
+fn progress(standing: &JobStatus) -> pb::Progress {
+    let (state, progress) = match *standing {
+        JobStatus::Unfinished(progress) if progress.building_tables => {
+            (JobState::BuildingTables, progress)
+        }
+        JobStatus::Unfinished(progress) if progress.time.is_zero() => (JobState::Queued, progress),
+        JobStatus::Unfinished(progress) => (JobState::Searching, progress),
+        JobStatus::Ended(JobOutcome::Failed(_)) => (JobState::Failed, Progress::default()),
+        JobStatus::Ended(JobOutcome::Finished(AnswerSummary {
+            lower_bound,
+            length,
+            nodes,
+            time,
+            ..
+        })) => {
+            let last =
+                Progress { lower_bound, best_length: length, nodes, time, ..Progress::default() };
+            (JobState::Finished, last)
+        }
+    };
+    let Progress { lower_bound, best_length, nodes, time, proof_is_far, .. } = progress;
+    pb::Progress {
+        state: state.into(),
+        lower_bound,
+        best_length,
+        nodes,
+        nodes_per_second: if time.is_zero() { 0.0 } else { nodes as f64 / time.as_secs_f64() },
+        work_time: Some(duration(time)),
+        proof_is_far,
+    }
+}
+
+fn result(report: &AnswerSummary) -> pb::JobResult {
+    let stopped_by = match report.stopped_by {
+        StopCause::Proof => pb::StopCause::Proof,
+        StopCause::Time => pb::StopCause::Time,
+        StopCause::Nodes => pb::StopCause::Nodes,
+        StopCause::Memory => pb::StopCause::Memory,
+        StopCause::Cancellation => pb::StopCause::Cancellation,
+    };
+    pb::JobResult {
+        outcome: pb::Outcome::from(report.outcome).into(),
+        length: report.length,
+        lower_bound: lower_bound(report.outcome, report.lower_bound),
+        reason: report.reason.clone().unwrap_or_default(),
+        stopped_by: stopped_by.into(),
+        nodes: report.nodes,
+        work_time: Some(duration(report.time)),
+        remembered: report.remembered,
+    }
+}
+
+impl From<Summary> for pb::Job {
+    fn from(job: Summary) -> Self {
+        let progress = Some(progress(&job.standing));
+        let (result, failure) = match job.standing {
+            JobStatus::Unfinished(_) => (None, String::new()),
+            JobStatus::Ended(JobOutcome::Finished(report)) => {
+                (Some(result(&report)), String::new())
+            }
+            JobStatus::Ended(JobOutcome::Failed(failure)) => (None, clipped(failure)),
+        };
+        let submitted = job.id.get_timestamp().map(|time| time.to_unix());
+        let submitted = submitted.map(|(seconds, nanos)| Duration::new(seconds, nanos));
+        Self {
+            job_id: job.id.to_string(),
+            shape: sides(&job.shape),
+            priority: pb::Priority::from(job.priority).into(),
+            detached: job.detached,
+            request_id: job.request_id.unwrap_or_default(),
+            submit_time: submitted.map(|since| (SystemTime::UNIX_EPOCH + since).into()),
+            progress,
+            result,
+            failure,
+        }
+    }
+}
+
+impl From<Watched> for Event {
+    fn from(event: Watched) -> Self {
+        match event {
+            Watched::Accepted(accepted) => Self::Accepted(accepted),
+            Watched::Progress(progress) => Self::Progress(progress),
+            Watched::Moves(moves) => Self::Moves(moves),
+            Watched::Result(result) => Self::Result(result),
+        }
+    }
+}
+
+impl From<Event> for Watched {
+    fn from(event: Event) -> Self {
+        match event {
+            Event::Accepted(accepted) => Self::Accepted(accepted),
+            Event::Progress(progress) => Self::Progress(progress),
+            Event::Moves(moves) => Self::Moves(moves),
+            Event::Result(result) => Self::Result(result),
+        }
+    }
+}

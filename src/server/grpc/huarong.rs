@@ -1,0 +1,153 @@
+//! Huarong Dao on the wire.
+
+use futures::future::try_join_all;
+use futures::{Stream, StreamExt};
+
+use super::call::yielding_stream;
+use super::codec::over_limit;
+use super::error::Error;
+use super::pb::query_moves_response::Kind;
+use super::pb::route_answer::Answer;
+use super::pb::submit_board_request::Form;
+use super::pb::{self, QueryError};
+use super::service::{Service, read};
+use crate::huarong::{
+    BadQuery, Batch, Board, Grid, Position, Preparation, Query, Role, Route, Routing, Slide,
+};
+use crate::notation::{Floor, read_floor};
+use crate::puzzle::Invalid;
+use crate::server::limits::{MAX_QUERIES, MOVES_PER_CHUNK, QUERIES_PER_THREAD};
+
+impl Service {
+    pub(super) async fn load_board(
+        &self,
+        request: pb::SubmitBoardRequest,
+    ) -> Result<pb::SubmitBoardResponse, Error> {
+        let grid = read(self.jobs.pool(), request, grid).await?;
+        let (rows, columns) = (grid.rows() as u32, grid.columns() as u32);
+        let board_id = self.boards.submit(grid, |grid| self.prepare(grid)).await?;
+        Ok(pb::SubmitBoardResponse { board_id, rows, columns })
+    }
+
+    pub(super) async fn answer_queries(
+        &self,
+        pb::QueryRequest { board_id, queries }: pb::QueryRequest,
+    ) -> Result<pb::QueryResponse, Error> {
+        if queries.len() > MAX_QUERIES {
+            return Err(over_limit(MAX_QUERIES).within("queries").into());
+        }
+        let (board, pool) = (self.board(&board_id).await?, self.jobs.pool());
+        let share = queries.len().div_ceil(pool.size()).max(QUERIES_PER_THREAD);
+        let shares = queries.chunks(share).map(|queries| {
+            let mut batch = Batch::new(board.clone(), queries.iter().map(Query::from).collect());
+            async move { Ok::<_, Error>(pool.advance(move |slice| batch.advance(slice)).await??) }
+        });
+        let answers = try_join_all(shares).await?.into_iter().flatten().map(answer).collect();
+        Ok(pb::QueryResponse { answers })
+    }
+
+    pub(super) async fn route(
+        &self,
+        pb::QueryMovesRequest { board_id, query }: pb::QueryMovesRequest,
+    ) -> Result<impl Stream<Item = Result<pb::QueryMovesResponse, Error>> + use<>, Error> {
+        let query = query.ok_or_else(|| Invalid::new("query: missing"))?;
+        let route = match Routing::new(self.board(&board_id).await?, Query::from(&query)) {
+            Ok(mut routing) => Ok(self.jobs.pool().advance(move |s| routing.advance(s)).await??),
+            Err(bad) => Err(bad),
+        };
+        let length = route.as_ref().map(|route| route.as_ref().map(Route::length));
+        let first = Kind::Answer(answer(length.map_err(|&bad| bad)));
+        let moves = (0..).zip(route.into_iter().flatten().flatten()).map(wire_move);
+        let rest = yielding_stream(in_chunks(moves)).map(Kind::Moves);
+        let replies = futures::stream::iter([first]).chain(rest);
+        Ok(replies.map(|kind| Ok(pb::QueryMovesResponse { kind: Some(kind) })))
+    }
+
+    async fn board(&self, id: &str) -> Result<Board, Error> {
+        self.boards.get(id, |grid| self.prepare(grid)).await
+    }
+
+    async fn prepare(&self, grid: Grid) -> Result<Board, Error> {
+        let mut preparation = Preparation::new(grid, self.jobs.engine().memory());
+        Ok(self.jobs.pool().advance(move |slice| preparation.advance(slice)).await??)
+    }
+}
+
+pub(super) fn in_chunks(
+    mut moves: impl Iterator<Item = pb::Move>,
+) -> impl Iterator<Item = pb::MoveChunk> {
+    std::iter::repeat_with(move || moves.by_ref().take(MOVES_PER_CHUNK).collect())
+        .map(|moves| pb::MoveChunk { moves })
+        .take_while(|chunk| !chunk.moves.is_empty())
+}
+
+fn grid(request: pb::SubmitBoardRequest) -> Result<Grid, Invalid> {
+    match request.form.ok_or_else(|| Invalid::new("give the board as `text` or as `grid`"))? {
+        Form::Text(text) => read_floor(&text)
+            .and_then(|Floor { rows, columns, movable }| Grid::new(rows, columns, movable))
+            .map_err(|invalid| invalid.within("text")),
+        Form::Grid(grid) => Grid::new(grid.rows as usize, grid.columns as usize, grid.movable)
+            .map_err(|invalid| invalid.within("grid")),
+    }
+}
+
+impl From<&pb::RouteQuery> for Query {
+    fn from(query: &pb::RouteQuery) -> Self {
+        // A negative coordinate becomes one that is just as far off the board.
+        let position = |position: Option<pb::Position>| {
+            let pb::Position { row, column } = position.unwrap_or_default();
+            Position::new(row.cast_unsigned(), column.cast_unsigned())
+        };
+        Self {
+            blank: position(query.blank),
+            piece: position(query.piece),
+            target: position(query.target),
+        }
+    }
+}
+
+fn answer(length: Result<Option<u64>, BadQuery>) -> pb::RouteAnswer {
+    let answer = match length {
+        Ok(Some(length)) => Answer::Length(length),
+        Ok(None) => Answer::Unreachable(true),
+        Err(bad) => Answer::Error(QueryError::from(bad).into()),
+    };
+    pb::RouteAnswer { answer: Some(answer) }
+}
+
+fn wire_move((index, slide): (u64, Slide)) -> pb::Move {
+    let coordinates = |Position { row, column }| vec![row, column];
+    pb::Move {
+        index: Some(index),
+        tile: if slide.is_piece { 1 } else { 2 },
+        source: coordinates(slide.source),
+        target: coordinates(slide.target),
+    }
+}
+
+impl From<BadQuery> for QueryError {
+    fn from(bad: BadQuery) -> Self {
+        match bad {
+            BadQuery::OffBoard(Role::Blank) => Self::BlankOffBoard,
+            BadQuery::OffBoard(Role::Piece) => Self::PieceOffBoard,
+            BadQuery::OffBoard(Role::Target) => Self::TargetOffBoard,
+            BadQuery::OnFixedCell(Role::Blank) => Self::BlankOnFixedCell,
+            BadQuery::OnFixedCell(_) => Self::PieceOnFixedCell,
+            BadQuery::SameCell => Self::BlankOnPiece,
+        }
+    }
+}
+
+impl QueryError {
+    pub(crate) fn describe(self) -> &'static str {
+        match self {
+            Self::Unspecified => "the query is invalid",
+            Self::BlankOffBoard => "the blank is off the board",
+            Self::PieceOffBoard => "the piece is off the board",
+            Self::TargetOffBoard => "the target is off the board",
+            Self::BlankOnFixedCell => "the blank is on a fixed cell",
+            Self::PieceOnFixedCell => "the piece is on a fixed cell",
+            Self::BlankOnPiece => "the blank and the piece are on one cell",
+        }
+    }
+}

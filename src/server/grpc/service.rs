@@ -1,0 +1,211 @@
+//! The methods of `SolverService`.
+
+use std::sync::Arc;
+
+use futures::TryStreamExt;
+use tonic::{Request, Response, Status, Streaming};
+use uuid::Uuid;
+
+use super::call::{Call, Replies};
+use super::error::Error;
+use super::events::{self, Viewing};
+use super::metrics::CallMetrics;
+use super::pb::solver_service_server::{SolverService, SolverServiceServer};
+use super::{around, convert, pb};
+use crate::puzzle::Invalid;
+use crate::server::board_cache::{Boards, UnknownBoard};
+use crate::server::jobs::{self, Job, Jobs, Pool};
+use crate::server::limits::{
+    DEFAULT_PAGE_SIZE, INLINE_TEXT_BYTES, LINGER, MAX_PAGE_SIZE, MAX_REQUEST_BYTES,
+};
+use crate::server::store::Store;
+
+#[derive(Clone)]
+pub(super) struct Service {
+    pub jobs: Arc<Jobs>,
+    pub boards: Boards,
+    pub metrics: Arc<CallMetrics>,
+}
+
+type Reply<T> = Result<Response<T>, Status>;
+
+#[tonic::async_trait]
+impl SolverService for Service {
+    type QueryMovesStream = Replies<pb::QueryMovesResponse>;
+    type SolveNkStream = Replies<pb::SolveNkResponse>;
+    type WatchJobStream = Replies<pb::WatchJobResponse>;
+    type ScrambleStream = Replies<pb::ScrambleResponse>;
+    type VerifyStream = Replies<pb::VerifyResponse>;
+
+    async fn submit_board(
+        &self,
+        request: Request<pb::SubmitBoardRequest>,
+    ) -> Reply<pb::SubmitBoardResponse> {
+        let (call, request) = self.begin("SubmitBoard", request);
+        call.unary(self.load_board(request)).await
+    }
+
+    async fn query(&self, request: Request<pb::QueryRequest>) -> Reply<pb::QueryResponse> {
+        let (call, request) = self.begin("Query", request);
+        call.unary(self.answer_queries(request)).await
+    }
+
+    async fn query_moves(
+        &self,
+        request: Request<pb::QueryMovesRequest>,
+    ) -> Reply<Self::QueryMovesStream> {
+        let (call, request) = self.begin("QueryMoves", request);
+        call.stream(self.route(request)).await
+    }
+
+    async fn delete_board(
+        &self,
+        request: Request<pb::DeleteBoardRequest>,
+    ) -> Reply<pb::DeleteBoardResponse> {
+        let (call, request) = self.begin("DeleteBoard", request);
+        let delete = async {
+            let was_there = self.boards.delete(request.board_id).await?;
+            was_there.then_some(pb::DeleteBoardResponse {}).ok_or(UnknownBoard.into())
+        };
+        call.unary(delete).await
+    }
+
+    async fn solve_nk(&self, request: Request<pb::SolveNkRequest>) -> Reply<Self::SolveNkStream> {
+        let (call, request) = self.begin("SolveNk", request);
+        let deadline = call.deadline;
+        let submit = async {
+            let (order, notes) = read(self.jobs.pool(), request, convert::order).await?;
+            let lease = self.jobs.submit(order, deadline).await?;
+            let job = lease.job().clone();
+            if !job.order.detached {
+                _ = tokio::time::timeout(LINGER, job.conclusion()).await;
+            }
+            let events = events::of(self.jobs.clone(), job, Viewing::Submitted(lease, notes));
+            Ok(events.map_ok(|event| pb::SolveNkResponse { kind: Some(event) }))
+        };
+        call.stream(submit).await
+    }
+
+    async fn watch_job(
+        &self,
+        request: Request<pb::WatchJobRequest>,
+    ) -> Reply<Self::WatchJobStream> {
+        let (call, request) = self.begin("WatchJob", request);
+        let join = async {
+            let pb::WatchJobRequest { job_id, first_move_index, snapshot } = request;
+            let viewing = Viewing::Joined { first_move_index, snapshot };
+            let events = events::of(self.jobs.clone(), self.job(&job_id).await?, viewing);
+            Ok(events.map_ok(|event| pb::WatchJobResponse { kind: Some(event.into()) }))
+        };
+        call.stream(join).await
+    }
+
+    async fn get_job(&self, request: Request<pb::GetJobRequest>) -> Reply<pb::GetJobResponse> {
+        let (call, request) = self.begin("GetJob", request);
+        let get = async {
+            let summary = self.jobs.summary(job_id(&request.job_id)?).await?;
+            Ok(pb::GetJobResponse { job: Some(summary.into()) })
+        };
+        call.unary(get).await
+    }
+
+    async fn list_jobs(
+        &self,
+        request: Request<pb::ListJobsRequest>,
+    ) -> Reply<pb::ListJobsResponse> {
+        let (call, request) = self.begin("ListJobs", request);
+        call.unary(self.page_of_jobs(request)).await
+    }
+
+    async fn cancel_job(
+        &self,
+        request: Request<pb::CancelJobRequest>,
+    ) -> Reply<pb::CancelJobResponse> {
+        let (call, request) = self.begin("CancelJob", request);
+        let cancel = async {
+            let summary = self.jobs.cancel(job_id(&request.job_id)?).await?;
+            Ok(pb::CancelJobResponse { job: Some(summary.into()) })
+        };
+        call.unary(cancel).await
+    }
+
+    async fn hint(&self, request: Request<pb::HintRequest>) -> Reply<pb::HintResponse> {
+        let (call, request) = self.begin("Hint", request);
+        let hint = around::hint(&self.jobs, request, call.deadline);
+        call.unary(hint).await
+    }
+
+    async fn scramble(&self, request: Request<pb::ScrambleRequest>) -> Reply<Self::ScrambleStream> {
+        let (call, request) = self.begin("Scramble", request);
+        call.stream(around::scramble(self.jobs.clone(), request)).await
+    }
+
+    async fn verify(
+        &self,
+        request: Request<Streaming<pb::VerifyRequest>>,
+    ) -> Reply<Self::VerifyStream> {
+        let (call, requests) = self.begin("Verify", request);
+        call.stream(async { around::verify(self.jobs.clone(), requests) }).await
+    }
+}
+
+impl Service {
+    pub fn new(jobs: Arc<Jobs>, store: Option<Store>) -> Self {
+        let boards = Boards::new(jobs.engine().memory(), store);
+        Self { jobs, boards, metrics: Arc::default() }
+    }
+
+    pub fn into_server(self) -> SolverServiceServer<Self> {
+        SolverServiceServer::new(self).max_decoding_message_size(MAX_REQUEST_BYTES)
+    }
+
+    fn begin<T>(&self, method: &'static str, request: Request<T>) -> (Call, T) {
+        let call = Call::new(method, request.metadata(), self.jobs.clone(), self.metrics.clone());
+        (call, request.into_inner())
+    }
+
+    async fn job(&self, id: &str) -> Result<Arc<Job>, jobs::Error> {
+        self.jobs.get(job_id(id)?).await
+    }
+
+    async fn page_of_jobs(
+        &self,
+        request: pb::ListJobsRequest,
+    ) -> Result<pb::ListJobsResponse, Error> {
+        let size = match request.page_size as usize {
+            0 => DEFAULT_PAGE_SIZE,
+            size => size.min(MAX_PAGE_SIZE),
+        };
+        let before = match request.page_token.as_str() {
+            "" => Uuid::max(),
+            token => {
+                token.parse().map_err(|_| Invalid::new("page_token: not one that was given out"))?
+            }
+        };
+        let mut jobs = self.jobs.list(before, size + 1).await?;
+        let has_more = jobs.len() > size;
+        jobs.truncate(size);
+        let last = jobs.last().filter(|_| has_more);
+        let next_page_token = last.map(|job| job.id.to_string()).unwrap_or_default();
+        Ok(pb::ListJobsResponse {
+            jobs: jobs.into_iter().map(Into::into).collect(),
+            next_page_token,
+        })
+    }
+}
+
+/// Makes sense of a request: here if it is small, and otherwise on a compute thread.
+pub(super) async fn read<R: prost::Message + 'static, T: Send + 'static>(
+    pool: &Pool,
+    request: R,
+    read: fn(R) -> Result<T, Invalid>,
+) -> Result<T, Error> {
+    if request.encoded_len() <= INLINE_TEXT_BYTES {
+        return Ok(read(request)?);
+    }
+    Ok(pool.call(move || read(request)).await??)
+}
+
+fn job_id(text: &str) -> Result<uuid::Uuid, jobs::Error> {
+    text.parse().map_err(|_| jobs::Error::UnknownJob)
+}

@@ -1,0 +1,42 @@
+//! Totals over the jobs that have ended.
+
+use std::sync::atomic::AtomicU64;
+
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::registry::Registry;
+
+use super::JobOutcome;
+
+#[derive(Default)]
+pub(crate) struct JobMetrics {
+    ended: Family<[(&'static str, String); 1], Counter>,
+    remembered: Counter,
+    nodes: Counter,
+    seconds: Counter<f64, AtomicU64>,
+}
+
+impl JobMetrics {
+    pub(super) fn count(&self, ending: &JobOutcome) {
+        let outcome = match ending {
+            JobOutcome::Failed(_) => "failed".to_owned(),
+            JobOutcome::Finished(report) if report.remembered => {
+                self.remembered.inc();
+                report.outcome.to_string()
+            }
+            JobOutcome::Finished(report) => {
+                self.nodes.inc_by(report.nodes);
+                self.seconds.inc_by(report.time.as_secs_f64());
+                report.outcome.to_string()
+            }
+        };
+        self.ended.get_or_create(&[("outcome", outcome)]).inc();
+    }
+
+    pub fn register(&self, registry: &mut Registry) {
+        registry.register("jobs_ended", "Jobs that have ended", self.ended.clone());
+        registry.register("jobs_remembered", "Jobs answered from memory", self.remembered.clone());
+        registry.register("job_nodes", "Search nodes of ended jobs", self.nodes.clone());
+        registry.register("job_work_seconds", "Work time of ended jobs", self.seconds.clone());
+    }
+}
