@@ -71,6 +71,10 @@ pub use engine::{Hint, IllegalMove, Scramble, Scrambled, Verdict};
 pub use notation::MoveStyle;
 pub use puzzle::{Board, Content, Goal, Invalid, Move, Moves, Puzzle, Shape, Solution};
 pub use runtime::Limits;
+// For the programs in `src/bin` only: no promise of stability covers these.
+#[cfg(feature = "tuning")]
+#[doc(hidden)]
+pub use {pdb::tuning, search::training};
 
 /// Keeps the manual's example compiling.
 #[cfg(doctest)]

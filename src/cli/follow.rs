@@ -101,6 +101,7 @@ impl Follower {
                     self.path.push(step_of(self.puzzle.shape(), sent)?);
                 }
             }
+            Event::Solution(_) => {}
             Event::Result(result) => return self.finish(result).map(Some),
         }
         Ok(None)

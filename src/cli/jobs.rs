@@ -91,7 +91,7 @@ impl Printed {
 async fn list(mut client: Client, json: bool) -> anyhow::Result<Exit> {
     let (mut out, mut page_token) = (console::results(), String::new());
     loop {
-        let request = pb::ListJobsRequest { page_size: u32::MAX, page_token };
+        let request = pb::ListJobsRequest { page_size: u32::MAX, page_token, ..Default::default() };
         let page = client.list_jobs(request).await?.into_inner();
         page.jobs.iter().try_for_each(|job| write_job(&mut out, job, json))?;
         page_token = page.next_page_token;
@@ -133,7 +133,12 @@ async fn follow(
     follower: &mut Option<Follower>,
 ) -> anyhow::Result<Finished> {
     let first_move_index = follower.as_ref().map_or(0, Follower::moves_taken);
-    let request = pb::WatchJobRequest { job_id: id.to_owned(), first_move_index, snapshot };
+    let request = pb::WatchJobRequest {
+        job_id: id.to_owned(),
+        first_move_index,
+        snapshot,
+        ..Default::default()
+    };
     let mut events = client.watch_job(request).await?.into_inner();
     let mut next_event = async || {
         let event = events.message().await?;

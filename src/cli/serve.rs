@@ -16,8 +16,10 @@ use tracing_subscriber::EnvFilter;
 use super::connect::EngineArgs;
 use crate::server::grpc::{Access, Daemon, Token};
 use crate::server::jobs::Jobs;
-use crate::server::limits::{DEFAULT_LISTEN, DEFAULT_MAX_JOBS, DEFAULT_RETENTION};
+use crate::server::jobs::limits::DEFAULT_MAX_JOBS;
+use crate::server::limits::DEFAULT_LISTEN;
 use crate::server::store::Store;
+use crate::server::store::limits::DEFAULT_RETENTION;
 
 const EXAMPLES: &str = "\
 Examples:

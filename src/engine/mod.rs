@@ -16,7 +16,7 @@ pub(crate) mod work_unit;
 
 use std::sync::Arc;
 
-use crate::pdb::{Cache, Library};
+use crate::pdb::{Cache, PdbRegistry};
 use crate::puzzle::Puzzle;
 use crate::runtime::{Limits, MemoryBudget};
 use crate::search::Resources;
@@ -54,8 +54,8 @@ impl Engine {
     pub fn new(config: Config) -> Self {
         let (threads, memory) = (config.threads(), MemoryBudget::new(config.memory()));
         let cache = config.cache_dir.map(Cache::new);
-        let library = Library::new(cache.clone(), &memory);
-        Self { resources: Arc::new(Resources { threads, memory, library }), cache }
+        let pdbs = PdbRegistry::new(cache.clone(), &memory);
+        Self { resources: Arc::new(Resources { threads, memory, pdbs }), cache }
     }
 
     /// Searches on all threads until the answer is proven or a limit is reached.

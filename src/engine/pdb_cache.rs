@@ -34,7 +34,7 @@ impl Engine {
         let goal = goal.board_for(&tiles)?;
         ensure!(goal.shape() == shape, "the goal is {}, not {shape}", goal.shape());
         let blank_home = goal.find(Content::Blank).next().context("the goal has no blank")?;
-        let account = self.resources.library.account(&shape.squeezed(), blank_home).with_context(|| {
+        let account = self.resources.pdbs.account(&shape.squeezed(), blank_home).with_context(|| {
             format!("{shape} boards are solved without tables, which serve two or more axes and up to {MAX_TABLE_CELLS} cells")
         })?;
         account.stock(|stocking| {

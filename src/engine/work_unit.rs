@@ -114,7 +114,7 @@ impl Engine {
         let classic =
             unit.classic().filter(|classic| unit.frontier.fits(classic)).ok_or(Refusal)?;
         let bounds = Bounds::new(None);
-        let prover = IdaWithPdbs::new(classic, &self.resources.library, &bounds);
+        let prover = IdaWithPdbs::new(classic, &self.resources.pdbs, &bounds);
         prover.ida.confine_to(unit.frontier);
         prover.expect_effort(unit.effort);
         Ok(WorkUnitTask { prover, bounds, floor: RwLock::new(()) })

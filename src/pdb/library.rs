@@ -22,12 +22,12 @@ const COST_PER_RENT: u32 = 3;
 const FIRST_REVIEW: Duration = Duration::from_micros(300);
 
 /// The tables of one process.
-pub(crate) struct Library {
+pub(crate) struct PdbRegistry {
     workshop: Arc<Workshop>,
     accounts: Mutex<FxHashMap<(Shape, Cell), Arc<Account>>>,
 }
 
-impl Library {
+impl PdbRegistry {
     pub fn new(cache: Option<Cache>, memory: &MemoryBudget) -> Arc<Self> {
         let workshop = Arc::new(Workshop::new(cache, memory.clone()));
         let library = Arc::new(Self { workshop, accounts: Mutex::default() });
@@ -47,7 +47,7 @@ impl Library {
     }
 }
 
-impl Reclaim for Library {
+impl Reclaim for PdbRegistry {
     fn evict_one(&self) -> bool {
         let mut accounts = self.accounts.lock();
         let unused = accounts.iter().filter(|(_, account)| Arc::strong_count(account) == 1);

@@ -15,6 +15,8 @@ mod pattern;
 mod plan;
 #[cfg(test)]
 pub(crate) mod tests;
+#[cfg(feature = "tuning")]
+pub mod tuning;
 mod workshop;
 
 pub(crate) use crate::puzzle::geometry::bitboard::PerCell;
@@ -22,6 +24,6 @@ pub(crate) use automaton::{PRUNED, State};
 pub(crate) use cache::{Cache, CachedTable};
 pub(crate) use guide::{Guide, Lookups, Open};
 pub(crate) use layout::Regions;
-pub(crate) use library::{Account, Library, Stocking};
+pub(crate) use library::{Account, PdbRegistry, Stocking};
 pub(crate) use pattern::Placement;
 pub(crate) use plan::MAX_PARTS;

@@ -277,7 +277,7 @@ fn tables_stay_within_the_memory_budget_and_give_it_back() {
 #[test]
 fn tables_are_bought_only_once_the_rent_is_paid_and_evicted_only_when_unused() {
     let memory = MemoryBudget::new(4 << 20);
-    let library = Library::new(None, &memory);
+    let library = PdbRegistry::new(None, &memory);
     let account = library.account(&"4x4".parse().unwrap(), 0).unwrap();
     let build =
         || while account.build(&TimeSlice::new(Duration::from_secs(1), &StopFlag::default())) {};

@@ -10,6 +10,8 @@ pub(crate) mod limits;
 mod portfolio;
 mod time_split;
 
+#[cfg(feature = "tuning")]
+pub use anytime::training;
 pub(crate) use bounds::Bounds;
 pub(crate) use portfolio::{Portfolio, Resources};
 #[cfg(feature = "cluster")]

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::anytime::Improver;
+use super::anytime::{self, BeamSearch};
 use super::astar;
 use super::bounds::Bounds;
 use super::ida::{Ida, IdaWithPdbs};
 use super::limits::FAR_PROOF;
 use super::time_split::{DeficitCounter, SearchKind, SearchStatus};
-use crate::pdb::Library;
+use crate::pdb::PdbRegistry;
 use crate::puzzle::solvability::{self, Solvability};
 use crate::puzzle::{Classic, Content, Path, Puzzle};
 use crate::runtime::{Limits, MemoryBudget, SharedCoroutine, SliceStatus, TimeSlice};
@@ -27,7 +27,7 @@ const MAX_TIME_WITHOUT_MEMORY: Duration = Duration::from_secs(60);
 pub(crate) struct Resources {
     pub threads: usize,
     pub memory: MemoryBudget,
-    pub library: Arc<Library>,
+    pub pdbs: Arc<PdbRegistry>,
 }
 
 /// The exact search and the anytime search of one puzzle. They know of each other only through
@@ -58,7 +58,7 @@ enum AnytimeSearch {
     /// On one axis, the exact search is fast at any size.
     None,
     /// For boards without fixed cells.
-    Beam(Box<Improver>),
+    Beam(Box<BeamSearch>),
     /// For boards with fixed cells.
     WeightedAStar(SharedCoroutine<()>),
 }
@@ -207,7 +207,7 @@ impl ExactSearch {
         }
         match Classic::of(puzzle).filter(|classic| classic.shape.axes() > 1) {
             Some(classic) => {
-                Self::Ida(Box::new(IdaWithPdbs::new(classic, &resources.library, bounds)))
+                Self::Ida(Box::new(IdaWithPdbs::new(classic, &resources.pdbs, bounds)))
             }
             None => Self::AStar(astar::exact(puzzle, &resources.memory, bounds)),
         }
@@ -219,9 +219,9 @@ impl AnytimeSearch {
         if puzzle.shape().squeezed().axes() == 1 {
             Self::None
         } else if puzzle.start().cells().contains(&Content::Fixed) {
-            Self::WeightedAStar(astar::weighted(puzzle, memory, bounds))
+            Self::WeightedAStar(anytime::weighted_astar(puzzle, memory, bounds))
         } else {
-            Self::Beam(Box::new(Improver::new(puzzle, memory)))
+            Self::Beam(Box::new(BeamSearch::new(puzzle, memory)))
         }
     }
 }

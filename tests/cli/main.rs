@@ -1,14 +1,16 @@
 //! The command line, driven as a user would: the real binary, files and pipes.
 
-mod around;
+mod analysis;
 mod batch;
 #[path = "../support/daemon.rs"]
 mod daemon;
 mod files;
 mod jobs;
+mod live;
 mod pictures;
 mod published;
 mod query;
+mod reading;
 mod shell;
 mod solve;
 #[path = "../support/mod.rs"]

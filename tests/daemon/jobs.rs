@@ -156,8 +156,12 @@ async fn a_detached_job_outlives_its_deadline_and_shows_snapshots() {
     refused(stream.read().await, Code::DeadlineExceeded, "DEADLINE_PASSED");
 
     client.until(&job_id, has_solution).await;
-    let request =
-        pb::WatchJobRequest { job_id: job_id.clone(), snapshot: true, first_move_index: 0 };
+    let request = pb::WatchJobRequest {
+        job_id: job_id.clone(),
+        snapshot: true,
+        first_move_index: 0,
+        ..Default::default()
+    };
     let result = watch(&daemon, request).await.unwrap().finish().await.result;
     assert_eq!((result.outcome(), result.stopped_by()), (Outcome::Bounded, StopCause::Unspecified));
     assert_eq!(client.job(&job_id).await.unwrap().result, None);
@@ -169,7 +173,8 @@ async fn watching_resumes_at_a_move_index() {
     let whole = connect(&daemon).await.solve(detached(order(text("413726058")))).await;
     for first_move_index in [0, 1, 5, 6, u64::MAX] {
         let job_id = whole.accepted.job_id.clone();
-        let request = pb::WatchJobRequest { job_id, first_move_index, snapshot: false };
+        let request =
+            pb::WatchJobRequest { job_id, first_move_index, snapshot: false, ..Default::default() };
         let rest = watch(&daemon, request).await.unwrap().read().await.unwrap();
         assert_eq!(rest.progress[0].state(), JobState::Finished);
         assert_eq!(rest.moves, whole.moves[first_move_index.min(6) as usize..]);
@@ -263,7 +268,7 @@ async fn pages_list_every_job_once_newest_first() {
     }
     let (mut listed, mut page_token) = (Vec::new(), String::new());
     for _ in 0..3 {
-        let request = pb::ListJobsRequest { page_size: 3, page_token };
+        let request = pb::ListJobsRequest { page_size: 3, page_token, ..Default::default() };
         let page = client.list_jobs(request).await.unwrap().into_inner();
         listed.extend(page.jobs);
         page_token = page.next_page_token;

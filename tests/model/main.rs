@@ -1,6 +1,6 @@
 //! The puzzle model, the work around a solve and Huarong Dao, through the public library.
 
-mod around;
+mod analysis;
 mod huarong;
 mod oracle;
 mod solve;

@@ -15,6 +15,8 @@ mod tests;
 mod throttle;
 mod tiles;
 mod trail;
+#[cfg(feature = "tuning")]
+pub mod training;
 mod transcript;
 
 use std::collections::VecDeque;
@@ -25,6 +27,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::Bounds;
+pub(crate) use super::astar::weighted as weighted_astar;
 use crate::puzzle::Puzzle;
 use crate::runtime::{MemoryBudget, Reservation, SliceStatus, TimeSlice};
 use attempt::Attempt;
@@ -35,7 +38,7 @@ use schedule::Schedule;
 /// two axes longer than 1.
 ///
 /// Each thread works on an attempt of its own, and parks it between slices.
-pub(crate) struct Improver {
+pub(crate) struct BeamSearch {
     puzzle: Puzzle,
     memory: MemoryBudget,
     /// Set up by the first slice. None if the puzzle is unsolvable after all.
@@ -50,7 +53,7 @@ struct Workshop {
     held: Mutex<Reservation>,
 }
 
-impl Improver {
+impl BeamSearch {
     pub fn new(puzzle: &Puzzle, memory: &MemoryBudget) -> Self {
         Self { puzzle: puzzle.clone(), memory: memory.clone(), workshop: OnceLock::new() }
     }

@@ -64,7 +64,7 @@ fn improve(
     memory: &MemoryBudget,
     enough: impl Fn(&Bounds) -> bool,
 ) -> Option<u64> {
-    let (improver, bounds) = (Improver::new(puzzle, memory), Bounds::new(None));
+    let (improver, bounds) = (BeamSearch::new(puzzle, memory), Bounds::new(None));
     let slice = TimeSlice::new(Duration::ZERO, bounds.stop_flag());
     while !enough(&bounds) && improver.work_within(&slice, &bounds, None) == SliceStatus::Worked {}
     bounds.incumbent().map(|path| Solution::replay(puzzle, path).expect("it replays").length())
@@ -196,7 +196,7 @@ fn the_memory_budget_ends_the_work_and_is_given_back() {
 fn threads_share_the_work_to_its_end() {
     let puzzle = classic("5x5", &mut ChaCha8Rng::seed_from_u64(7));
     let (improver, bounds) =
-        (Improver::new(&puzzle, &MemoryBudget::new(1 << 20)), Bounds::new(None));
+        (BeamSearch::new(&puzzle, &MemoryBudget::new(1 << 20)), Bounds::new(None));
     let slice = || TimeSlice::new(Duration::from_micros(100), bounds.stop_flag());
     std::thread::scope(|scope| {
         for _ in 0..4 {
@@ -213,7 +213,7 @@ fn threads_share_the_work_to_its_end() {
 fn the_builder_tries_again_once_others_have_let_go_of_the_memory() {
     let puzzle = Puzzle::new("8 6 7/2 5 4/3 0 1".parse().unwrap(), Goal::Last).unwrap();
     let (memory, bounds) = (MemoryBudget::new(PLENTY), Bounds::new(None));
-    let improver = Improver::new(&puzzle, &memory);
+    let improver = BeamSearch::new(&puzzle, &memory);
     let work = || {
         improver.work_within(
             &TimeSlice::new(Duration::from_secs(1), bounds.stop_flag()),

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::Ida;
-use crate::pdb::{Account, Library};
+use crate::pdb::{Account, PdbRegistry};
 use crate::puzzle::Classic;
 use crate::runtime::{SliceStatus, TimeSlice};
 use crate::search::Bounds;
@@ -24,7 +24,7 @@ pub(crate) struct IdaWithPdbs {
 }
 
 impl IdaWithPdbs {
-    pub fn new(classic: Classic, library: &Library, bounds: &Bounds) -> Self {
+    pub fn new(classic: Classic, library: &PdbRegistry, bounds: &Bounds) -> Self {
         let account = library.account(&classic.shape, classic.blank_home());
         let ida = Ida::new(classic, account.as_ref().and_then(|account| account.guide()), bounds);
         Self { ida, account, build_allowance: Mutex::default() }

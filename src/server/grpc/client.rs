@@ -17,7 +17,8 @@ use super::pb::solver_service_client::SolverServiceClient;
 use super::service::Service;
 use crate::engine::Engine;
 use crate::server::jobs::Jobs;
-use crate::server::limits::{CONNECT_TIMEOUT, DEFAULT_MAX_JOBS, KEEPALIVE};
+use crate::server::jobs::limits::DEFAULT_MAX_JOBS;
+use crate::server::limits::{CONNECT_TIMEOUT, KEEPALIVE};
 
 pub(crate) type Client = SolverServiceClient<Transport>;
 

@@ -14,10 +14,10 @@ use super::pb::watch_job_response::Kind as Watched;
 use super::pb::{self, JobState};
 use crate::engine::{Progress, StopCause};
 use crate::puzzle::{Goal, Solution};
+use crate::server::jobs::limits::PROGRESS_INTERVAL;
 use crate::server::jobs::{
     AnswerSummary, Fault, Job, JobGuard, JobOutcome, JobResult, JobStatus, Jobs, Summary,
 };
-use crate::server::limits::PROGRESS_INTERVAL;
 
 /// One event of a job.
 pub(crate) type Event = pb::solve_nk_response::Kind;
@@ -135,6 +135,7 @@ fn progress(standing: &JobStatus) -> pb::Progress {
         nodes_per_second: if time.is_zero() { 0.0 } else { nodes as f64 / time.as_secs_f64() },
         work_time: Some(duration(time)),
         proof_is_far,
+        ..Default::default()
     }
 }
 
@@ -180,6 +181,7 @@ impl From<Summary> for pb::Job {
             progress,
             result,
             failure,
+            ..Default::default()
         }
     }
 }
@@ -191,6 +193,7 @@ impl From<Watched> for Event {
             Watched::Progress(progress) => Self::Progress(progress),
             Watched::Moves(moves) => Self::Moves(moves),
             Watched::Result(result) => Self::Result(result),
+            Watched::Solution(solution) => Self::Solution(solution),
         }
     }
 }
@@ -202,6 +205,7 @@ impl From<Event> for Watched {
             Event::Progress(progress) => Self::Progress(progress),
             Event::Moves(moves) => Self::Moves(moves),
             Event::Result(result) => Self::Result(result),
+            Event::Solution(solution) => Self::Solution(solution),
         }
     }
 }

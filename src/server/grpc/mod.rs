@@ -1,6 +1,6 @@
 //! The service, its wire conversions, its listener and its clients.
 
-mod around;
+mod analysis;
 mod call;
 mod client;
 mod codec;

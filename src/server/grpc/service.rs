@@ -11,13 +11,12 @@ use super::error::Error;
 use super::events::{self, Viewing};
 use super::metrics::CallMetrics;
 use super::pb::solver_service_server::{SolverService, SolverServiceServer};
-use super::{around, convert, pb};
+use super::{analysis, convert, pb};
 use crate::puzzle::Invalid;
 use crate::server::board_cache::{Boards, UnknownBoard};
+use crate::server::jobs::limits::{DEFAULT_PAGE_SIZE, LINGER, MAX_PAGE_SIZE};
 use crate::server::jobs::{self, Job, Jobs, Pool};
-use crate::server::limits::{
-    DEFAULT_PAGE_SIZE, INLINE_TEXT_BYTES, LINGER, MAX_PAGE_SIZE, MAX_REQUEST_BYTES,
-};
+use crate::server::limits::{INLINE_TEXT_BYTES, MAX_REQUEST_BYTES};
 use crate::server::store::Store;
 
 #[derive(Clone)]
@@ -92,7 +91,7 @@ impl SolverService for Service {
     ) -> Reply<Self::WatchJobStream> {
         let (call, request) = self.begin("WatchJob", request);
         let join = async {
-            let pb::WatchJobRequest { job_id, first_move_index, snapshot } = request;
+            let pb::WatchJobRequest { job_id, first_move_index, snapshot, .. } = request;
             let viewing = Viewing::Joined { first_move_index, snapshot };
             let events = events::of(self.jobs.clone(), self.job(&job_id).await?, viewing);
             Ok(events.map_ok(|event| pb::WatchJobResponse { kind: Some(event.into()) }))
@@ -129,15 +128,33 @@ impl SolverService for Service {
         call.unary(cancel).await
     }
 
+    async fn cancel_jobs(
+        &self,
+        _: Request<pb::CancelJobsRequest>,
+    ) -> Reply<pb::CancelJobsResponse> {
+        Err(Status::unimplemented("CancelJobs"))
+    }
+
+    async fn delete_jobs(
+        &self,
+        _: Request<pb::DeleteJobsRequest>,
+    ) -> Reply<pb::DeleteJobsResponse> {
+        Err(Status::unimplemented("DeleteJobs"))
+    }
+
+    async fn get_status(&self, _: Request<pb::GetStatusRequest>) -> Reply<pb::GetStatusResponse> {
+        Err(Status::unimplemented("GetStatus"))
+    }
+
     async fn hint(&self, request: Request<pb::HintRequest>) -> Reply<pb::HintResponse> {
         let (call, request) = self.begin("Hint", request);
-        let hint = around::hint(&self.jobs, request, call.deadline);
+        let hint = analysis::hint(&self.jobs, request, call.deadline);
         call.unary(hint).await
     }
 
     async fn scramble(&self, request: Request<pb::ScrambleRequest>) -> Reply<Self::ScrambleStream> {
         let (call, request) = self.begin("Scramble", request);
-        call.stream(around::scramble(self.jobs.clone(), request)).await
+        call.stream(analysis::scramble(self.jobs.clone(), request)).await
     }
 
     async fn verify(
@@ -145,7 +162,7 @@ impl SolverService for Service {
         request: Request<Streaming<pb::VerifyRequest>>,
     ) -> Reply<Self::VerifyStream> {
         let (call, requests) = self.begin("Verify", request);
-        call.stream(async { around::verify(self.jobs.clone(), requests) }).await
+        call.stream(async { analysis::verify(self.jobs.clone(), requests) }).await
     }
 }
 

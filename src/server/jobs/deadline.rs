@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::server::limits::{DEADLINE_MARGIN, DEADLINE_MARGIN_PER_MOVE, PROGRESS_INTERVAL};
+use crate::server::jobs::limits::{DEADLINE_MARGIN, DEADLINE_MARGIN_PER_MOVE, PROGRESS_INTERVAL};
 
 /// When a client will give up on its call.
 #[derive(Clone, Copy, Debug)]

@@ -16,7 +16,7 @@ use super::scheduler::Parallelism;
 use super::{AnswerSummary, Error, Fault, Job, JobOutcome, JobResult, JobSpec, Jobs, Priority};
 use crate::engine::{Answer, Checkpoint, SolveHandle, StopCause};
 use crate::runtime::SLICE;
-use crate::server::limits::CHECKPOINT_INTERVAL;
+use crate::server::jobs::limits::CHECKPOINT_INTERVAL;
 use crate::server::store::Store;
 
 /// Where a job comes from.

@@ -7,6 +7,7 @@
 mod deadline;
 mod job;
 mod lifecycle;
+pub(crate) mod limits;
 mod metrics;
 mod pool;
 mod registry;

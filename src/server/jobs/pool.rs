@@ -14,7 +14,7 @@ use super::Priority;
 use super::scheduler::{FairScheduler, Parallelism, Ticket};
 use crate::runtime::SLICE;
 use crate::runtime::{SliceStatus, StopFlag, TimeSlice};
-use crate::server::limits::INLINE_WORK;
+use crate::server::jobs::limits::INLINE_WORK;
 
 /// A fixed number of threads, started as they are needed.
 ///

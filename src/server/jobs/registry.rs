@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::Job;
 use crate::runtime::Reclaim;
-use crate::server::limits::RECENT_JOBS;
+use crate::server::jobs::limits::RECENT_JOBS;
 
 #[derive(Default)]
 pub(super) struct JobRegistry(Mutex<Lists>);

@@ -10,7 +10,7 @@ use super::{AnswerSummary, Error, JobOutcome};
 use crate::engine::{Answer, Outcome};
 use crate::puzzle::{Path, Puzzle, Solution};
 use crate::runtime::{MemoryBudget, Reclaim, Reservation};
-use crate::server::limits::{REMEMBERED_ANSWERS, UNBUDGETED_BYTES};
+use crate::server::jobs::limits::{REMEMBERED_ANSWERS, UNBUDGETED_BYTES};
 
 /// What a job ends with, moves and all. Clones share the moves.
 #[derive(Clone)]

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::Priority;
 use crate::runtime::SLICE;
 use crate::runtime::SliceStatus;
-use crate::server::limits::{HEAD_START, IDLE_REST};
+use crate::server::jobs::limits::{HEAD_START, IDLE_REST};
 
 /// After this much time on head starts, older work gets a turn, so that it never starves.
 const HEAD_STARTS_IN_A_ROW: Duration = SLICE.saturating_mul(4);

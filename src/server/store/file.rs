@@ -11,7 +11,7 @@ use redb::{Database, ReadTransaction, ReadableDatabase, WriteTransaction};
 use tokio::sync::oneshot;
 
 use super::Error;
-use crate::server::limits::STORE_CACHE_BYTES;
+use crate::server::store::limits::STORE_CACHE_BYTES;
 
 /// Transactions on the database, for async callers.
 ///

@@ -4,6 +4,7 @@
 //! is durable. Reads never wait for a write.
 
 mod file;
+pub(crate) mod limits;
 mod records;
 
 use std::path::Path;

@@ -7,16 +7,16 @@ use futures::{Stream, StreamExt, TryStreamExt};
 use itertools::Itertools;
 use tonic::Streaming;
 
-use super::error::{Error, clipped};
-use super::pb::puzzle::GoalForm;
-use super::pb::scramble_request::GoalForm as ScrambleGoal;
-use super::pb::verify_request::MovesForm;
-use super::service::read;
-use super::{convert, pb};
 use crate::engine::{self, Scramble, Scrambled, Verdict};
 use crate::notation::{MoveStyle, Reading};
 use crate::puzzle::{Goal, Invalid, Puzzle};
 use crate::runtime::Limits;
+use crate::server::grpc::error::{Error, clipped};
+use crate::server::grpc::pb::puzzle::GoalForm;
+use crate::server::grpc::pb::scramble_request::GoalForm as ScrambleGoal;
+use crate::server::grpc::pb::verify_request::MovesForm;
+use crate::server::grpc::service::read;
+use crate::server::grpc::{convert, pb};
 use crate::server::jobs::{Deadline, Jobs, UnlistedSolver};
 use crate::server::limits::{DEFAULT_ITEM_TIME, MAX_LABEL_BYTES};
 
@@ -43,6 +43,7 @@ pub(super) async fn hint(
         proven: hint.proven,
         complete: hint.complete,
         reason: reason.unwrap_or_default(),
+        ..Default::default()
     })
 }
 
@@ -128,6 +129,7 @@ async fn judge(
         lower_bound: verdict.excess.map(|excess| verdict.length - excess),
         excess: verdict.excess,
         excess_is_exact: verdict.excess_is_exact,
+        ..Default::default()
     })
 }
 

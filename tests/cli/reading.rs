@@ -1,0 +1,1 @@
+//! Boards and batches as people write them.

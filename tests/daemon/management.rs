@@ -1,0 +1,1 @@
+//! Labels, filters, cancelling and deleting many jobs, and the status.

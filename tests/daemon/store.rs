@@ -1,0 +1,1 @@
+//! The store under damage, failed writes and migration.

@@ -1,0 +1,1 @@
+//! The listener: connections, flow control, compression and the size of requests.
