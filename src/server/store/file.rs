@@ -10,30 +10,34 @@ use parking_lot::{RwLock, RwLockReadGuard};
 use redb::{Database, ReadTransaction, ReadableDatabase, WriteTransaction};
 use tokio::sync::oneshot;
 
-use super::Error;
 use crate::server::store::limits::STORE_CACHE_BYTES;
+
+/// The store could not be read or written.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("the store failed: {0}")]
+pub(crate) struct Error(String);
 
 /// Transactions on the database, for async callers.
 ///
-/// Writes happen in the order asked for. Those that wait together share a commit, and so the
-/// disk's delay.
+/// Writes happen in the order of their calls. Those that are queued together share one commit
+/// (group commit), and so one wait for the disk.
 #[derive(Clone)]
 pub(super) struct StoreFile {
-    handle: Arc<Handle>,
-    writer: mpsc::Sender<Command>,
+    shared: Arc<SharedDatabase>,
+    writer: mpsc::Sender<WriterCommand>,
 }
 
-enum Command {
+enum WriterCommand {
     Write(Change),
     Close(oneshot::Sender<()>),
 }
 
-/// Changes the tables, and gives what is to be done when the commit's fate is known.
+/// Changes the tables, and returns the callback that gets the commit's result.
 type Change =
     Box<dyn FnOnce(Result<&WriteTransaction, Error>) -> (Result<(), Error>, Reply) + Send>;
 type Reply = Box<dyn FnOnce(Result<(), Error>)>;
 
-struct Handle {
+struct SharedDatabase {
     path: PathBuf,
     /// After an I/O error, such as a full disk, redb refuses all work until it is opened again.
     database: RwLock<Option<Database>>,
@@ -48,26 +52,26 @@ impl StoreFile {
         prepare: fn(&WriteTransaction) -> anyhow::Result<()>,
     ) -> anyhow::Result<Self> {
         let (path, _lock) = (folder.join("store.redb"), lock(folder)?);
-        let handle = Arc::new(Handle { path, database: RwLock::default(), _lock });
-        let first = handle.with_database(|database| {
+        let shared = Arc::new(SharedDatabase { path, database: RwLock::default(), _lock });
+        let first = shared.with_database(|database| {
             let change = database.begin_write()?;
             prepare(&change)?;
             Ok(change.commit()?)
         });
-        first.with_context(|| format!("cannot open the store {}", handle.path.display()))?;
+        first.with_context(|| format!("cannot open the store {}", shared.path.display()))?;
 
         let (writer, commands) = mpsc::channel();
-        let owned = handle.clone();
-        thread::Builder::new().name("store".into()).spawn(move || owned.obey(&commands))?;
-        Ok(Self { handle, writer })
+        let owned = shared.clone();
+        thread::Builder::new().name("store".into()).spawn(move || owned.writer_loop(&commands))?;
+        Ok(Self { shared, writer })
     }
 
     pub async fn read<T: Send + 'static>(
         &self,
         read: impl FnOnce(&ReadTransaction) -> anyhow::Result<T> + Send + 'static,
     ) -> Result<T, Error> {
-        let handle = self.handle.clone();
-        let read = move || handle.with_database(|database| read(&database.begin_read()?));
+        let shared = self.shared.clone();
+        let read = move || shared.with_database(|database| read(&database.begin_read()?));
         tokio::task::spawn_blocking(read).await.map_err(error)?.map_err(error)
     }
 
@@ -85,25 +89,25 @@ impl StoreFile {
             let applied = value.as_ref().map(drop).map_err(Error::clone);
             (applied, Box::new(move |committed| drop(sender.send(committed.and(value)))))
         });
-        _ = self.writer.send(Command::Write(change));
+        _ = self.writer.send(WriterCommand::Write(change));
         async { receiver.await.unwrap_or_else(|_| Err(error("it is closed"))) }
     }
 
     pub async fn close(&self) {
         let (sender, closed) = oneshot::channel();
-        _ = self.writer.send(Command::Close(sender));
+        _ = self.writer.send(WriterCommand::Close(sender));
         _ = closed.await;
     }
 }
 
-impl Handle {
-    fn obey(&self, commands: &mpsc::Receiver<Command>) {
+impl SharedDatabase {
+    fn writer_loop(&self, commands: &mpsc::Receiver<WriterCommand>) {
         while let Ok(first) = commands.recv() {
             let (mut changes, mut closing) = (Vec::new(), None);
             for command in std::iter::once(first).chain(commands.try_iter()) {
                 match command {
-                    Command::Write(change) => changes.push(change),
-                    Command::Close(closed) => closing = Some(closed),
+                    WriterCommand::Write(change) => changes.push(change),
+                    WriterCommand::Close(closed) => closing = Some(closed),
                 }
             }
             self.commit(changes);
@@ -115,7 +119,7 @@ impl Handle {
         }
     }
 
-    /// Makes all of `changes` or none, and tells each which.
+    /// Commits all of `changes` or none, and sends each caller the result.
     fn commit(&self, changes: Vec<Change>) {
         let (mut changes, mut replies) = (changes.into_iter(), Vec::new());
         let committed = self.with_database(|database| {

@@ -16,22 +16,23 @@ use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
 use crate::huarong::Grid;
+pub(crate) use crate::server::job_spec::{AnswerSummary, JobOutcome, JobSpec, Priority};
+pub(crate) use file::Error;
 use file::StoreFile;
-use records::GridRecord;
-pub(crate) use records::{AnswerSummary, JobOutcome, JobSpec, Priority};
+use records::{GridRecord, JobOutcomeRecord, SpecRecord};
 
 /// Raised whenever a table or a record changes; `tests/fixtures` keeps a store of each version.
 const FORMAT_VERSION: u64 = 1;
 
 const META: TableDefinition<&str, u64> = TableDefinition::new("meta");
 /// Every job's [`JobSpec`].
-const ORDERS: TableDefinition<u128, &[u8]> = TableDefinition::new("orders");
+const SPECS: TableDefinition<u128, &[u8]> = TableDefinition::new("orders");
 /// The job of each request id.
 const REQUESTS: TableDefinition<&str, u128> = TableDefinition::new("requests");
 /// One entry for each unfinished job: the engine's checkpoint, empty until there is one.
 const CHECKPOINTS: TableDefinition<u128, &[u8]> = TableDefinition::new("checkpoints");
 /// Each ended job's [`JobOutcome`].
-const ENDINGS: TableDefinition<u128, &[u8]> = TableDefinition::new("endings");
+const OUTCOMES: TableDefinition<u128, &[u8]> = TableDefinition::new("endings");
 /// The packed moves of each job that ended with a solution.
 const PATHS: TableDefinition<u128, &[u8]> = TableDefinition::new("paths");
 /// Ended jobs, by the time of their end.
@@ -47,11 +48,6 @@ pub(crate) struct Store {
     file: StoreFile,
     retention: Duration,
 }
-
-/// The store could not be read or written.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("the store failed: {0}")]
-pub(crate) struct Error(String);
 
 /// A job as the store has it.
 pub(crate) struct StoredJob {
@@ -71,13 +67,14 @@ impl Store {
         self.retention
     }
 
-    pub async fn add_job(&self, id: Uuid, order: &JobSpec) -> Result<(), Error> {
-        let (key, record, request_id) = (id.as_u128(), encode(order), order.request_id.clone());
-        let add = move |change: &WriteTransaction| {
-            change.open_table(ORDERS)?.insert(key, &*record)?;
-            change.open_table(CHECKPOINTS)?.insert(key, &[][..])?;
+    pub async fn add_job(&self, id: Uuid, spec: &JobSpec) -> Result<(), Error> {
+        let (key, request_id) = (id.as_u128(), spec.request_id.clone());
+        let record = encode(&SpecRecord(spec.clone()));
+        let add = move |txn: &WriteTransaction| {
+            txn.open_table(SPECS)?.insert(key, &*record)?;
+            txn.open_table(CHECKPOINTS)?.insert(key, &[][..])?;
             if let Some(request_id) = request_id {
-                change.open_table(REQUESTS)?.insert(&*request_id, key)?;
+                txn.open_table(REQUESTS)?.insert(&*request_id, key)?;
             }
             Ok(())
         };
@@ -85,41 +82,42 @@ impl Store {
     }
 
     pub async fn checkpoint_job(&self, id: Uuid, checkpoint: Vec<u8>) -> Result<(), Error> {
-        let save = move |change: &WriteTransaction| {
-            change.open_table(CHECKPOINTS)?.insert(id.as_u128(), &*checkpoint)?;
+        let save = move |txn: &WriteTransaction| {
+            txn.open_table(CHECKPOINTS)?.insert(id.as_u128(), &*checkpoint)?;
             Ok(())
         };
         self.file.write(save).await
     }
 
-    pub async fn end_job(&self, id: Uuid, ending: &JobOutcome, path: &[u8]) -> Result<(), Error> {
-        let (key, record, path) = (id.as_u128(), encode(ending), path.to_vec());
-        let end = move |change: &WriteTransaction| {
-            change.open_table(CHECKPOINTS)?.remove(key)?;
-            change.open_table(ENDINGS)?.insert(key, &*record)?;
-            change.open_table(PATHS)?.insert(key, &*path)?;
-            change.open_table(END_TIMES)?.insert((now(), key), ())?;
+    pub async fn end_job(&self, id: Uuid, outcome: &JobOutcome, path: &[u8]) -> Result<(), Error> {
+        let (key, record, path) =
+            (id.as_u128(), encode(&JobOutcomeRecord(outcome.clone())), path.to_vec());
+        let end = move |txn: &WriteTransaction| {
+            txn.open_table(CHECKPOINTS)?.remove(key)?;
+            txn.open_table(OUTCOMES)?.insert(key, &*record)?;
+            txn.open_table(PATHS)?.insert(key, &*path)?;
+            txn.open_table(END_TIMES)?.insert((now(), key), ())?;
             Ok(())
         };
         self.file.write(end).await
     }
 
     pub async fn job(&self, id: Uuid) -> Result<Option<StoredJob>, Error> {
-        self.file.read(move |view: &ReadTransaction| read_job(view, id.as_u128())).await
+        self.file.read(move |txn: &ReadTransaction| read_job(txn, id.as_u128())).await
     }
 
     /// The packed moves that a job ended with.
     pub async fn path(&self, id: Uuid) -> Result<Vec<u8>, Error> {
-        let find = move |view: &ReadTransaction| {
-            let path = view.open_table(PATHS)?.get(id.as_u128())?.map(|path| path.value().to_vec());
+        let find = move |txn: &ReadTransaction| {
+            let path = txn.open_table(PATHS)?.get(id.as_u128())?.map(|path| path.value().to_vec());
             Ok(path.unwrap_or_default())
         };
         self.file.read(find).await
     }
 
     pub async fn job_of_request(&self, request_id: String) -> Result<Option<Uuid>, Error> {
-        let find = move |view: &ReadTransaction| {
-            let key = view.open_table(REQUESTS)?.get(&*request_id)?.map(|key| key.value());
+        let find = move |txn: &ReadTransaction| {
+            let key = txn.open_table(REQUESTS)?.get(&*request_id)?.map(|key| key.value());
             Ok(key.map(Uuid::from_u128))
         };
         self.file.read(find).await
@@ -132,13 +130,13 @@ impl Store {
         count: usize,
         summarise: fn(StoredJob) -> T,
     ) -> Result<Vec<T>, Error> {
-        let list = move |view: &ReadTransaction| {
+        let list = move |txn: &ReadTransaction| {
             let mut summaries = Vec::new();
-            for entry in view.open_table(ORDERS)?.range(..before.as_u128())?.rev() {
+            for entry in txn.open_table(SPECS)?.range(..before.as_u128())?.rev() {
                 if summaries.len() == count {
                     break;
                 }
-                summaries.extend(read_job_or_warn(view, entry?.0.value()).map(summarise));
+                summaries.extend(read_job_or_warn(txn, entry?.0.value()).map(summarise));
             }
             Ok(summaries)
         };
@@ -147,11 +145,11 @@ impl Store {
 
     /// The jobs to resume, oldest first, each with its checkpoint.
     pub async fn unfinished_jobs(&self) -> Result<Vec<(StoredJob, Vec<u8>)>, Error> {
-        let list = |view: &ReadTransaction| {
+        let list = |txn: &ReadTransaction| {
             let mut jobs = Vec::new();
-            for entry in view.open_table(CHECKPOINTS)?.iter()? {
+            for entry in txn.open_table(CHECKPOINTS)?.iter()? {
                 let (key, checkpoint) = entry?;
-                let job = read_job_or_warn(view, key.value());
+                let job = read_job_or_warn(txn, key.value());
                 jobs.extend(job.map(|job| (job, checkpoint.value().to_vec())));
             }
             Ok(jobs)
@@ -162,16 +160,16 @@ impl Store {
     /// Removes the jobs that ended longer ago than the retention time.
     pub async fn expire_jobs(&self) -> Result<(), Error> {
         let cutoff = self.cutoff();
-        let expire = move |change: &WriteTransaction| {
-            for entry in change.open_table(END_TIMES)?.extract_if(..(cutoff, 0), |_, ()| true)? {
+        let expire = move |txn: &WriteTransaction| {
+            for entry in txn.open_table(END_TIMES)?.extract_if(..(cutoff, 0), |_, ()| true)? {
                 let (_, key) = entry?.0.value();
-                let mut orders = change.open_table(ORDERS)?;
-                let order = orders.remove(key)?.and_then(|order| decode(order.value()).ok());
-                if let Some(JobSpec { request_id: Some(request_id), .. }) = order {
-                    change.open_table(REQUESTS)?.remove(&*request_id)?;
+                let mut specs = txn.open_table(SPECS)?;
+                let spec = specs.remove(key)?.and_then(|spec| decode(spec.value()).ok());
+                if let Some(SpecRecord(JobSpec { request_id: Some(request_id), .. })) = spec {
+                    txn.open_table(REQUESTS)?.remove(&*request_id)?;
                 }
-                change.open_table(ENDINGS)?.remove(key)?;
-                change.open_table(PATHS)?.remove(key)?;
+                txn.open_table(OUTCOMES)?.remove(key)?;
+                txn.open_table(PATHS)?.remove(key)?;
             }
             Ok(())
         };
@@ -179,27 +177,27 @@ impl Store {
     }
 
     pub async fn add_board(&self, id: String, grid: Grid) -> Result<(), Error> {
-        let add = move |change: &WriteTransaction| {
-            change.open_table(BOARDS)?.insert(&*id, &*encode(&GridRecord::of(&grid)))?;
-            change.open_table(USE_TIMES)?.insert(&*id, now())?;
+        let add = move |txn: &WriteTransaction| {
+            txn.open_table(BOARDS)?.insert(&*id, &*encode(&GridRecord::of(&grid)))?;
+            txn.open_table(USE_TIMES)?.insert(&*id, now())?;
             Ok(())
         };
         self.file.write(add).await
     }
 
     pub async fn board(&self, id: String) -> Result<Option<Grid>, Error> {
-        let find = move |view: &ReadTransaction| {
-            let boards = view.open_table(BOARDS)?;
+        let find = move |txn: &ReadTransaction| {
+            let boards = txn.open_table(BOARDS)?;
             let Some(record) = boards.get(&*id)? else { return Ok(None) };
             Ok(Some(decode::<GridRecord>(record.value())?.grid()?))
         };
         self.file.read(find).await
     }
 
-    /// Starts the board's retention time anew, without waiting for the disk.
+    /// Restarts the board's retention time, without waiting for the disk.
     pub fn touch_board(&self, id: String) {
-        drop(self.file.write(move |change| {
-            let mut use_times = change.open_table(USE_TIMES)?;
+        drop(self.file.write(move |txn| {
+            let mut use_times = txn.open_table(USE_TIMES)?;
             if use_times.get(&*id)?.is_some() {
                 use_times.insert(&*id, now())?;
             }
@@ -209,9 +207,9 @@ impl Store {
 
     /// Says whether the board was there.
     pub async fn remove_board(&self, id: String) -> Result<bool, Error> {
-        let remove = move |change: &WriteTransaction| {
-            change.open_table(USE_TIMES)?.remove(&*id)?;
-            Ok(change.open_table(BOARDS)?.remove(&*id)?.is_some())
+        let remove = move |txn: &WriteTransaction| {
+            txn.open_table(USE_TIMES)?.remove(&*id)?;
+            Ok(txn.open_table(BOARDS)?.remove(&*id)?.is_some())
         };
         self.file.write(remove).await
     }
@@ -219,11 +217,11 @@ impl Store {
     /// Removes the boards that were last used longer ago than the retention time, and names them.
     pub async fn expire_boards(&self) -> Result<Vec<String>, Error> {
         let cutoff = self.cutoff();
-        let expire = move |change: &WriteTransaction| {
+        let expire = move |txn: &WriteTransaction| {
             let mut expired = Vec::new();
-            for entry in change.open_table(USE_TIMES)?.extract_if(.., |_, used| used < cutoff)? {
+            for entry in txn.open_table(USE_TIMES)?.extract_if(.., |_, used| used < cutoff)? {
                 let id = entry?.0.value().to_owned();
-                change.open_table(BOARDS)?.remove(&*id)?;
+                txn.open_table(BOARDS)?.remove(&*id)?;
                 expired.push(id);
             }
             Ok(expired)
@@ -242,32 +240,34 @@ impl Store {
 }
 
 /// Checks the format version, and creates the tables of a new store.
-fn prepare(change: &WriteTransaction) -> anyhow::Result<()> {
-    let mut meta = change.open_table(META)?;
+fn prepare(txn: &WriteTransaction) -> anyhow::Result<()> {
+    let mut meta = txn.open_table(META)?;
     let version = meta.insert("format_version", FORMAT_VERSION)?.map(|version| version.value());
     if let Some(version) = version.filter(|&version| version != FORMAT_VERSION) {
         anyhow::bail!("it has format version {version}; this release reads {FORMAT_VERSION}");
     }
-    for table in [ORDERS, CHECKPOINTS, ENDINGS, PATHS] {
-        change.open_table(table)?;
+    for table in [SPECS, CHECKPOINTS, OUTCOMES, PATHS] {
+        txn.open_table(table)?;
     }
-    change.open_table(REQUESTS)?;
-    change.open_table(END_TIMES)?;
-    change.open_table(BOARDS)?;
-    change.open_table(USE_TIMES)?;
+    txn.open_table(REQUESTS)?;
+    txn.open_table(END_TIMES)?;
+    txn.open_table(BOARDS)?;
+    txn.open_table(USE_TIMES)?;
     Ok(())
 }
 
-fn read_job(view: &ReadTransaction, key: u128) -> anyhow::Result<Option<StoredJob>> {
-    let (orders, endings) = (view.open_table(ORDERS)?, view.open_table(ENDINGS)?);
-    let Some(order) = orders.get(key)? else { return Ok(None) };
-    let ending = endings.get(key)?.map(|ending| decode(ending.value())).transpose()?;
-    Ok(Some(StoredJob { id: Uuid::from_u128(key), order: decode(order.value())?, ending }))
+fn read_job(txn: &ReadTransaction, key: u128) -> anyhow::Result<Option<StoredJob>> {
+    let (specs, outcomes) = (txn.open_table(SPECS)?, txn.open_table(OUTCOMES)?);
+    let Some(spec) = specs.get(key)? else { return Ok(None) };
+    let outcome = outcomes.get(key)?.map(|outcome| decode(outcome.value())).transpose()?;
+    let (SpecRecord(order), ending) =
+        (decode(spec.value())?, outcome.map(|JobOutcomeRecord(it)| it));
+    Ok(Some(StoredJob { id: Uuid::from_u128(key), order, ending }))
 }
 
 /// One damaged record does not hide the others.
-fn read_job_or_warn(view: &ReadTransaction, key: u128) -> Option<StoredJob> {
-    read_job(view, key).unwrap_or_else(|error| {
+fn read_job_or_warn(txn: &ReadTransaction, key: u128) -> Option<StoredJob> {
+    read_job(txn, key).unwrap_or_else(|error| {
         tracing::warn!(job = %Uuid::from_u128(key), %error, "skipping an unreadable job");
         None
     })

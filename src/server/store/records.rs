@@ -1,6 +1,6 @@
 //! What the store keeps.
 //!
-//! The encoding is postcard's, which knows fields and variants by their order: any change here
+//! The encoding is postcard's, which identifies fields and variants by position: any change here
 //! is a new format version. Types of other modules are mirrored, so that they are free to change.
 
 use std::time::Duration;
@@ -11,53 +11,57 @@ use crate::engine::{Outcome, StopCause};
 use crate::huarong::Grid;
 use crate::puzzle::{Invalid, Puzzle};
 use crate::runtime::Limits;
+use crate::server::job_spec::{AnswerSummary, JobOutcome, JobSpec, Priority};
 
-/// What a client asked of a job.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct JobSpec {
+#[derive(Serialize, Deserialize)]
+pub(super) struct SpecRecord(#[serde(with = "SpecFields")] pub JobSpec);
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct JobOutcomeRecord(#[serde(with = "JobOutcomeFields")] pub JobOutcome);
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "JobSpec")]
+struct SpecFields {
     #[serde(with = "puzzle")]
-    pub puzzle: Puzzle,
+    puzzle: Puzzle,
     #[serde(with = "LimitsRecord")]
-    pub limits: Limits,
-    pub priority: Priority,
-    pub detached: bool,
-    /// Ignore remembered answers.
-    pub fresh: bool,
-    pub request_id: Option<String>,
-    /// Added to the reason, should the puzzle be unsolvable.
-    pub unsolvable_note: Option<String>,
+    limits: Limits,
+    #[serde(with = "PriorityRecord")]
+    priority: Priority,
+    detached: bool,
+    fresh: bool,
+    request_id: Option<String>,
+    unsolvable_note: Option<String>,
 }
 
-/// A claim on the compute threads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Priority {
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Priority")]
+enum PriorityRecord {
     Low,
     Normal,
     High,
 }
 
-/// How a job ended.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum JobOutcome {
-    Finished(AnswerSummary),
-    /// With what went wrong.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "JobOutcome")]
+enum JobOutcomeFields {
+    Finished(#[serde(with = "AnswerRecord")] AnswerSummary),
     Failed(String),
 }
 
-/// An answer without its moves.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct AnswerSummary {
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "AnswerSummary")]
+struct AnswerRecord {
     #[serde(with = "OutcomeRecord")]
-    pub outcome: Outcome,
-    pub length: Option<u64>,
-    pub lower_bound: u64,
-    pub reason: Option<String>,
+    outcome: Outcome,
+    length: Option<u64>,
+    lower_bound: u64,
+    reason: Option<String>,
     #[serde(with = "StopCauseRecord")]
-    pub stopped_by: StopCause,
-    pub nodes: u64,
-    pub time: Duration,
-    /// An earlier job did the work.
-    pub remembered: bool,
+    stopped_by: StopCause,
+    nodes: u64,
+    time: Duration,
+    remembered: bool,
 }
 
 #[derive(Serialize, Deserialize)]
