@@ -1,4 +1,4 @@
-//! The service that answers: a daemon, or the same code in this process.
+//! Gives a command its client: of a daemon, or of the same service in this process.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -12,7 +12,8 @@ use super::console::{self, say};
 use crate::cli::limits::{MIN_BARE_MEMORY, REMOTE_BATCH_WIDTH};
 use crate::engine::limits::{MAX_THREADS, default_threads};
 use crate::engine::{Config, Engine};
-use crate::server::grpc::{self, Client, Remote};
+pub(super) use crate::server::grpc::Remote as RemoteArgs;
+use crate::server::grpc::{self, Client};
 
 #[derive(clap::Args)]
 pub(super) struct ServiceArgs {
@@ -20,7 +21,7 @@ pub(super) struct ServiceArgs {
     engine: EngineArgs,
 
     #[command(flatten)]
-    pub remote: Remote,
+    pub remote: RemoteArgs,
 }
 
 impl ServiceArgs {
@@ -40,7 +41,7 @@ impl ServiceArgs {
         result
     }
 
-    /// How many long jobs keep every thread busy.
+    /// How many long jobs to run at once, so that every thread is busy.
     pub fn width(&self) -> usize {
         match self.remote.server {
             Some(_) => REMOTE_BATCH_WIDTH,
@@ -52,7 +53,7 @@ impl ServiceArgs {
 }
 
 pub(super) fn run_remotely<T>(
-    remote: &Remote,
+    remote: &RemoteArgs,
     command: impl AsyncFnOnce(Client) -> anyhow::Result<T>,
 ) -> anyhow::Result<T> {
     // A second thread keeps the connection alive while this one waits for a slow pipe.
@@ -62,7 +63,7 @@ pub(super) fn run_remotely<T>(
     result.inspect_err(suggest_other_scheme)
 }
 
-/// A mismatch between TLS and plain text shows only as noise from the protocol.
+/// A mismatch between TLS and plain text shows only as an obscure protocol error.
 fn suggest_other_scheme(error: &anyhow::Error) {
     let message = error.to_string();
     if message.contains("InvalidContentType") {
@@ -72,16 +73,16 @@ fn suggest_other_scheme(error: &anyhow::Error) {
     }
 }
 
-/// Makes a call, and makes it again for as long as the service asks for patience.
+/// Repeats a call for as long as it is refused with a retry delay.
 pub(super) async fn retry_while_queue_full<T>(
     mut call: impl AsyncFnMut() -> Result<T, Status>,
 ) -> Result<T, Status> {
-    static TELL: Once = Once::new();
+    static NOTE: Once = Once::new();
     loop {
         let result = call().await;
         match result.as_ref().err().and_then(grpc::retry_delay) {
             Some(delay) => {
-                TELL.call_once(|| say!("note: the queue is full; waiting for a place"));
+                NOTE.call_once(|| say!("note: the queue is full; waiting for a place"));
                 tokio::time::sleep(delay).await;
             }
             None => return result,
@@ -96,7 +97,7 @@ pub(super) struct EngineArgs {
     threads: Option<NonZeroUsize>,
 
     /// The memory budget, such as 4GiB [default: half of the machine's]
-    #[arg(long, value_name = "SIZE", global = true, value_parser = memory_budget)]
+    #[arg(long, value_name = "SIZE", global = true, value_parser = parse_memory)]
     memory: Option<ByteSize>,
 
     /// Where tables are kept [default: the user's cache folder]
@@ -120,7 +121,7 @@ impl EngineArgs {
     }
 }
 
-fn memory_budget(text: &str) -> Result<ByteSize, String> {
+fn parse_memory(text: &str) -> Result<ByteSize, String> {
     if text.trim().parse::<f64>().is_ok_and(|bytes| bytes < MIN_BARE_MEMORY as f64) {
         return Err("a number alone counts bytes; give a unit, as in 4GiB".to_owned());
     }

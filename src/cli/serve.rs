@@ -100,7 +100,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     args.log.start()?;
     let runtime = tokio::runtime::Runtime::new().context("cannot start the runtime")?;
     let served = runtime.block_on(serve(args));
-    // Dropping it would wait for any read that is stuck on the disk.
+    // Dropping the runtime would wait for any read that is stuck on the disk.
     runtime.shutdown_background();
     served
 }
@@ -148,7 +148,7 @@ impl Args {
             (Some(cert), Some(key)) => Some(Identity::from_pem(read(cert)?, read(key)?)),
             _ => None,
         };
-        Ok(Access { identity, token: Token::find(self.token_file.as_deref())? })
+        Ok(Access { identity, token: Token::load(self.token_file.as_deref())? })
     }
 
     fn check_exposure(&self, addresses: &[SocketAddr], access: &Access) -> anyhow::Result<()> {
@@ -202,12 +202,12 @@ impl LogArgs {
     }
 }
 
-/// Listens from now on, so that a signal during the start is not fatal.
+/// Installs the handlers at once, so that a signal during start-up leads to a clean shutdown.
 #[cfg(unix)]
 pub(super) fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     const SIGXFSZ: i32 = 25;
-    // With a handler, a write beyond `ulimit -f` fails as on a full disk, and kills nothing.
+    // With a handler, a write beyond `ulimit -f` returns an error instead of killing the process.
     drop(signal(SignalKind::from_raw(SIGXFSZ))?);
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;

@@ -1,4 +1,4 @@
-//! What an engine may use.
+//! An engine's settings.
 
 use std::path::PathBuf;
 

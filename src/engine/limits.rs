@@ -4,17 +4,17 @@ use std::path::PathBuf;
 
 use sysinfo::{MemoryRefreshKind, System};
 
-/// Threads of one engine.
+/// The most threads that one engine uses.
 pub const MAX_THREADS: usize = 1024;
 
-/// Half of what the machine, or the container, allows.
+/// Half of the memory that the machine, or the container, allows.
 pub fn default_memory() -> u64 {
     let allowed = System::new().map_or(0, |mut system| {
         system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
         let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
         system.total_memory().min(container)
     });
-    // Some platforms do not say.
+    // Some platforms do not report their memory.
     if allowed == 0 { 1 << 30 } else { allowed / 2 }
 }
 
@@ -29,10 +29,11 @@ pub fn default_cache_dir() -> Option<PathBuf> {
     named.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("slided")))
 }
 
-/// The subtrees of larger boards soon outgrow a broker's messages.
+/// The largest board whose proof is spread over a cluster. The subtrees of a larger board would soon
+/// exceed the broker's message size.
 #[cfg(feature = "cluster")]
 pub const MAX_SPREAD_CELLS: usize = 256;
 
-/// The subtrees in a report, which keeps it well within a broker's default of 1 MiB a message.
+/// The most bytes of subtrees in a worker's report. A broker's default limit is 1 MiB a message.
 #[cfg(feature = "cluster")]
 pub const MAX_REPORT_BYTES: usize = 256 << 10;

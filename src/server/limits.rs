@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-/// Queries in one batch.
+/// The most queries in one `Query` call.
 pub const MAX_QUERIES: usize = 100_000;
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:50051";
@@ -10,10 +10,10 @@ pub const DEFAULT_LISTEN: &str = "127.0.0.1:50051";
 /// When a client that found the queue full should try again.
 pub const QUEUE_RETRY_DELAY: Duration = Duration::from_millis(500);
 
-/// Huarong Dao boards that stay prepared.
+/// The most Huarong Dao boards that stay prepared in memory.
 pub const LOADED_BOARDS: usize = 4096;
 
-/// Text up to this size is read in about [`INLINE_WORK`].
+/// A request up to this size is parsed on the tokio thread, and a larger one on a compute thread.
 pub const INLINE_TEXT_BYTES: usize = 4096;
 
 /// The fewest queries that are worth a thread of their own.
@@ -22,7 +22,7 @@ pub const QUERIES_PER_THREAD: usize = 128;
 /// The longest time between two sweeps for expired jobs and boards.
 pub const SWEEP_INTERVAL: Duration = Duration::from_secs(3600);
 
-/// For each item of Hint, Scramble and Verify, unless the request has a time limit.
+/// The time limit for each item of Hint, Scramble and Verify, unless the request has its own.
 pub const DEFAULT_ITEM_TIME: Duration = Duration::from_secs(5);
 
 /// How long a shutdown waits for checkpoints and for clients.
@@ -35,13 +35,13 @@ pub const UNCOUNTED_REQUEST_BYTES: usize = 128 << 10;
 
 pub const MAX_REQUEST_ID_BYTES: usize = 128;
 
-/// The label of an item of Verify.
+/// The longest `id` of a Verify item.
 pub const MAX_LABEL_BYTES: usize = 1024;
 
-/// An error message travels in a header, of which clients accept 8 KiB.
+/// An error message travels in a header, and most clients accept only 8 KiB of headers.
 pub const MAX_ERROR_BYTES: usize = 1000;
 
-/// Moves in one reply. With 16 axes, that is a few dozen kilobytes.
+/// The most moves in one reply. With 16 axes, that is a few dozen kilobytes.
 pub const MOVES_PER_CHUNK: usize = 1024;
 
 pub const MAX_STREAMS_PER_CONNECTION: u32 = 4096;
@@ -49,7 +49,7 @@ pub const MAX_STREAMS_PER_CONNECTION: u32 = 4096;
 /// A silent peer is pinged after this long, and dropped after as long again.
 pub const KEEPALIVE: Duration = Duration::from_secs(20);
 
-/// For a connection, and for its TLS handshake.
+/// How long a client waits for a connection, and again for its TLS handshake.
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The pause after a failure to accept a connection, such as a lack of file descriptors.

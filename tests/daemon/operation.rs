@@ -64,12 +64,14 @@ fn every_flag_is_also_a_variable() {
         String::from_utf8(command(BINARY).args(["serve", "--help"]).output().unwrap().stdout)
             .unwrap();
     let flags = help.lines().filter_map(|line| line.strip_prefix("      --")?.split(' ').next());
-    let variables: Vec<_> =
-        flags.map(|flag| format!("SLIDED_{}=", flag.to_uppercase().replace('-', "_"))).collect();
-    assert!(
-        variables.len() > 10 && variables.iter().all(|variable| help.contains(variable)),
-        "{help}"
-    );
+    let variables = flags.map(|flag| format!("SLIDED_{}", flag.to_uppercase().replace('-', "_")));
+    let variables: Vec<_> = variables.collect();
+    assert!(variables.len() > 10, "{help}");
+    // The help shows `[env: NAME=value]`, or `[env: NAME]` where the value may be a secret.
+    let words: Vec<_> = help.split([' ', '=', ']']).collect();
+    for variable in variables {
+        assert!(words.contains(&variable.as_str()), "{variable} is not in {help}");
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! What every call has in common: a span, a count, a deadline, and an end that is never silent.
+//! What wraps every handler: a log span, metrics, the deadline, and a status for every way to end.
 
 use std::panic::AssertUnwindSafe;
 use std::pin::pin;
@@ -22,8 +22,8 @@ pub(super) struct Call {
     pub deadline: Option<Deadline>,
     method: &'static str,
     span: Span,
-    began: Instant,
-    /// Cancelled, until it ends in another way.
+    started: Instant,
+    /// Starts as `Cancelled`, because tonic just drops a call that its client has abandoned.
     code: Code,
     jobs: Arc<Jobs>,
     metrics: Arc<CallMetrics>,
@@ -36,9 +36,18 @@ impl Call {
         jobs: Arc<Jobs>,
         metrics: Arc<CallMetrics>,
     ) -> Self {
-        let timeout = headers.get("grpc-timeout").and_then(|value| timeout(value.to_str().ok()?));
+        let timeout =
+            headers.get("grpc-timeout").and_then(|value| parse_timeout(value.to_str().ok()?));
         let (deadline, span) = (timeout.map(Deadline::after), info_span!("call", method));
-        Self { deadline, method, span, began: Instant::now(), code: Code::Cancelled, jobs, metrics }
+        Self {
+            deadline,
+            method,
+            span,
+            started: Instant::now(),
+            code: Code::Cancelled,
+            jobs,
+            metrics,
+        }
     }
 
     pub async fn unary<T>(
@@ -64,13 +73,13 @@ impl Call {
         })))
     }
 
-    /// Turns a panic, a shutdown and a missed deadline into errors. Left to tonic, the first ends
-    /// a stream as if all were well, and the others do not end it at all.
+    /// Turns a panic, a shutdown or a missed deadline into an error status. Without this, tonic
+    /// would end a stream normally after a panic, and keep it open in the other two cases.
     async fn guard<T>(
         &mut self,
         work: impl Future<Output = Result<T, Error>>,
     ) -> Result<T, Status> {
-        let overdue = async {
+        let deadline_passed = async {
             match self.deadline {
                 Some(deadline) => deadline.passed().await,
                 None => std::future::pending().await,
@@ -79,7 +88,7 @@ impl Call {
         let result = tokio::select! {
             biased;
             () = self.jobs.closing() => Err(jobs::Error::ShuttingDown.into()),
-            () = overdue => Err(Error::DeadlinePassed),
+            () = deadline_passed => Err(Error::DeadlinePassed),
             result = AssertUnwindSafe(work).catch_unwind().instrument(self.span.clone()) => {
                 result.unwrap_or_else(|panic| Err(Fault::from(panic).into()))
             }
@@ -94,14 +103,14 @@ impl Call {
 
 impl Drop for Call {
     fn drop(&mut self) {
-        let seconds = self.began.elapsed().as_secs_f64();
+        let seconds = self.started.elapsed().as_secs_f64();
         debug!(parent: &self.span, code = ?self.code, seconds, "answered");
         self.metrics.count(self.method, self.code, seconds);
     }
 }
 
-/// Reads a `grpc-timeout` header, which tonic keeps to itself.
-fn timeout(header: &str) -> Option<Duration> {
+/// Parses a `grpc-timeout` header. tonic's own parser is private.
+fn parse_timeout(header: &str) -> Option<Duration> {
     let (count, unit) = header.split_at_checked(header.len().checked_sub(1)?)?;
     let unit = match unit {
         "H" => Duration::from_secs(3600),
@@ -115,7 +124,7 @@ fn timeout(header: &str) -> Option<Duration> {
     unit.checked_mul(count.parse().ok()?)
 }
 
-/// Lets other calls run between the replies of a stream that is always ready.
+/// Yields to tokio between replies, so that a stream that is always ready cannot starve other calls.
 pub(super) fn yielding_stream<T>(replies: impl Iterator<Item = T>) -> impl Stream<Item = T> {
     futures::stream::iter(replies.enumerate()).then(|(index, reply)| async move {
         if index > 0 {

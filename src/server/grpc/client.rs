@@ -1,4 +1,4 @@
-//! One kind of client, for a service in this process and for a daemon.
+//! The client. It has the same type whether the service is in this process or in a daemon.
 
 use std::fs;
 use std::path::PathBuf;
@@ -12,9 +12,9 @@ use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
 use tower::ServiceExt;
 use tower::util::BoxCloneSyncService;
 
-use super::Token;
 use super::pb::solver_service_client::SolverServiceClient;
 use super::service::Service;
+use super::token::Token;
 use crate::engine::Engine;
 use crate::server::jobs::Jobs;
 use crate::server::jobs::limits::DEFAULT_MAX_JOBS;
@@ -24,7 +24,7 @@ pub(crate) type Client = SolverServiceClient<Transport>;
 
 type Transport = BoxCloneSyncService<http::Request<Body>, http::Response<Body>, Status>;
 
-/// A client of a service of its own, without a socket or a store. Calls need a tokio runtime.
+/// Starts a private service, without a socket or a store. Calls need a tokio runtime.
 pub(crate) fn in_process(engine: Engine) -> Client {
     let jobs = Jobs::new(engine, None, DEFAULT_MAX_JOBS as usize);
     let server = Service::new(Arc::new(jobs), None).into_server();
@@ -54,7 +54,7 @@ impl Remote {
     /// Connects. After a break, the client dials again on its next call.
     pub async fn connect(&self) -> anyhow::Result<Client> {
         let server = self.server.as_deref().context("this needs a daemon: give --server URL")?;
-        let header = Token::find(self.token_file.as_deref())?.map(|token| token.header());
+        let header = Token::load(self.token_file.as_deref())?.map(|token| token.header());
         let channel = self.endpoint(server)?.connect().await;
         let channel = channel.map_err(|error| anyhow::Error::from(error).root_cause().to_string());
         let channel = channel.map_err(|cause| anyhow::anyhow!("cannot reach {server}: {cause}"))?;

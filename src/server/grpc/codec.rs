@@ -1,7 +1,7 @@
-//! Decoding that looks before it allocates.
+//! A protobuf codec that limits the decoded size of a request.
 //!
-//! Two bytes on the wire can stand for a message of dozens in memory, so a limit on a request's
-//! size is not enough. A large request has its lists counted before it is decoded.
+//! Two bytes on the wire can decode to a message of dozens of bytes, so a limit on the encoded size
+//! is not enough. The items of a large request's repeated fields are counted before it is decoded.
 
 use std::marker::PhantomData;
 use std::sync::LazyLock;
@@ -25,24 +25,24 @@ use crate::server::limits::{MAX_QUERIES, UNCOUNTED_REQUEST_BYTES};
 #[derive(Default)]
 pub(super) struct LimitedCodec<E, D>(PhantomData<(E, D)>);
 
-pub(super) struct WaryDecoder<D>(PhantomData<D>);
+pub(super) struct LimitedDecoder<D>(PhantomData<D>);
 
 impl<E: Message + 'static, D: Name + Default + 'static> Codec for LimitedCodec<E, D> {
     type Encode = E;
     type Decode = D;
     type Encoder = ProstEncoder<E>;
-    type Decoder = WaryDecoder<D>;
+    type Decoder = LimitedDecoder<D>;
 
     fn encoder(&mut self) -> Self::Encoder {
         ProstEncoder::new(BufferSettings::default())
     }
 
     fn decoder(&mut self) -> Self::Decoder {
-        WaryDecoder(PhantomData)
+        LimitedDecoder(PhantomData)
     }
 }
 
-impl<D: Name + Default> Decoder for WaryDecoder<D> {
+impl<D: Name + Default> Decoder for LimitedDecoder<D> {
     type Item = D;
     type Error = Status;
 
@@ -54,19 +54,19 @@ impl<D: Name + Default> Decoder for WaryDecoder<D> {
 
 fn decode<D: Name + Default>(bytes: &[u8]) -> Result<D, Invalid> {
     if bytes.len() > UNCOUNTED_REQUEST_BYTES {
-        Census::default().count(D::NAME, bytes)?;
+        ItemCounter::default().count(D::NAME, bytes)?;
     }
     D::decode(bytes).map_err(malformed)
 }
 
-/// The items in all the lists of one request.
+/// Counts the items in all the repeated fields of one request.
 #[derive(Default)]
-struct Census {
+struct ItemCounter {
     messages: usize,
     numbers: usize,
 }
 
-impl Census {
+impl ItemCounter {
     /// No message of the API contains itself, so the recursion is shallow.
     fn count(&mut self, type_name: &str, mut bytes: &[u8]) -> Result<(), Invalid> {
         let Some(message) = descriptor(type_name) else { return Ok(()) };
@@ -78,18 +78,19 @@ impl Census {
             };
             let is_message = field.r#type() == Type::Message;
             if field.label() == Label::Repeated {
-                // The last byte of a number is the one without its top bit.
+                // Each packed varint has exactly one byte below 0x80: its last.
                 let packed = |body: &[u8]| body.iter().filter(|&&byte| byte < 0x80).count();
-                let (total, more, limit) = match is_message {
-                    true => (&mut self.messages, 1, MAX_QUERIES),
-                    false => (&mut self.numbers, body.map_or(1, packed), 2 * MAX_BOARD_CELLS),
+                let (total, more, limit) = if is_message {
+                    (&mut self.messages, 1, MAX_QUERIES)
+                } else {
+                    (&mut self.numbers, body.map_or(1, packed), 2 * MAX_BOARD_CELLS)
                 };
                 *total += more;
                 if *total > limit {
                     return Err(over_limit(limit).within(field.name()));
                 }
             }
-            if let Some(body) = body.filter(|_| is_message) {
+            if is_message && let Some(body) = body {
                 self.count(field.type_name().trim_start_matches(".slided.v1."), body)?;
             }
         }
@@ -101,7 +102,7 @@ pub(super) fn over_limit(limit: usize) -> Invalid {
     Invalid::new(format!("over the limit of {limit} items in one request"))
 }
 
-/// A field's number, and its bytes if it is of the kind that has a length.
+/// Reads one field. Returns its number, and its bytes if it is length-delimited.
 fn next_field<'a>(bytes: &mut &'a [u8]) -> Result<(u32, Option<&'a [u8]>), Invalid> {
     let (number, wire_type) = decode_key(bytes).map_err(malformed)?;
     if wire_type != WireType::LengthDelimited {

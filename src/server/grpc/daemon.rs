@@ -1,4 +1,4 @@
-//! The listener, from the first connection to the last checkpoint.
+//! The daemon's life cycle: resume the stored jobs, serve, and shut down.
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -21,7 +21,8 @@ use tracing::{info, warn};
 use super::error::Error;
 use super::pb::solver_service_server::SERVICE_NAME;
 use super::service::Service;
-use super::{Token, metrics, pb};
+use super::token::Token;
+use super::{metrics, pb};
 use crate::server::jobs::Jobs;
 use crate::server::limits::{
     ACCEPT_RETRY_DELAY, CONNECT_TIMEOUT, KEEPALIVE, MAX_STREAMS_PER_CONNECTION, SHUTDOWN_GRACE,
@@ -37,7 +38,7 @@ pub(crate) struct Daemon {
     token: Option<Token>,
 }
 
-/// What stands between the network and the service.
+/// Access control: the TLS certificate, and the token that clients must send.
 #[derive(Default)]
 pub(crate) struct Access {
     pub identity: Option<Identity>,
@@ -48,7 +49,7 @@ impl Daemon {
     pub fn new(jobs: Jobs, store: Store, access: Access) -> anyhow::Result<Self> {
         let mut server = Server::builder()
             .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
-            // A client may well cancel all its calls at once.
+            // The default of 20 would disconnect a client that cancels many calls at once.
             .http2_max_pending_accept_reset_streams(Some(MAX_STREAMS_PER_CONNECTION as usize))
             .http2_keepalive_interval(Some(KEEPALIVE))
             .http2_keepalive_timeout(Some(KEEPALIVE));
@@ -60,7 +61,7 @@ impl Daemon {
         Ok(Self { service, store, server, token: access.token })
     }
 
-    /// Resumes the stored jobs and serves until `shutdown`, and for a bounded time after it.
+    /// Resumes the stored jobs and serves until `shutdown`. Stopping takes at most [`SHUTDOWN_GRACE`].
     pub async fn run(
         self,
         listener: TcpListener,
@@ -91,7 +92,7 @@ impl Daemon {
             jobs.shut_down().await;
             store.close().await;
         };
-        // Left alone, tonic would wait for ever on a client that neither reads nor leaves.
+        // Without a timeout, tonic would wait for ever on a client that neither reads nor closes.
         let (saved, _) =
             tokio::join!(timeout(SHUTDOWN_GRACE, save), timeout(SHUTDOWN_GRACE, serving));
         if saved.is_err() {
@@ -109,7 +110,7 @@ async fn routes(
     let check_token = move |request: Request<()>| {
         let header = || request.metadata().get("authorization")?.to_str().ok();
         match &token {
-            Some(token) if !header().is_some_and(|header| token.is_in(header)) => {
+            Some(token) if !header().is_some_and(|header| token.matches(header)) => {
                 Err(Status::from(Error::BadToken))
             }
             _ => Ok(request),
@@ -132,7 +133,7 @@ async fn routes(
 }
 
 fn connections(listener: TcpListener) -> impl Stream<Item = std::io::Result<TcpStream>> {
-    // The server's own socket options do not reach a listener that it is given.
+    // tonic ignores its own socket options when it is given a listener.
     let incoming =
         TcpIncoming::from(listener).with_nodelay(Some(true)).with_keepalive(Some(KEEPALIVE));
     incoming.then(async |connection| {
@@ -144,7 +145,7 @@ fn connections(listener: TcpListener) -> impl Stream<Item = std::io::Result<TcpS
     })
 }
 
-/// Removes what has outstayed the retention time.
+/// Periodically removes the jobs and boards that are older than the retention time.
 async fn sweep(service: Service, store: Store) {
     let interval = (store.retention() / 4).clamp(Duration::from_millis(100), SWEEP_INTERVAL);
     loop {
@@ -165,7 +166,7 @@ mod tests {
     use crate::engine::{Config, Engine};
     use crate::puzzle::{Goal, Puzzle};
     use crate::runtime::Limits;
-    use crate::server::grpc::Event;
+    use crate::server::grpc::events::Event;
     use crate::server::grpc::pb::solver_service_client::SolverServiceClient;
     use crate::server::jobs::{JobSpec, Priority};
 

@@ -1,4 +1,16 @@
-//! The service, its wire conversions, its listener and its clients.
+//! The gRPC service, the daemon that serves it, and its clients.
+//!
+//! A request enters at `daemon` (or at `client::in_process`), is decoded by `codec`, and reaches its
+//! method in `service`.
+//!
+//! To add an RPC:
+//!
+//! 1. Declare it in `proto/slided/v1/solver.proto`. `build.rs` generates its types into [`pb`].
+//! 2. Add its method to `service`. Run the handler through `Call::unary` or `Call::stream`, which
+//!    add logging, metrics, the deadline and shutdown. A long handler gets a file of its own.
+//! 3. Translate between messages and the engine's types in `convert`, and give any new kind of
+//!    failure its status code in `error`.
+//! 4. Describe it in `docs/api.md`, and test it on the real binary in `tests/daemon`.
 
 mod analysis;
 mod call;
@@ -10,6 +22,7 @@ mod error;
 mod events;
 mod huarong;
 mod metrics;
+pub(crate) mod pb;
 mod service;
 mod token;
 
@@ -18,11 +31,3 @@ pub(crate) use daemon::{Access, Daemon};
 pub(crate) use error::{error_reason, retry_delay};
 pub(crate) use events::Event;
 pub(crate) use token::Token;
-
-/// The API's messages and its client, generated from `proto/slided/v1/solver.proto`.
-pub(crate) mod pb {
-    tonic::include_proto!("slided.v1");
-    tonic::include_proto!("server/slided.v1");
-
-    pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
-}

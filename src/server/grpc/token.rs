@@ -15,8 +15,9 @@ const VARIABLE: &str = "SLIDED_TOKEN";
 pub(crate) struct Token(String);
 
 impl Token {
-    /// The token in `file`, or else in the environment. No flag takes one: `ps` would show it.
-    pub fn find(file: Option<&Path>) -> anyhow::Result<Option<Self>> {
+    /// Reads the token from `file`, or else from the environment. There is no flag for the token
+    /// itself, because `ps` would show it.
+    pub fn load(file: Option<&Path>) -> anyhow::Result<Option<Self>> {
         let (text, origin) = match (file, env::var_os(VARIABLE)) {
             (Some(file), _) => {
                 let origin = file.display().to_string();
@@ -41,10 +42,10 @@ impl Token {
         header
     }
 
-    /// Whether an `authorization` header has this token, in a time that does not depend on it.
-    pub(super) fn is_in(&self, header: &str) -> bool {
+    /// Whether an `authorization` header carries this token. The comparison takes constant time.
+    pub(super) fn matches(&self, header: &str) -> bool {
         let Some((scheme, offered)) = header.split_once(' ') else { return false };
-        // Digests have one length, so that not even the token's length shows.
+        // All digests have the same length, so timing does not reveal the token's length either.
         let same = Sha256::digest(offered.trim()).ct_eq(&Sha256::digest(&self.0));
         scheme.eq_ignore_ascii_case("bearer") && same.into()
     }
