@@ -11,7 +11,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::console::{say, say_notes};
 use crate::cli::limits::MAX_INPUT_BYTES;
-use crate::notation::{self, Format, GoalHint, Hints, MoveStyle, Reading};
+use crate::notation::{self, Format, GoalInput, MoveStyle, ParsedPuzzle, ReadOptions};
 use crate::puzzle::{Goal, Invalid, Shape};
 use crate::runtime::Limits;
 
@@ -129,13 +129,13 @@ impl PuzzleArgs {
     }
 
     /// A batch's thread reads with them until the process ends, so the goal's text is leaked.
-    pub fn hints(&self) -> anyhow::Result<Hints<'static>> {
-        let goal = self.target.text()?.map(|text| GoalHint::Text(text.leak()));
-        Ok(Hints { shape: self.target.shape.clone(), goal, format: self.format })
+    pub fn hints(&self) -> anyhow::Result<ReadOptions<'static>> {
+        let goal = self.target.text()?.map(|text| GoalInput::Text(text.leak()));
+        Ok(ReadOptions { shape: self.target.shape.clone(), goal, format: self.format })
     }
 
     /// Reads the input as one puzzle, and passes its notes on to the user.
-    pub fn read(&self) -> anyhow::Result<Reading> {
+    pub fn read(&self) -> anyhow::Result<ParsedPuzzle> {
         let hints = self.hints()?;
         let reading = self.open()?.parse(|text| notation::read_puzzle(text, &hints))?;
         say_notes(&reading.notes);

@@ -2,11 +2,14 @@
 
 use itertools::Itertools;
 
+use super::options::ReadOptions;
+use super::parsed::ParsedPuzzle;
+use super::reader::read_one;
 use super::source::{
     Source, is_closing, is_gap, is_opening, is_quote, is_space, offset, quote, raw_lines,
     ungrouped_values, values,
 };
-use super::{Hints, Reading, cell, title};
+use super::{cell, title};
 use crate::notation::limits::MAX_LINE_BYTES;
 use crate::puzzle::Invalid;
 use crate::puzzle::limits::MAX_CELLS;
@@ -18,7 +21,7 @@ const HEADINGS: [&str; 9] =
 /// Reads a batch line by line, so that it may be endless.
 #[derive(Default)]
 pub(crate) struct BatchReader<'a> {
-    hints: Hints<'a>,
+    options: ReadOptions<'a>,
     with_moves: bool,
     line_number: u64,
     has_begun: bool,
@@ -31,7 +34,7 @@ pub(crate) struct BatchReader<'a> {
 pub(crate) struct Item {
     pub id: String,
     pub expected: Option<Expected>,
-    pub reading: Result<Reading, Invalid>,
+    pub reading: Result<ParsedPuzzle, Invalid>,
     /// The last field, in a batch of move lists.
     pub moves: String,
 }
@@ -44,8 +47,8 @@ pub(crate) enum Expected {
 }
 
 impl<'a> BatchReader<'a> {
-    pub fn new(hints: Hints<'a>) -> Self {
-        Self { hints, ..Self::default() }
+    pub fn new(options: ReadOptions<'a>) -> Self {
+        Self { options, ..Self::default() }
     }
 
     /// Each line ends with one more field, a move list.
@@ -76,7 +79,7 @@ impl<'a> BatchReader<'a> {
             }
         }
         // A note on the goal comes with every item, and is worth making once.
-        if let Ok(Reading { notes, .. }) = &item.reading
+        if let Ok(ParsedPuzzle { notes, .. }) = &item.reading
             && *notes != self.last_notes
         {
             self.last_notes.clone_from(notes);
@@ -102,7 +105,7 @@ impl<'a> BatchReader<'a> {
                 Err(source.error(line, "expected a board, a tab, and the moves"))
             }
             Err(error) => Err(error.clone()),
-            Ok(_) => super::read_one(source, board, &self.hints),
+            Ok(_) => read_one(source, board, &self.options),
         };
         Item {
             id: id.map_or_else(|| self.line_number.to_string(), printable),
@@ -135,7 +138,7 @@ impl<'a> BatchReader<'a> {
             return (fields, last);
         }
         // One cell a field: only the count can tell labels from cells.
-        let fits = |cells: usize| match &self.hints.shape {
+        let fits = |cells: usize| match &self.options.shape {
             Some(shape) => cells == shape.cell_count(),
             None => cells >= 4 && cells.isqrt().pow(2) == cells,
         };
@@ -149,8 +152,8 @@ impl<'a> BatchReader<'a> {
 }
 
 /// Whether the text begins with two lines that are each a puzzle, or is one such line.
-pub(super) fn is_batch(text: &str, hints: &Hints) -> bool {
-    let mut reader = BatchReader::new(hints.clone());
+pub(super) fn is_batch(text: &str, options: &ReadOptions) -> bool {
+    let mut reader = BatchReader::new(options.clone());
     let items = raw_lines(text).take(100).filter_map(|line| reader.read(line));
     let are_puzzles: Vec<bool> = items.take(2).map(|item| item.reading.is_ok()).collect();
     matches!(are_puzzles[..], [true] | [true, true])

@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
-use super::board::Drawn;
+use super::parsed::UncheckedPuzzle;
 use super::source::{Source, end_of, lines, offset, quote, values};
-use super::{Draft, cell, title};
+use super::spanned::SpannedBoard;
+use super::{cell, title};
 use crate::puzzle::{Content, Invalid, Shape};
 
 /// The word before `positions` in each heading.
@@ -20,7 +21,7 @@ pub(super) fn read<'a>(
     source: &Source<'a>,
     text: &'a str,
     shape: Option<&Shape>,
-) -> Result<Draft<'a>, Invalid> {
+) -> Result<UncheckedPuzzle<'a>, Invalid> {
     let (size, rest) = split_at(text, START)
         .ok_or_else(|| source.error(text, "expected `starting positions for each tile:`"))?;
     let size = title::skip(source, size);
@@ -32,7 +33,7 @@ pub(super) fn read<'a>(
 
     let (start, goal) = split_at(rest, GOAL).map_or((rest, None), |(a, b)| (a, Some(b)));
     let board = |positions| invert(source, positions, &own, shape);
-    Ok(Draft::new(board(start)?, goal.map(board).transpose()?))
+    Ok(UncheckedPuzzle::new(board(start)?, goal.map(board).transpose()?))
 }
 
 /// What comes before and after a heading, which runs to its colon or to the end of its line.
@@ -57,7 +58,7 @@ fn invert<'a>(
     positions: &'a str,
     own: &Shape,
     shape: Option<&Shape>,
-) -> Result<Drawn<'a>, Invalid> {
+) -> Result<SpannedBoard<'a>, Invalid> {
     let count = own.cell_count();
     let mut cells = vec![None; count];
     for (tile, text) in (0..).zip(words(positions)) {
@@ -77,5 +78,5 @@ fn invert<'a>(
         let problem = format!("a {own} board has {count} positions, but {found} are given");
         source.error(end_of(positions.trim_end()), problem)
     })?;
-    Drawn::shaped(source, own.sides(), cells, shape)
+    SpannedBoard::shaped(source, own.sides(), cells, shape)
 }

@@ -6,7 +6,6 @@ use std::str::FromStr;
 use itertools::Itertools;
 
 use super::source::quote;
-use super::{burns, muncher};
 use crate::puzzle::Invalid;
 
 /// A notation for boards. Naming one settles what a text leaves open.
@@ -52,17 +51,6 @@ impl Format {
             Self::Packed => "packed",
             Self::Burns => "burns",
             Self::PuzzleMuncher => "puzzlemuncher",
-        }
-    }
-
-    /// The notations that are known by their words.
-    pub(super) fn by_keywords(text: &str) -> Option<Self> {
-        if !text.bytes().any(|byte| byte.is_ascii_alphabetic()) {
-            None
-        } else if burns::recognises(text) {
-            Some(Self::Burns)
-        } else {
-            muncher::recognises(text).then_some(Self::PuzzleMuncher)
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::board::Drawn;
+use super::parsed::{Show, UncheckedPuzzle};
 use super::source::{Scanner, Source, lines, quote};
-use super::{Draft, nested, title};
+use super::spanned::SpannedBoard;
+use super::{nested, title};
 use crate::puzzle::{Invalid, Shape};
 use crate::runtime::Limits;
 
@@ -47,15 +48,6 @@ enum Argument {
     Path,
 }
 
-/// What a file asks to have printed. Asking for nothing leaves the usual output.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Show {
-    pub length: bool,
-    pub moves: bool,
-    pub states: bool,
-    pub nodes: bool,
-}
-
 /// Whether the text has a state, or the head of a puzzle of any family: `Puzzle Name(Name) = {`.
 pub(super) fn recognises(text: &str) -> bool {
     let is_head = |(at, keyword): (usize, &str)| {
@@ -71,15 +63,15 @@ pub(super) fn recognises(text: &str) -> bool {
     lines(text).any(|line| line.contains("StartState")) || text.match_indices("Puzzle").any(is_head)
 }
 
-/// Reads one draft for each `Run`: at least one, and no more than `most`.
+/// Reads one puzzle for each `Run`: at least one, and no more than `most`.
 pub(super) fn read<'a>(
     source: &Source<'a>,
     text: &'a str,
     shape: Option<&Shape>,
     most: usize,
-) -> Result<Vec<Draft<'a>>, Invalid> {
+) -> Result<Vec<UncheckedPuzzle<'a>>, Invalid> {
     let text = title::skip_where(source, text, is_title);
-    let mut reader = Reader { source, scanner: Scanner { rest: text }, shape };
+    let mut reader = ScriptReader { source, scanner: Scanner { rest: text }, shape };
     let (mut limits, mut show) = (Limits::default(), Show::default());
     let (mut latest, mut runs, mut ignored) = (None, Vec::new(), Vec::new());
     while reader.scanner.peek().is_some() {
@@ -90,7 +82,7 @@ pub(super) fn read<'a>(
                 return Err(source.error(name, format!("`Run` is over the limit of {most} here")));
             }
             Command::Run => match &latest {
-                Some(draft) => runs.push(Draft { limits, show, ..draft.clone() }),
+                Some(puzzle) => runs.push(UncheckedPuzzle { limits, show, ..puzzle.clone() }),
                 None => return Err(source.error(name, "`Run` comes before any puzzle")),
             },
             Command::Reset => (limits, show) = Default::default(),
@@ -106,9 +98,9 @@ pub(super) fn read<'a>(
         }
     }
     if runs.is_empty() {
-        let draft = latest.ok_or_else(|| source.error(text, "there is no puzzle"))?;
+        let puzzle = latest.ok_or_else(|| source.error(text, "there is no puzzle"))?;
         source.note(reader.scanner.rest, "there is no `Run`; solving the last puzzle");
-        runs.push(Draft { limits, show, ..draft });
+        runs.push(UncheckedPuzzle { limits, show, ..puzzle });
     }
     Ok(runs)
 }
@@ -126,13 +118,13 @@ fn word<'a>(scanner: &mut Scanner<'a>) -> &'a str {
     scanner.take_while(|c| c.is_alphanumeric() || c == '_')
 }
 
-struct Reader<'r, 'a> {
+struct ScriptReader<'r, 'a> {
     source: &'r Source<'a>,
     scanner: Scanner<'a>,
     shape: Option<&'r Shape>,
 }
 
-impl<'a> Reader<'_, 'a> {
+impl<'a> ScriptReader<'_, 'a> {
     fn command(&mut self) -> Result<(&'a str, Command), Invalid> {
         let mut before = self.scanner;
         let name = word(&mut self.scanner);
@@ -142,7 +134,7 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
-    fn puzzle(&mut self) -> Result<Draft<'a>, Invalid> {
+    fn puzzle(&mut self) -> Result<UncheckedPuzzle<'a>, Invalid> {
         let family = word(&mut self.scanner);
         if family != FAMILY {
             let problem = format!("the puzzle family {} is not solved here", quote(family));
@@ -159,7 +151,7 @@ impl<'a> Reader<'_, 'a> {
                 ("GoalState", _, None) => goal = Some(self.state()?),
                 ("", Some(start), _) => {
                     self.expect("}")?;
-                    return Ok(Draft::new(start.clone(), goal));
+                    return Ok(UncheckedPuzzle::new(start.clone(), goal));
                 }
                 (_, None, _) => return Err(before.unexpected(self.source, "`StartState`")),
                 (_, _, None) => return Err(before.unexpected(self.source, "`GoalState`")),
@@ -169,12 +161,12 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// Here nesting alone gives the axes: a list of four cells is no square.
-    fn state(&mut self) -> Result<Drawn<'a>, Invalid> {
+    fn state(&mut self) -> Result<SpannedBoard<'a>, Invalid> {
         self.expect("=")?;
         let (sides, cells) = nested::read(self.source, &mut self.scanner)?;
         match self.shape {
-            Some(_) if sides.len() == 1 => Drawn::flat(self.source, cells, self.shape),
-            _ => Drawn::shaped(self.source, &sides, cells, self.shape),
+            Some(_) if sides.len() == 1 => SpannedBoard::flat(self.source, cells, self.shape),
+            _ => SpannedBoard::shaped(self.source, &sides, cells, self.shape),
         }
     }
 

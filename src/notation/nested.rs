@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::board::Cells;
 use super::cell;
 use super::source::{Scanner, Source, is_closing, is_gap, is_opening, is_quote};
+use super::spanned::Cells;
 use crate::puzzle::limits::{MAX_AXES, MAX_CELLS};
 use crate::puzzle::{Content, Invalid};
 
@@ -13,7 +13,7 @@ pub(super) fn read<'a>(
     source: &Source<'a>,
     scanner: &mut Scanner<'a>,
 ) -> Result<(Vec<usize>, Cells<'a>), Invalid> {
-    let mut reader = Reader { source, scanner, sides: Vec::new(), cells: Vec::new() };
+    let mut reader = ListReader { source, scanner, sides: Vec::new(), cells: Vec::new() };
     reader.list(0)?;
     Ok((reader.sides, reader.cells))
 }
@@ -27,7 +27,7 @@ pub(super) fn write(f: &mut fmt::Formatter, sides: &[usize], cells: &[Content]) 
     f.write_str("]")
 }
 
-struct Reader<'r, 'a> {
+struct ListReader<'r, 'a> {
     source: &'r Source<'a>,
     scanner: &'r mut Scanner<'a>,
     /// One for each bracket before the first cell; 0 until the first such list has closed.
@@ -35,7 +35,7 @@ struct Reader<'r, 'a> {
     cells: Cells<'a>,
 }
 
-impl Reader<'_, '_> {
+impl ListReader<'_, '_> {
     fn list(&mut self, axis: usize) -> Result<(), Invalid> {
         self.scanner.peek();
         let start = self.scanner.rest;

@@ -5,7 +5,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
-use crate::puzzle::{Content, Step};
+use crate::puzzle::{Content, Shape};
+use crate::runtime::Limits;
 
 const EXAMPLE: &str = "[[4,1,3],[7,2,6],[0,5,8]]";
 
@@ -17,16 +18,16 @@ const MUNCHER: &str = "SolnPathLen MoveSeq\nTimeBound = 2000\nPuzzle NToTheKPuzz
 
 const JUDGE: &str = "2 3 2\n1 1 0\n1 1 1\n1 1 1 2 2 3\n0 -4 99999999999999999999 1 2 2\n";
 
-fn shaped(shape: &str) -> Hints<'static> {
-    Hints { shape: Some(shape.parse().unwrap()), ..Hints::default() }
+fn shaped(shape: &str) -> ReadOptions<'static> {
+    ReadOptions { shape: Some(shape.parse().unwrap()), ..ReadOptions::default() }
 }
 
-fn aimed(goal: &str) -> Hints<'_> {
-    Hints { goal: Some(GoalHint::Text(goal)), ..Hints::default() }
+fn with_goal(goal: &str) -> ReadOptions<'_> {
+    ReadOptions { goal: Some(GoalInput::Text(goal)), ..ReadOptions::default() }
 }
 
-fn start(text: &str, hints: &Hints) -> String {
-    match read_puzzle(text, hints) {
+fn start(text: &str, options: &ReadOptions) -> String {
+    match read_puzzle(text, options) {
         Ok(reading) => reading.puzzle.start().to_string(),
         Err(error) => panic!("{text:?}: {error}"),
     }
@@ -80,7 +81,7 @@ fn every_spelling_gives_the_same_board() {
         "413\n726\n058",
     ];
     for text in spellings {
-        assert_eq!(start(text, &Hints::default()), EXAMPLE, "{text:?}");
+        assert_eq!(start(text, &ReadOptions::default()), EXAMPLE, "{text:?}");
         assert_eq!(start(text, &shaped("3x3")), EXAMPLE, "{text:?}");
         assert!(
             read_puzzle(text, &shaped("9x1")).is_err() || text.lines().count() == 1,
@@ -91,7 +92,7 @@ fn every_spelling_gives_the_same_board() {
 
 #[test]
 fn shapes_come_from_the_text_or_the_flag() {
-    let plain = Hints::default();
+    let plain = ReadOptions::default();
     assert_eq!(start("123456789abcdeF0", &plain).matches("],[").count(), 3);
     assert_eq!(start("abcd\n1234\n5678\n9ef0", &plain)[..14], *"[[10,11,12,13]");
     assert_eq!(start("1 2 0 4 5 3", &shaped("2x3")), "[[1,2,0],[4,5,3]]");
@@ -107,7 +108,7 @@ fn shapes_come_from_the_text_or_the_flag() {
     assert_eq!(start("2,\n1,3\n4,5", &plain), "[[2,0],[1,3],[4,5]]");
     assert_eq!(start("2,\n1,3\n2,", &plain), "[[1,3],[2,0]]");
     assert_eq!(start("0", &plain), "[[0]]");
-    let format = |format| Hints { format: Some(format), ..Hints::default() };
+    let format = |format| ReadOptions { format: Some(format), ..ReadOptions::default() };
     assert_eq!(start("2 3 1 0", &format(Format::Grid)), "[[2,3,1,0]]");
     assert_eq!(start("[2,3,1,0]", &format(Format::Nested)), "[2,3,1,0]");
     assert_eq!(start("2 3 1\n0", &format(Format::Flat)), "[[2,3],[1,0]]");
@@ -146,50 +147,55 @@ fn faults_are_placed_and_explained() {
         (&wide, &["column 20001", "10000 cells"]),
     ];
     for (text, parts) in cases {
-        assert_refused(read_puzzle(text, &Hints::default()), parts);
+        assert_refused(read_puzzle(text, &ReadOptions::default()), parts);
     }
     assert_refused(read_puzzle("1 2 0\n4 5 3", &shaped("3x2")), &["2x3", "3x2"]);
-    assert_refused(read_puzzle(EXAMPLE, &aimed("lsat")), &["goal", "`lsat`", "snail"]);
-    assert_refused(read_puzzle(EXAMPLE, &aimed("123/456/790")), &["goal, line 1, column 10"]);
+    assert_refused(read_puzzle(EXAMPLE, &with_goal("lsat")), &["goal", "`lsat`", "snail"]);
+    assert_refused(read_puzzle(EXAMPLE, &with_goal("123/456/790")), &["goal, line 1, column 10"]);
 }
 
 #[test]
 fn a_goal_is_never_inferred_and_the_flag_beats_the_file() {
-    let goal = |text, hints| read_puzzle(text, &hints).unwrap().puzzle.goal().to_string();
+    let goal = |text, options| read_puzzle(text, &options).unwrap().puzzle.goal().to_string();
     let first = BURNS.replace("8 0 1 2 3 4 5 6 7", "0 1 2 3 4 5 6 7 8");
-    assert_eq!(goal(&first, Hints::default()), "[[0,1,2],[3,4,5],[6,7,8]]");
-    assert_eq!(goal(&first, aimed("snail")), "[[1,2,3],[8,0,4],[7,6,5]]");
-    assert_eq!(goal("3\n4 1 3\n7 2 6\n0 5 8", Hints::default()), "[[1,2,3],[4,5,6],[7,8,0]]");
-    assert_eq!(goal("1 @ 2/0 3 3", aimed("? @ ? 2 ? ?")), "[[?,@,?],[2,?,?]]");
+    assert_eq!(goal(&first, ReadOptions::default()), "[[0,1,2],[3,4,5],[6,7,8]]");
+    assert_eq!(goal(&first, with_goal("snail")), "[[1,2,3],[8,0,4],[7,6,5]]");
+    assert_eq!(goal("3\n4 1 3\n7 2 6\n0 5 8", ReadOptions::default()), "[[1,2,3],[4,5,6],[7,8,0]]");
+    assert_eq!(goal("1 @ 2/0 3 3", with_goal("? @ ? 2 ? ?")), "[[?,@,?],[2,?,?]]");
 }
 
 #[test]
 fn burns_gives_the_width_first() {
     let text = "3 2\nStarting positions for each tile:\n2\n0\n1\n5\n3\n4\n";
-    assert_eq!(start(text, &Hints::default()), "[[1,2,0],[4,5,3]]");
-    assert_refused(read_puzzle(&text.replace('5', "1"), &Hints::default()), &["line 6", "two"]);
+    assert_eq!(start(text, &ReadOptions::default()), "[[1,2,0],[4,5,3]]");
+    assert_refused(
+        read_puzzle(&text.replace('5', "1"), &ReadOptions::default()),
+        &["line 6", "two"],
+    );
 }
 
 #[test]
 fn puzzlemuncher_commands_apply_to_the_runs_after_them() {
     let text = format!("{MUNCHER}Reset StatePath TotalNodesBound=7 LogFile = \"a#b\" Run");
-    let [first, second] = &read_puzzles(&text, &Hints::default()).unwrap()[..] else { panic!() };
+    let [first, second] = &read_puzzles(&text, &ReadOptions::default()).unwrap()[..] else {
+        panic!()
+    };
     assert_eq!(first.limits, Limits::default().with_time(Duration::from_secs(2)));
     assert_eq!(first.show, Show { length: true, moves: true, ..Show::default() });
     assert_eq!(first.notes, ["line 8, column 35: `LogFile` has no effect"]);
     assert_eq!(second.limits, Limits::default().with_nodes(7));
     assert_eq!(second.show, Show { states: true, ..Show::default() });
-    assert_refused(read_puzzle(&text, &Hints::default()), &["line 8", "`Run`"]);
+    assert_refused(read_puzzle(&text, &ReadOptions::default()), &["line 8", "`Run`"]);
 
     let other = "Puzzle MissionariesAndCannibals(Count) = { Missionaries = 3 }\nRun";
-    assert_refused(read_puzzle(other, &Hints::default()), &["column 8", "Missionaries"]);
+    assert_refused(read_puzzle(other, &ReadOptions::default()), &["column 8", "Missionaries"]);
     let typo = MUNCHER.replace("SolnPathLen", "SolnPathLength");
-    assert_refused(read_puzzle(&typo, &Hints::default()), &["line 1", "SolnPathLength"]);
+    assert_refused(read_puzzle(&typo, &ReadOptions::default()), &["line 1", "SolnPathLength"]);
 }
 
 #[test]
 fn batch_lines_have_up_to_two_labels() {
-    let mut reader = BatchReader::new(Hints::default());
+    let mut reader = BatchReader::new(ReadOptions::default());
     assert!(reader.read("id\tlength\tboard").is_none() && reader.read("# note").is_none());
     let six = Some(Expected::Length(6));
     let cases = [
@@ -220,7 +226,7 @@ fn batch_lines_have_up_to_two_labels() {
 
 #[test]
 fn a_batch_of_moves_tells_no_moves_from_a_closing_separator() {
-    let mut reader = BatchReader::new(Hints::default()).with_moves();
+    let mut reader = BatchReader::new(ReadOptions::default()).with_moves();
     for (line, moves) in [("a\t1203\tL", "L"), ("a\t1203\t3\t", "3"), ("a\t1230\t", "")] {
         let item = reader.read(line).unwrap();
         assert_eq!((&*item.id, &*item.moves, item.reading.is_ok()), ("a", moves, true));
@@ -250,29 +256,6 @@ fn judge_files_count_from_one() {
 }
 
 #[test]
-fn moves_are_read_in_every_style() {
-    let board: Board = EXAMPLE.parse().unwrap();
-    let read = |text, style| read_moves(text, &board, style).unwrap().iter().collect_vec();
-    let of_blank = [0, 0, 3, 1, 1, 3].map(Written::Toward);
-    for text in ["DDLUUL", "D2LU2L", "d, d, l\nu u l", "['down','down','left','up','up','left']"] {
-        assert_eq!(read(text, None), of_blank, "{text:?}");
-    }
-    assert_eq!(read("Solution\nUURDDR", Some(MoveStyle::BlankDirections)), of_blank);
-    assert_eq!(read("[7, 4]", None), [Written::Tile(7), Written::Tile(4)]);
-    let lines = format!("{EXAMPLE}\nMOVE 0: [1,0] -> [2,0]\n{EXAMPLE}\n[3,0] -> [2,0]");
-    let step = Written::Step(Step { source: 3, target: 6 });
-    assert_eq!(read(&lines, None), [step, Written::OffBoard]);
-    assert_eq!(read("", None), []);
-
-    assert_refused(read_moves("DDX", &board, None), &["column 3", "`X`"]);
-    assert_refused(read_moves("D99999999999", &board, None), &["column 2", "limit"]);
-    assert_refused(read_moves("MOVE 0: [1] -> [2]", &board, None), &["column 11", "each axis"]);
-    assert_refused(read_moves("U", &"1 0/2 0".parse().unwrap(), None), &["one blank"]);
-    assert_refused(read_moves("1", &"1 1/2 0".parse().unwrap(), None), &["distinct"]);
-    assert_refused(read_moves("U", &"[[[1,0]]]".parse().unwrap(), None), &["two axes"]);
-}
-
-#[test]
 fn encodings_give_the_same_lines() {
     let text = "Übung\r\n1 2\r3 0\n\nend";
     let utf16 =
@@ -296,17 +279,12 @@ fn encodings_give_the_same_lines() {
 /// Gives a text to every reader; none may panic.
 fn read_everywhere(text: &str) {
     for format in Format::ALL.map(Some).into_iter().chain([None]) {
-        let _ = read_puzzles(text, &Hints { format, ..Hints::default() });
-        let _ = read_puzzles(text, &Hints { format, ..shaped("2x2") });
+        let _ = read_puzzles(text, &ReadOptions { format, ..ReadOptions::default() });
+        let _ = read_puzzles(text, &ReadOptions { format, ..shaped("2x2") });
     }
-    let _ = (read_puzzle(EXAMPLE, &aimed(text)), read_judge(text), read_floor(text));
-    let _ = BatchReader::new(Hints::default()).read(text);
+    let _ = (read_puzzle(EXAMPLE, &with_goal(text)), read_judge(text), read_floor(text));
+    let _ = BatchReader::new(ReadOptions::default()).read(text);
     let _ = BatchReader::new(shaped("1")).with_moves().read(text);
-    for style in MoveStyle::ALL.map(Some).into_iter().chain([None]) {
-        if let Ok(list) = read_moves(text, &"[1,0]".parse().unwrap(), style) {
-            assert_eq!(list.iter().count() as u64, list.len());
-        }
-    }
 }
 
 fn boards() -> impl Strategy<Value = Board> {

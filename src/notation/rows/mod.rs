@@ -1,13 +1,14 @@
 //! Boards without nesting: grids, with or without a size, slashes, flat lists and packed digits.
 
-mod rows;
+mod fields;
 
 use itertools::Itertools;
 
-use self::rows::Row;
-use super::board::{Cells, Drawn};
+use self::fields::Row;
+use super::format::Format;
 use super::source::{Source, quote};
-use super::{Format, cell, title};
+use super::spanned::{Cells, SpannedBoard};
+use super::{cell, title};
 use crate::puzzle::limits::MAX_CELLS;
 use crate::puzzle::{Invalid, Shape};
 
@@ -17,8 +18,8 @@ pub(super) fn read<'a>(
     text: &'a str,
     shape: Option<&Shape>,
     format: Option<Format>,
-) -> Result<Drawn<'a>, Invalid> {
-    let mut rows = rows::split(source, text)?;
+) -> Result<SpannedBoard<'a>, Invalid> {
+    let mut rows = fields::split(source, text)?;
     let size = match format {
         None => size_line(&rows),
         Some(Format::Sized) => Some(rows.first().and_then(size_of).ok_or_else(|| {
@@ -31,7 +32,7 @@ pub(super) fn read<'a>(
     let size = size.transpose()?;
     let expected = size.as_ref().or(shape);
 
-    rows::drop_margins(source, &mut rows, expected);
+    fields::drop_margins(source, &mut rows, expected);
     let packed = format.map_or_else(|| looks_packed(&rows, expected), |it| it == Format::Packed);
     if packed {
         rows = rows.iter().map(|row| unpack(source, row)).try_collect()?;
@@ -47,16 +48,16 @@ pub(super) fn read<'a>(
         if rows.len() == size.cell_count() / width(&size) {
             check_widths(source, &rows, width(&size), "the size says")?;
         }
-        Drawn::shaped(source, size.sides(), cells, shape)
+        SpannedBoard::shaped(source, size.sides(), cells, shape)
     } else if is_grid && format != Some(Format::Flat) {
         let sides = [rows.len(), rows[0].fields.len()];
         check_widths(source, &rows, sides[1], "the first has")?;
         // Lines have no way to show a third axis, or the lack of a second.
         let fits = |it: &&Shape| width(it) == sides[1] && it.cell_count() == cells.len();
         let sides = shape.filter(fits).map_or(&sides[..], Shape::sides);
-        Drawn::shaped(source, sides, cells, shape)
+        SpannedBoard::shaped(source, sides, cells, shape)
     } else {
-        Drawn::flat(source, cells, shape)
+        SpannedBoard::flat(source, cells, shape)
     }
 }
 
@@ -115,7 +116,7 @@ fn looks_packed(rows: &[Row], shape: Option<&Shape>) -> bool {
 
 fn unpack<'a>(source: &Source, row: &Row<'a>) -> Result<Row<'a>, Invalid> {
     if row.filled().map(str::len).sum::<usize>() > MAX_CELLS {
-        return Err(rows::too_many_cells(source, row.text));
+        return Err(fields::too_many_cells(source, row.text));
     }
     let fields = row.filled().flat_map(|field| field.matches(|_| true)).collect();
     Ok(Row { text: row.text, fields })
@@ -130,7 +131,7 @@ fn read_cells<'a>(source: &Source, rows: &[Row<'a>], packed: bool) -> Result<Cel
     };
     let fields = rows.iter().flat_map(|row| &row.fields);
     match fields.clone().nth(MAX_CELLS) {
-        Some(excess) => Err(rows::too_many_cells(source, excess)),
+        Some(excess) => Err(fields::too_many_cells(source, excess)),
         None => fields.map(|&field| Ok((read(field)?, field))).collect(),
     }
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::pb;
 use super::pb::puzzle::{GoalForm, StartForm};
 use crate::engine::Outcome;
-use crate::notation::{GoalHint, Hints, MoveStyle, Reading, read_goal, read_puzzle};
+use crate::notation::{GoalInput, MoveStyle, ParsedPuzzle, ReadOptions, read_goal, read_puzzle};
 use crate::puzzle::limits::MAX_AXES;
 use crate::puzzle::{Board, Content, Goal, Invalid, Move, Puzzle, Shape};
 use crate::runtime::Limits;
@@ -25,7 +25,7 @@ pub(super) fn order(request: pb::SolveNkRequest) -> Result<(JobSpec, Vec<String>
         pb::Priority::High => Priority::High,
     };
     check_size("request_id", &request.request_id, MAX_REQUEST_ID_BYTES)?;
-    let Reading { puzzle, limits, notes, unsolvable_note, .. } =
+    let ParsedPuzzle { puzzle, limits, notes, unsolvable_note, .. } =
         reading(request.puzzle, request.limits)?;
     let order = JobSpec {
         puzzle,
@@ -43,7 +43,7 @@ pub(super) fn order(request: pb::SolveNkRequest) -> Result<(JobSpec, Vec<String>
 pub(super) fn reading(
     puzzle: Option<pb::Puzzle>,
     asked: Option<pb::Limits>,
-) -> Result<Reading, Invalid> {
+) -> Result<ParsedPuzzle, Invalid> {
     let asked = limits(asked)?;
     let mut reading = read(puzzle.unwrap_or_default()).map_err(|error| error.within("puzzle"))?;
     reading.limits.time = asked.time.or(reading.limits.time);
@@ -51,18 +51,18 @@ pub(super) fn reading(
     Ok(reading)
 }
 
-fn read(puzzle: pb::Puzzle) -> Result<Reading, Invalid> {
+fn read(puzzle: pb::Puzzle) -> Result<ParsedPuzzle, Invalid> {
     let shape = optional_shape(&puzzle.shape)?;
     match puzzle.start_form.ok_or_else(|| Invalid::new("give its `text` or its `board`"))? {
         StartForm::Text(text) => {
             let goal = match &puzzle.goal_form {
                 None => None,
-                Some(GoalForm::Goal(text)) => Some(GoalHint::Text(text)),
-                Some(GoalForm::GoalBoard(board)) => Some(GoalHint::Value(goal_board(board)?)),
+                Some(GoalForm::Goal(text)) => Some(GoalInput::Text(text)),
+                Some(GoalForm::GoalBoard(board)) => Some(GoalInput::Value(goal_board(board)?)),
             };
             let format = (!puzzle.format.is_empty()).then(|| puzzle.format.parse()).transpose();
             let format = format.map_err(|error: Invalid| error.within("format"))?;
-            read_puzzle(&text, &Hints { shape, goal, format })
+            read_puzzle(&text, &ReadOptions { shape, goal, format })
         }
         StartForm::Board(start) => {
             let start = Board::try_from(start).map_err(|error| error.within("board"))?;
@@ -73,7 +73,7 @@ fn read(puzzle: pb::Puzzle) -> Result<Reading, Invalid> {
                 )));
             }
             let goal = goal(puzzle.goal_form, Some(start.shape()))?;
-            Ok(Reading {
+            Ok(ParsedPuzzle {
                 puzzle: Puzzle::new(start, goal)?,
                 limits: Limits::default(),
                 show: Default::default(),

@@ -1,0 +1,20 @@
+//! The flags, or fields of a request, that say how to read a text.
+
+use super::format::Format;
+use crate::puzzle::{Goal, Shape};
+
+/// What the user says besides the text.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ReadOptions<'a> {
+    pub shape: Option<Shape>,
+    /// It beats a goal in the text.
+    pub goal: Option<GoalInput<'a>>,
+    pub format: Option<Format>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum GoalInput<'a> {
+    /// A name or a board, to be read with the shape of the start.
+    Text(&'a str),
+    Value(Goal),
+}
