@@ -141,7 +141,7 @@ struct Answered<W: Work> {
 }
 
 async fn answer<W: Work>(work: &W, index: u64, item: Item) -> anyhow::Result<Answered<W>> {
-    let Item { id, expected, reading, moves } = item;
+    let Item { id, expected, reading, moves, .. } = item;
     let answer = async { work.answer(reading?, moves).await };
     let answer = match answer.await {
         Ok(answer) => Ok(answer),

@@ -1,7 +1,10 @@
 //! Batches: one puzzle a line, as `board`, `id, board` or `id, expected length, board`.
 
+use std::io::{self, BufRead};
+
 use itertools::Itertools;
 
+use super::encoding::Lines;
 use super::options::ReadOptions;
 use super::parsed::ParsedPuzzle;
 use super::reader::read_one;
@@ -37,6 +40,8 @@ pub(crate) struct Item {
     pub reading: Result<ParsedPuzzle, Invalid>,
     /// The last field, in a batch of move lists.
     pub moves: String,
+    /// What was skipped or assumed since the item before.
+    pub notes: Vec<String>,
 }
 
 /// What a batch says that the answer will be.
@@ -54,6 +59,14 @@ impl<'a> BatchReader<'a> {
     /// Each line ends with one more field, a move list.
     pub fn with_moves(self) -> Self {
         Self { with_moves: true, ..self }
+    }
+
+    /// The items of a stream, each as soon as it has arrived.
+    pub fn items(mut self, input: impl BufRead) -> impl Iterator<Item = io::Result<Item>> {
+        Lines::new(input).filter_map(move |line| {
+            let item = line.map(|line| self.read(&line)).transpose()?;
+            Some(item.map(|item| Item { notes: self.take_notes(), ..item }))
+        })
     }
 
     /// Reads the next line. Comments, empty lines and a header are no items.
@@ -112,6 +125,7 @@ impl<'a> BatchReader<'a> {
             expected: expected.unwrap_or_default(),
             reading,
             moves: moves.unwrap_or_default().to_owned(),
+            notes: Vec::new(),
         }
     }
 

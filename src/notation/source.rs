@@ -42,6 +42,14 @@ impl<'a> Source<'a> {
         Invalid::new(self.describe(at, problem)).located(line, column)
     }
 
+    /// The error for text that has two plausible readings. Every reader refuses such text here.
+    ///
+    /// Each reading comes with the flag or the edit that chooses it, such as `give --shape 4x3`.
+    pub fn ambiguous(&self, at: &str, readings: [(&str, &str); 2]) -> Invalid {
+        let [(first, to_first), (second, to_second)] = readings;
+        self.error(at, format!("this could be {first} ({to_first}) or {second} ({to_second})"))
+    }
+
     pub fn note(&self, at: &str, remark: impl Display) {
         self.add_note(self.describe(at, remark));
     }
