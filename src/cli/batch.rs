@@ -10,10 +10,10 @@ use futures::stream::FuturesUnordered;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use super::console::{self, Progress, say, say_notes};
+use super::console::{self, ProgressLine, say, say_notes};
 use super::exit::{Exit, Refusal};
 use super::input::Input;
-use crate::cli::limits::{ITEMS_READ_AHEAD, MAX_HELD_BYTES, QUICK_ITEM, QUICK_ITEMS_A_PLACE};
+use crate::cli::limits::{ITEMS_READ_AHEAD, MAX_HELD_BYTES, QUICK_ITEM, QUICK_ITEMS_PER_SLOW_ITEM};
 use crate::notation::{BatchReader, Expected, Item, Lines, Reading};
 use crate::puzzle::Invalid;
 
@@ -74,7 +74,7 @@ pub(super) async fn run<W: Work>(
     let (mut admission, mut running) = (Admission::new(width), FuturesUnordered::new());
     let (mut held, mut held_bytes) = (BTreeMap::new(), 0);
     let (mut admitted, mut printed, mut is_open) = (0_u64, 0, true);
-    let (mut out, mut exit, progress) = (console::results(), Exit::Done, Progress);
+    let (mut out, mut exit, progress) = (console::results(), Exit::Done, ProgressLine);
 
     while is_open || !running.is_empty() {
         tokio::select! {
@@ -169,11 +169,11 @@ impl<W: Work> Answered<W> {
 
 /// Decides how many items run at once.
 ///
-/// Quick items go many at a time, or the threads would wait for this one. Slow items go no more
-/// than `width` at a time, so that answers come in order and each has the threads it was promised.
+/// Quick items go many at a time, or the search threads would wait for this thread. Slow items go no more
+/// than `width` at a time, so that the early ones end first and their answers can be printed.
 struct Admission {
     width: usize,
-    /// It widens with each quick item, and closes to `width` with a slow one.
+    /// The limit while no item is slow. It grows by one with each quick item, and a slow one resets it.
     window: usize,
     started: BTreeMap<u64, Instant>,
 }
@@ -194,7 +194,7 @@ impl Admission {
 
     fn end(&mut self, index: u64) {
         let was_quick = self.started.remove(&index).is_some_and(|at| at.elapsed() <= QUICK_ITEM);
-        let wider = (self.window + 1).min(QUICK_ITEMS_A_PLACE * self.width);
+        let wider = (self.window + 1).min(QUICK_ITEMS_PER_SLOW_ITEM * self.width);
         self.window = if was_quick { wider } else { self.width };
     }
 }

@@ -1,4 +1,4 @@
-//! The standard streams: results, remarks, a progress bar, and Ctrl-C.
+//! The standard streams: results, notes, a progress bar, and Ctrl-C.
 
 use std::fmt;
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
@@ -11,13 +11,13 @@ use tokio::signal::ctrl_c;
 use tokio_util::sync::CancellationToken;
 use tracing::Level;
 
-use super::exit::Exit;
-use crate::cli::limits::REPEATED_SIGNAL;
+use crate::cli::limits::{INTERRUPTED_EXIT_CODE, REPEATED_SIGNAL};
 
 /// The one progress bar. It is made when there is first some progress to show on a terminal.
 static BAR: OnceLock<Option<ProgressBar>> = OnceLock::new();
 
-/// Prints a line on stderr. Unlike `eprintln!`, it minds the bar and survives a closed pipe.
+/// Prints a line on stderr. Unlike `eprintln!`, it does not garble the progress bar, and
+/// does not panic on a closed pipe.
 macro_rules! say {
     ($($argument:tt)*) => {
         $crate::cli::console::say_line(format_args!($($argument)*))
@@ -60,9 +60,12 @@ pub(super) fn counted(count: u64, noun: &str) -> String {
 }
 
 /// Shows progress while it lives, if stderr is a terminal.
-pub(super) struct Progress;
+pub(super) struct ProgressLine;
 
-impl Progress {
+#[allow(unused_imports)]
+pub(super) use ProgressLine as Progress;
+
+impl ProgressLine {
     /// Fills the bar to `share`, from 0 to 1.
     pub fn show(&self, share: f64, message: impl FnOnce() -> String) {
         let bar = BAR.get_or_init(|| io::stderr().is_terminal().then(new_bar));
@@ -76,7 +79,7 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for ProgressLine {
     fn drop(&mut self) {
         clear_bar();
     }
@@ -140,7 +143,7 @@ pub(super) fn interruption() -> CancellationToken {
         }
         if ctrl_c().await.is_ok() {
             clear_bar();
-            std::process::exit(Exit::Interrupted.code().into());
+            std::process::exit(INTERRUPTED_EXIT_CODE.into());
         }
     });
     token

@@ -6,10 +6,11 @@ use std::process::ExitCode;
 use tonic::{Code, Status};
 
 use super::console::say;
+use super::limits::INTERRUPTED_EXIT_CODE;
 use crate::engine::Outcome;
 use crate::puzzle::Invalid;
 
-/// How a command ends. A batch ends with the greatest of its items'.
+/// How a command ends. The variants go from mild to grave, and a batch ends with its gravest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Exit {
     Done,
@@ -30,11 +31,11 @@ impl Exit {
             Self::Unsolvable => 3,
             Self::Unknown => 4,
             Self::FailedCheck => 5,
-            Self::Interrupted => 130,
+            Self::Interrupted => INTERRUPTED_EXIT_CODE,
         }
     }
 
-    /// Tells the user what went wrong, unless it is only that nobody reads on.
+    /// Tells the user what went wrong, unless the reader of stdout has merely gone away.
     pub fn explain(error: anyhow::Error) -> Self {
         let closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
         if error.downcast_ref().is_some_and(closed_pipe) {
@@ -60,7 +61,7 @@ impl Exit {
 pub(super) struct Refusal(pub String);
 
 impl Refusal {
-    /// Gives back any other error.
+    /// An error of any other kind is returned as it is.
     pub fn of(error: anyhow::Error) -> anyhow::Result<Self> {
         match error.downcast_ref::<Status>() {
             Some(status) if status.code() == Code::InvalidArgument => {

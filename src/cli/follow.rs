@@ -9,17 +9,17 @@ use tokio_util::sync::CancellationToken;
 use tonic::Streaming;
 
 use super::connect::retry_while_queue_full;
-use super::console::{Progress, say};
+use super::console::{ProgressLine, say};
 use crate::cli::limits::RECONNECT_DELAY;
 use crate::engine::Outcome;
 use crate::puzzle::{Board, Goal, Move, Path, Puzzle, Shape, Solution, Step};
 use crate::server::grpc::{Client, Event, pb};
 
 /// What a job ended with.
-pub(super) struct Finished {
+pub(super) struct ReceivedAnswer {
     pub puzzle: Puzzle,
     pub outcome: Outcome,
-    /// Replayed here, so that not even a daemon's word is taken for it.
+    /// Replayed here, so that a faulty daemon cannot make this process print a wrong solution.
     pub solution: Option<Solution>,
     pub result: pb::JobResult,
 }
@@ -29,9 +29,10 @@ pub(super) async fn solve(
     mut client: Client,
     request: pb::SolveNkRequest,
     interrupted: &CancellationToken,
-    progress: Option<Progress>,
-) -> anyhow::Result<Finished> {
-    // A job that is about to be accepted still gives its answer; one that waits for a place does not.
+    progress: Option<ProgressLine>,
+) -> anyhow::Result<ReceivedAnswer> {
+    // A job that is about to be accepted still gives its answer; one that waits for room in
+    // the queue does not.
     let given_up = async {
         interrupted.cancelled().await;
         tokio::time::sleep(RECONNECT_DELAY).await;
@@ -76,12 +77,12 @@ pub(super) async fn submit(
 pub(super) struct Follower {
     puzzle: Puzzle,
     path: Path,
-    progress: Option<Progress>,
+    progress: Option<ProgressLine>,
     proof_is_far: bool,
 }
 
 impl Follower {
-    pub fn new(accepted: pb::Accepted, progress: Option<Progress>) -> anyhow::Result<Self> {
+    pub fn new(accepted: pb::Accepted, progress: Option<ProgressLine>) -> anyhow::Result<Self> {
         let board = |board: Option<pb::Board>| Board::try_from(board.unwrap_or_default());
         let puzzle = Puzzle::new(board(accepted.start)?, Goal::Board(board(accepted.goal)?))?;
         Ok(Self { path: Path::new(puzzle.shape()), puzzle, progress, proof_is_far: false })
@@ -92,7 +93,7 @@ impl Follower {
     }
 
     /// Takes the next event, or none at the end of the stream.
-    pub fn take(&mut self, event: Option<Event>) -> anyhow::Result<Option<Finished>> {
+    pub fn take(&mut self, event: Option<Event>) -> anyhow::Result<Option<ReceivedAnswer>> {
         match event.context("the job's stream ended without a result")? {
             Event::Accepted(_) => {}
             Event::Progress(progress) => self.show(&progress),
@@ -107,7 +108,7 @@ impl Follower {
         Ok(None)
     }
 
-    fn finish(&mut self, result: pb::JobResult) -> anyhow::Result<Finished> {
+    fn finish(&mut self, result: pb::JobResult) -> anyhow::Result<ReceivedAnswer> {
         self.progress = None;
         let outcome = result.outcome().settled().context("the service sent no outcome")?;
         let path = std::mem::replace(&mut self.path, Path::new(self.puzzle.shape()));
@@ -116,7 +117,7 @@ impl Follower {
             solution.as_ref().map(Solution::length) == result.length,
             "the service sent moves that do not solve the puzzle"
         );
-        Ok(Finished { puzzle: self.puzzle.clone(), outcome, solution, result })
+        Ok(ReceivedAnswer { puzzle: self.puzzle.clone(), outcome, solution, result })
     }
 
     /// The bar is full when the proven bound meets the best length.

@@ -8,14 +8,14 @@ use itertools::Itertools;
 use serde::Serialize;
 use tonic::{Code, Status};
 
-use super::connect::run_remotely;
-use super::console::{self, Progress, or_dash, say};
+use super::connect::{RemoteArgs, run_remotely};
+use super::console::{self, ProgressLine, or_dash, say};
 use super::exit::Exit;
-use super::follow::{Finished, Follower, duration_of, state_name};
+use super::follow::{Follower, ReceivedAnswer, duration_of, state_name};
 use super::report::OutputArgs;
 use crate::cli::limits::RECONNECT_DELAY;
 use crate::notation::Show;
-use crate::server::grpc::{self, Client, Event, Remote, pb};
+use crate::server::grpc::{self, Client, Event, pb};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,7 +33,7 @@ pub(super) struct Args {
     action: Action,
 
     #[command(flatten)]
-    remote: Remote,
+    remote: RemoteArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -82,7 +82,7 @@ pub(super) fn run(Args { action, remote }: Args) -> anyhow::Result<Exit> {
 }
 
 impl Printed {
-    fn print(&self, finished: &Finished) -> anyhow::Result<Exit> {
+    fn print(&self, finished: &ReceivedAnswer) -> anyhow::Result<Exit> {
         self.output.move_style.check(finished.puzzle.start())?;
         self.output.print(&self.id, finished, Show::default())
     }
@@ -102,8 +102,8 @@ async fn list(mut client: Client, json: bool) -> anyhow::Result<Exit> {
     }
 }
 
-/// Follows a job to its end, and dials again whenever a daemon that once answered is lost.
-async fn watch(mut client: Client, id: &str) -> anyhow::Result<Finished> {
+/// Follows a job to its end, and reconnects whenever the connection to the daemon breaks.
+async fn watch(mut client: Client, id: &str) -> anyhow::Result<ReceivedAnswer> {
     let (mut follower, mut has_told) = (None, false);
     loop {
         match follow(&mut client, id, false, &mut follower).await {
@@ -113,7 +113,7 @@ async fn watch(mut client: Client, id: &str) -> anyhow::Result<Finished> {
                 }
                 tokio::time::sleep(RECONNECT_DELAY).await;
             }
-            ending => return ending,
+            result => return result,
         }
     }
 }
@@ -131,7 +131,7 @@ async fn follow(
     id: &str,
     snapshot: bool,
     follower: &mut Option<Follower>,
-) -> anyhow::Result<Finished> {
+) -> anyhow::Result<ReceivedAnswer> {
     let first_move_index = follower.as_ref().map_or(0, Follower::moves_taken);
     let request = pb::WatchJobRequest {
         job_id: id.to_owned(),
@@ -150,7 +150,7 @@ async fn follow(
     };
     let follower = match follower {
         Some(follower) => follower,
-        None => follower.insert(Follower::new(accepted, (!snapshot).then(|| Progress))?),
+        None => follower.insert(Follower::new(accepted, (!snapshot).then(|| ProgressLine))?),
     };
     loop {
         if let Some(finished) = follower.take(next_event().await?)? {

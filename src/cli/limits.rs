@@ -12,7 +12,7 @@ pub const MAX_ECHOED_CELLS: usize = 100;
 pub const QUICK_ITEM: Duration = Duration::from_millis(10);
 
 /// How many quick items of a batch may run in the place of one slow item.
-pub const QUICK_ITEMS_A_PLACE: usize = 8;
+pub const QUICK_ITEMS_PER_SLOW_ITEM: usize = 8;
 
 /// Slow items of a batch that run at once on a daemon, which does not say how many threads it has.
 pub const REMOTE_BATCH_WIDTH: usize = 16;
@@ -23,11 +23,14 @@ pub const ITEMS_READ_AHEAD: usize = 128;
 /// Bytes of answers that a batch holds while an earlier item runs on.
 pub const MAX_HELD_BYTES: usize = 128 << 20;
 
-/// How long `jobs watch` waits before it dials a lost daemon again.
+/// How long `jobs watch` waits before it reconnects to a lost daemon.
 pub const RECONNECT_DELAY: Duration = Duration::from_millis(500);
 
 /// Interrupts this close together count as one: `timeout` signals a process and then its group.
 pub const REPEATED_SIGNAL: Duration = Duration::from_millis(300);
+
+/// What shells report for a process that SIGINT ended: 128 + 2.
+pub const INTERRUPTED_EXIT_CODE: u8 = 130;
 
 /// A memory budget below this, written without a unit, is taken for a forgotten unit.
 pub const MIN_BARE_MEMORY: u64 = 1 << 20;

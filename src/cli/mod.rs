@@ -4,6 +4,8 @@
 //! Results go to stdout, and everything else to stderr.
 
 mod batch;
+#[cfg(feature = "cluster")]
+mod broker;
 mod connect;
 mod console;
 mod exit;

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 
 use super::console::{self, counted, or_dash, say};
 use super::exit::Exit;
-use super::follow::{Finished, cause_name, duration_of};
+use super::follow::{ReceivedAnswer, cause_name, duration_of};
 use super::input::move_style;
 use crate::cli::limits::MAX_ECHOED_CELLS;
 use crate::engine::Outcome;
@@ -37,7 +37,7 @@ pub(super) struct OutputArgs {
 
 impl OutputArgs {
     /// Prints the answer to a lone puzzle: moves on stdout, and a summary on stderr.
-    pub fn print(&self, id: &str, finished: &Finished, show: Show) -> anyhow::Result<Exit> {
+    pub fn print(&self, id: &str, finished: &ReceivedAnswer, show: Show) -> anyhow::Result<Exit> {
         let drawn = self.svg.as_deref().map_or(Ok(()), |file| draw(file, finished));
         let mut out = console::results();
         if self.json {
@@ -51,8 +51,13 @@ impl OutputArgs {
     }
 
     /// Writes the line of an item of a batch.
-    pub fn write_row(&self, out: &mut impl Write, id: &str, finished: &Finished) -> io::Result<()> {
-        let Finished { outcome, result, .. } = finished;
+    pub fn write_row(
+        &self,
+        out: &mut impl Write,
+        id: &str,
+        finished: &ReceivedAnswer,
+    ) -> io::Result<()> {
+        let ReceivedAnswer { outcome, result, .. } = finished;
         if self.json {
             return self.write_json(out, id, finished);
         }
@@ -75,7 +80,12 @@ impl OutputArgs {
         )
     }
 
-    fn write_text(&self, out: &mut impl Write, finished: &Finished, show: Show) -> io::Result<()> {
+    fn write_text(
+        &self,
+        out: &mut impl Write,
+        finished: &ReceivedAnswer,
+        show: Show,
+    ) -> io::Result<()> {
         if let Some(length) = finished.result.length.filter(|_| show.length) {
             writeln!(out, "SolnPathLen = {length}")?;
         }
@@ -100,8 +110,13 @@ impl OutputArgs {
         states.try_for_each(|board| writeln!(out, "{board}"))
     }
 
-    fn write_json(&self, out: &mut impl Write, id: &str, finished: &Finished) -> io::Result<()> {
-        let Finished { puzzle, outcome, solution, result } = finished;
+    fn write_json(
+        &self,
+        out: &mut impl Write,
+        id: &str,
+        finished: &ReceivedAnswer,
+    ) -> io::Result<()> {
+        let ReceivedAnswer { puzzle, outcome, solution, result } = finished;
         let styled = solution.as_ref().filter(|_| self.move_style != MoveStyle::Lines);
         let json = Json {
             id,
@@ -123,7 +138,7 @@ impl OutputArgs {
     }
 }
 
-fn summary(Finished { puzzle, outcome, result, .. }: &Finished) -> String {
+fn summary(ReceivedAnswer { puzzle, outcome, result, .. }: &ReceivedAnswer) -> String {
     let setting = setting(puzzle);
     if *outcome == Outcome::Unsolvable {
         return format!("unsolvable: {} ({setting})", result.reason);
@@ -159,7 +174,7 @@ fn goal_of(puzzle: &Puzzle) -> Goal {
     Goal::NAMED.into_iter().find(stands_for).unwrap_or_else(|| Goal::Board(puzzle.goal().clone()))
 }
 
-fn draw(file: &Path, finished: &Finished) -> anyhow::Result<()> {
+fn draw(file: &Path, finished: &ReceivedAnswer) -> anyhow::Result<()> {
     match &finished.solution {
         Some(solution) => save(file, &Animation::of_solution(&finished.puzzle, solution)),
         None => {
@@ -175,7 +190,7 @@ pub(super) fn save(file: &Path, animation: &Animation) -> anyhow::Result<()> {
 }
 
 /// The start, and the board after each move.
-fn states(finished: &Finished) -> impl Iterator<Item = Board> {
+fn states(finished: &ReceivedAnswer) -> impl Iterator<Item = Board> {
     let start = finished.puzzle.start();
     let mut replay = Replay::new(start);
     let steps = finished.solution.iter().flat_map(|solution| solution.path().steps());
@@ -231,7 +246,7 @@ impl Serialize for JsonMoves<'_> {
     }
 }
 
-struct JsonStates<'a>(&'a Finished);
+struct JsonStates<'a>(&'a ReceivedAnswer);
 
 impl Serialize for JsonStates<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

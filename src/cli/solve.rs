@@ -8,9 +8,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::batch::{self, Label, Work};
 use super::connect::ServiceArgs;
-use super::console::{self, Progress, say, say_notes};
+use super::console::{self, ProgressLine, say, say_notes};
 use super::exit::{Exit, Refusal};
-use super::follow::{self, Finished};
+use super::follow::{self, ReceivedAnswer};
 use super::input::{LimitArgs, PuzzleArgs};
 use super::report::OutputArgs;
 use crate::engine::Outcome;
@@ -106,7 +106,7 @@ fn solve_input(args: &Args) -> anyhow::Result<Exit> {
             }
             say_notes(&reading.notes);
             let (id, show) = (id.to_string(), reading.show);
-            match solver.solve(reading, Some(Progress)).await? {
+            match solver.solve(reading, Some(ProgressLine)).await? {
                 Answer::Finished(it) => exit = exit.max(args.output.print(&id, &it, show)?),
                 Answer::Detached(job) => solver.write_job(&mut io::stdout(), &id, &job)?,
             }
@@ -133,13 +133,17 @@ struct Solver<'a> {
 }
 
 enum Answer {
-    Finished(Box<Finished>),
+    Finished(Box<ReceivedAnswer>),
     /// The id of the job.
     Detached(String),
 }
 
 impl Solver<'_> {
-    async fn solve(&self, reading: Reading, progress: Option<Progress>) -> anyhow::Result<Answer> {
+    async fn solve(
+        &self,
+        reading: Reading,
+        progress: Option<ProgressLine>,
+    ) -> anyhow::Result<Answer> {
         let Args { limits, output, detach, fresh, priority, .. } = self.args;
         output.move_style.check(reading.puzzle.start())?;
         let priority = match priority {
@@ -188,7 +192,7 @@ impl Work for Solver<'_> {
         let Answer::Finished(finished) = answer else { return 0 };
         let boards = 2 * size_of_val(finished.puzzle.start().cells());
         let moves = finished.solution.as_ref().map_or(0, |it| it.path().as_bytes().len());
-        size_of::<Finished>() + boards + moves + finished.result.reason.len()
+        size_of::<ReceivedAnswer>() + boards + moves + finished.result.reason.len()
     }
 
     fn write(&self, out: &mut impl Write, label: &Label, answer: Answer) -> io::Result<Exit> {
@@ -199,7 +203,7 @@ impl Work for Solver<'_> {
             }
         };
         self.args.output.write_row(out, &label.id, &finished)?;
-        let Finished { outcome, result, .. } = *finished;
+        let ReceivedAnswer { outcome, result, .. } = *finished;
         if outcome == Outcome::Unsolvable {
             say!("{}: unsolvable: {}", label.id, result.reason);
         }

@@ -6,7 +6,7 @@ use anyhow::Context;
 use bytesize::ByteSize;
 
 use super::connect::EngineArgs;
-use super::console::{self, Progress, say};
+use super::console::{self, ProgressLine, say};
 use super::exit::Exit;
 use super::input::GoalArgs;
 
@@ -45,7 +45,7 @@ pub(super) fn run(Args { action, engine }: Args) -> anyhow::Result<Exit> {
         Action::List => (engine.cached_tables().context("cannot read the cache")?, "cached"),
         Action::Clear => (engine.clear_tables().context("cannot clear the cache")?, "deleted"),
         Action::Build(target) => {
-            let ((shape, goal), progress) = (target.resolve()?, Progress);
+            let ((shape, goal), progress) = (target.resolve()?, ProgressLine);
             let show = |share| progress.show(share, || format!("building tables for {shape}"));
             (engine.build_tables(&shape, &goal, show)?, "ready")
         }

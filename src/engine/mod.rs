@@ -1,4 +1,6 @@
-//! The library: solve, verify, hint and scramble, without a daemon.
+//! The public library: solve, hint, verify and scramble, without a daemon.
+//!
+//! Start reading at [`Engine::solve`], which leads to [`SolveHandle`].
 
 mod answer;
 mod checkpoint;

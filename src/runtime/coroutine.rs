@@ -1,14 +1,14 @@
 //! Straight-line code that advances in slices.
 //!
-//! An `async` block keeps its own place, loops and calls included, so long work needs no
-//! hand-written state machine. No executor or waker is involved.
+//! The compiler turns an `async` block into a state machine, so long work can stop at any `.await`
+//! and continue later, on any thread. It is polled by hand: no executor or waker is involved.
 
 use std::pin::{Pin, pin};
 use std::task::{Context, Poll, Waker};
 
-use crate::runtime::TimeSlice;
+use super::time_slice::TimeSlice;
 
-/// Work that pauses whenever its [`YieldCounter`] says so.
+/// Work that yields its thread now and then, through a [`YieldCounter`] or [`yield_now`].
 pub(crate) struct Coroutine<T>(Pin<Box<dyn Future<Output = T> + Send>>);
 
 impl<T> Coroutine<T> {
@@ -16,7 +16,7 @@ impl<T> Coroutine<T> {
         Self(Box::pin(work))
     }
 
-    /// Works until the result is ready or the slice is over. Not to be called once it was ready.
+    /// Works until the result is ready or the slice is over. Do not call it again after `Ready`.
     pub fn advance(&mut self, slice: &TimeSlice) -> Poll<T> {
         loop {
             let poll = self.resume();
@@ -26,13 +26,13 @@ impl<T> Coroutine<T> {
         }
     }
 
-    /// Works until the next pause.
+    /// Works until the next yield.
     pub fn resume(&mut self) -> Poll<T> {
         self.0.as_mut().poll(&mut Context::from_waker(Waker::noop()))
     }
 }
 
-/// Does paced work to its end.
+/// Runs a coroutine to its end on this thread.
 pub(crate) fn run_to_completion<T>(work: impl Future<Output = T>) -> T {
     let mut work = pin!(work);
     loop {
@@ -42,7 +42,7 @@ pub(crate) fn run_to_completion<T>(work: impl Future<Output = T>) -> T {
     }
 }
 
-/// Counts steps of at most some hundred nanoseconds, and pauses after each thousand or so.
+/// Counts short steps, of up to a few hundred nanoseconds each, and yields once every 1,024.
 #[derive(Debug, Default)]
 pub(crate) struct YieldCounter {
     steps: u64,
@@ -64,12 +64,12 @@ impl YieldCounter {
     }
 }
 
-/// Hands the thread back, after a step too long for a [`YieldCounter`] to count.
+/// Yields at once. It is for steps that are too long for a [`YieldCounter`].
 pub(crate) fn yield_now() -> Yield {
     Yield(true)
 }
 
-/// Hands the thread back once, if that is due.
+/// A future that is pending once if it holds `true`.
 #[must_use]
 pub(crate) struct Yield(bool);
 
