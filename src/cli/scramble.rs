@@ -68,7 +68,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         let (mut boards, mut out, mut exit) = (boards.into_inner(), console::results(), Exit::Done);
         while let Some(scrambled) = boards.message().await? {
             exit = exit.max(write(&mut out, &scrambled, args.json)?);
-            // A board at an exact distance takes a while, so nobody should wait for a full buffer.
+            // A board at an exact distance takes a while, so print each as soon as it is found.
             if args.distance.is_some() {
                 out.flush()?;
             }

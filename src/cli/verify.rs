@@ -164,9 +164,9 @@ fn name(verdict: &pb::VerifyResponse) -> &'static str {
 
 fn in_words(verdict: &pb::VerifyResponse, style: Option<MoveStyle>) -> String {
     let (length, bound) = (console::counted(verdict.length(), "move"), verdict.lower_bound());
-    let place = verdict.illegal_index.map(|index| format!("MOVE {index}: ")).unwrap_or_default();
-    let account = match verdict.excess {
-        _ if verdict.verdict() != pb::Verdict::Solved => place + &verdict.reason,
+    let prefix = verdict.illegal_index.map(|index| format!("MOVE {index}: ")).unwrap_or_default();
+    let details = match verdict.excess {
+        _ if verdict.verdict() != pb::Verdict::Solved => prefix + &verdict.reason,
         None => length,
         Some(0) => format!("{length}, optimal"),
         Some(excess) if verdict.excess_is_exact => {
@@ -176,8 +176,8 @@ fn in_words(verdict: &pb::VerifyResponse, style: Option<MoveStyle>) -> String {
     };
     let opposite = style.unwrap_or(MoveStyle::TileDirections).opposite();
     match opposite.filter(|_| verdict.opposite_convention_solves) {
-        Some(style) => format!("{}: {account}; they work with --move-style {style}", name(verdict)),
-        None => format!("{}: {account}", name(verdict)),
+        Some(style) => format!("{}: {details}; they work with --move-style {style}", name(verdict)),
+        None => format!("{}: {details}", name(verdict)),
     }
 }
 

@@ -2,12 +2,15 @@
 
 use std::collections::VecDeque;
 
-use crate::engine::solver::{Allowance, Solver};
-use crate::engine::{Outcome, StopCause};
+use futures::executor::block_on;
+
+use super::Engine;
+use super::answer::{Outcome, StopCause};
+use super::solver::{LimitedSolver, Solver};
 use crate::puzzle::{Board, Content, Move, Puzzle, Replay, Step};
 use crate::runtime::Limits;
 
-/// What to do next.
+/// The distance to the goal, and the best next moves.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Hint {
@@ -17,9 +20,10 @@ pub struct Hint {
     pub distance: Option<u64>,
     /// It is proven that no solution is shorter.
     pub lower_bound: u64,
-    /// Alternatives for the next move, by their cells. There are none on a solved board.
+    /// The choices for the next move, sorted by their cells. There are none on a solved board.
     pub moves: Vec<Move>,
-    /// Each of the moves begins a shortest solution. Otherwise there is at most the best known.
+    /// Each of the moves begins a shortest solution. If not, `moves` holds only the first move of
+    /// the best known solution, if there is one.
     pub proven: bool,
     /// It is also proven that no other move does.
     pub complete: bool,
@@ -27,13 +31,34 @@ pub struct Hint {
     pub reason: Option<String>,
 }
 
+impl Engine {
+    /// The distance to the goal, and every move that begins a shortest solution.
+    ///
+    /// If `limits` end the search first, the hint is the best move known, and says so.
+    ///
+    /// ```
+    /// use slided::{Config, Engine, Goal, Limits, Puzzle};
+    ///
+    /// let engine = Engine::new(Config::default().without_cache());
+    /// let puzzle = Puzzle::new("1 2 3/4 0 6/7 5 8".parse()?, Goal::Last)?;
+    /// let hint = engine.hint(&puzzle, Limits::default());
+    /// assert_eq!((hint.distance, hint.complete), (Some(2), true));
+    /// assert_eq!(hint.moves.iter().map(|next| next.tile()).collect::<Vec<_>>(), [5]);
+    /// # Ok::<(), slided::Invalid>(())
+    /// ```
+    pub fn hint(&self, puzzle: &Puzzle, limits: Limits) -> Hint {
+        let Ok(hint) = block_on(hint(self, puzzle, limits));
+        hint
+    }
+}
+
 pub(crate) async fn hint<S: Solver>(
     solver: &S,
     puzzle: &Puzzle,
     limits: Limits,
 ) -> Result<Hint, S::Error> {
-    let mut allowance = Allowance::new(solver, limits);
-    let answer = allowance.solve(puzzle.clone(), 1).await?;
+    let mut solver = LimitedSolver::new(solver, limits);
+    let answer = solver.solve(puzzle.clone(), 1).await?;
     let proven = answer.stopped_by == StopCause::Proof;
     let mut hint = Hint {
         outcome: answer.outcome,
@@ -48,23 +73,27 @@ pub(crate) async fn hint<S: Solver>(
         return Ok(hint);
     }
 
-    // Each other move gets a fair share, and a second try with what the quick ones have left over.
+    // Another move is optimal if it leaves distance - 1. Each gets an equal share of the limits, and
+    // if that settles nothing, a second try with what the others did not use.
     let others = legal_moves(puzzle.start()).filter(|next| *next != hint.moves[0]);
-    let mut open: VecDeque<_> = others.map(|next| (next, false)).collect();
-    while !allowance.is_spent()
-        && let Some((next, is_second_try)) = open.pop_front()
+    let mut untested: VecDeque<_> = others.map(|next| (next, false)).collect();
+    while !solver.is_exhausted()
+        && let Some((next, is_second_try)) = untested.pop_front()
     {
         let mut replay = Replay::new(puzzle.start());
         replay.slide(next.step());
-        let rest = allowance.solve(puzzle.restarted_from(replay.board()), open.len() + 1).await?;
+        let rest = solver.solve(puzzle.restarted_from(replay.board()), untested.len() + 1).await?;
         if rest.length() == Some(hint.lower_bound - 1) {
             hint.moves.push(next);
         } else if rest.lower_bound < hint.lower_bound {
-            hint.complete &= !is_second_try;
-            open.extend((!is_second_try).then_some((next, true)));
+            if is_second_try {
+                hint.complete = false;
+            } else {
+                untested.push_back((next, true));
+            }
         }
     }
-    hint.complete &= open.is_empty();
+    hint.complete &= untested.is_empty();
     hint.moves.sort_by_key(|next| (next.step().source, next.step().target));
     Ok(hint)
 }

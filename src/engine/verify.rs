@@ -1,8 +1,11 @@
-//! Judging a move list.
+//! Grading a move list.
 
-use super::Solver;
-use crate::engine::{Answer, Outcome};
-use crate::notation::{MoveStyle, Written, read_moves};
+use futures::executor::block_on;
+
+use super::Engine;
+use super::answer::{Answer, Outcome};
+use super::solver::Solver;
+use crate::notation::{MoveStyle, Written as ParsedMove, read_moves};
 use crate::puzzle::{Cell, Content, Invalid, Puzzle, Replay, Shape, Step};
 use crate::runtime::Limits;
 
@@ -31,10 +34,43 @@ pub struct Verdict {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct IllegalMove {
-    /// Its place in the list, from 0.
+    /// Its index in the list, from 0.
     pub index: u64,
     /// What is wrong with it, in words.
     pub reason: String,
+}
+
+impl Engine {
+    /// Replays a move list. If it solves the puzzle and there are `limits`, a search within them
+    /// tells how far it is from the shortest.
+    ///
+    /// Without a `style` the notation is recognised, and letters are the directions of the tiles.
+    /// Only text that cannot be read is an error; an illegal move is a verdict.
+    ///
+    /// ```
+    /// use slided::{Config, Engine, Goal, Limits, Puzzle};
+    ///
+    /// let engine = Engine::new(Config::default().without_cache());
+    /// let puzzle = Puzzle::new("1 2 3/4 0 6/7 5 8".parse()?, Goal::Last)?;
+    /// let verdict = engine.verify(&puzzle, "6 6 5 8", None, Some(Limits::default()))?;
+    /// assert_eq!((verdict.reaches_goal, verdict.excess), (true, Some(2)));
+    ///
+    /// // These are the directions of the blank.
+    /// assert!(engine.verify(&puzzle, "DR", None, None)?.works_reversed);
+    /// # Ok::<(), slided::Invalid>(())
+    /// ```
+    pub fn verify(
+        &self,
+        puzzle: &Puzzle,
+        moves: &str,
+        style: Option<MoveStyle>,
+        limits: Option<Limits>,
+    ) -> Result<Verdict, Invalid> {
+        let replayed = Verdict::replay(puzzle, moves, style)?;
+        let Some(limits) = limits else { return Ok(replayed) };
+        let Ok(verdict) = block_on(verify(self, puzzle, replayed, limits));
+        Ok(verdict)
+    }
 }
 
 /// Adds to the verdict on a solution how far it is from the shortest.
@@ -62,33 +98,39 @@ impl Verdict {
         style: Option<MoveStyle>,
     ) -> Result<Self, Invalid> {
         let list = read_moves(moves, puzzle.start(), style)?;
-        let ending = play(puzzle, list.iter());
-        let reaches_goal = ending == Ok(true);
-        let reversed = || {
-            list.iter().map(|written| match written {
-                Written::Toward(direction) => Written::Toward(direction ^ 1),
-                other => other,
-            })
-        };
-        let has_opposite = list.style().opposite().is_some();
-        Ok(Self {
-            length: list.len(),
-            illegal: ending.err(),
-            reaches_goal,
-            works_reversed: !reaches_goal && has_opposite && play(puzzle, reversed()) == Ok(true),
+        let mut verdict = Self::of_moves(puzzle, list.len(), list.iter());
+        if !verdict.reaches_goal && list.style().opposite().is_some() {
+            verdict.works_reversed =
+                play(puzzle, list.iter().map(ParsedMove::reversed)) == Ok(true);
+        }
+        Ok(verdict)
+    }
+
+    /// Plays `length` moves, without any search.
+    pub(crate) fn of_moves(
+        puzzle: &Puzzle,
+        length: u64,
+        moves: impl Iterator<Item = ParsedMove>,
+    ) -> Self {
+        let played = play(puzzle, moves);
+        Self {
+            length,
+            reaches_goal: played == Ok(true),
+            illegal: played.err(),
+            works_reversed: false,
             best: None,
             excess: None,
             excess_is_exact: false,
-        })
+        }
     }
 }
 
 /// Whether the moves end on the goal.
-fn play(puzzle: &Puzzle, moves: impl Iterator<Item = Written>) -> Result<bool, IllegalMove> {
+fn play(puzzle: &Puzzle, moves: impl Iterator<Item = ParsedMove>) -> Result<bool, IllegalMove> {
     let blank = puzzle.start().find(Content::Blank).next().expect("a start has a blank");
     let mut game = Game { shape: puzzle.shape(), replay: Replay::new(puzzle.start()), blank };
-    for (index, written) in (0..).zip(moves) {
-        game.make(written).map_err(|reason| IllegalMove { index, reason })?;
+    for (index, parsed) in (0..).zip(moves) {
+        game.make(parsed).map_err(|reason| IllegalMove { index, reason })?;
     }
     Ok(puzzle.goal().is_met_by(game.replay.cells()))
 }
@@ -96,13 +138,13 @@ fn play(puzzle: &Puzzle, moves: impl Iterator<Item = Written>) -> Result<bool, I
 struct Game<'a> {
     shape: &'a Shape,
     replay: Replay,
-    /// For the notations that suppose a single one.
+    /// Where the blank is. Only notations that need a board with one blank use this.
     blank: Cell,
 }
 
 impl Game<'_> {
-    fn make(&mut self, written: Written) -> Result<(), String> {
-        let step @ Step { source, target } = self.step_for(written)?;
+    fn make(&mut self, parsed: ParsedMove) -> Result<(), String> {
+        let step @ Step { source, target } = self.step_for(parsed)?;
         if self.replay.slide(step).is_some() {
             self.blank = source;
             return Ok(());
@@ -117,22 +159,22 @@ impl Game<'_> {
     }
 
     /// The two neighbouring cells that a move means.
-    fn step_for(&self, written: Written) -> Result<Step, String> {
+    fn step_for(&self, parsed: ParsedMove) -> Result<Step, String> {
         let (shape, cells, target) = (self.shape, self.replay.cells(), self.blank);
-        let source = match written {
-            Written::OffBoard => return Err("it leaves the board".to_owned()),
-            Written::Step(step) if shape.distance(step.source, step.target) == 1 => {
+        let source = match parsed {
+            ParsedMove::OffBoard => return Err("it leaves the board".to_owned()),
+            ParsedMove::Step(step) if shape.distance(step.source, step.target) == 1 => {
                 return Ok(step);
             }
-            Written::Step(Step { source, target }) => {
+            ParsedMove::Step(Step { source, target }) => {
                 let [source, target] = [source, target].map(|cell| shape.name(cell));
                 return Err(format!("{source} and {target} are not neighbours"));
             }
-            Written::Toward(direction) => shape.step(target, direction).ok_or_else(|| {
+            ParsedMove::Toward(direction) => shape.step(target, direction).ok_or_else(|| {
                 format!("it would take the blank on {} off the board", shape.name(target))
             }),
-            Written::Tile(0) => Err("0 is the blank, not a tile".to_owned()),
-            Written::Tile(number) => {
+            ParsedMove::Tile(0) => Err("0 is the blank, not a tile".to_owned()),
+            ParsedMove::Tile(number) => {
                 let tile = Content::from_number(number);
                 shape.neighbours(target).find(|&cell| cells[cell] == tile).ok_or_else(|| {
                     if cells.contains(&tile) {

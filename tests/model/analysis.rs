@@ -91,7 +91,7 @@ fn the_first_illegal_move_is_named_with_its_fault() {
     }
 }
 
-/// These boards are promised for good: mend the code, never the list.
+/// Seeds must give these boards in every release. If this fails, fix the code, not the list.
 #[test]
 fn seeds_give_the_boards_they_always_gave() {
     let explicit = |shape, cells| Goal::Board(board(shape, cells));

@@ -2,34 +2,35 @@
 
 use itertools::Itertools;
 
-use super::{Dice, Scramble, fill};
+use super::rng::SeededRng;
 use crate::puzzle::{Board, Content};
 
-/// As many as the 8-puzzle has. A census takes milliseconds.
+/// As many as the 8-puzzle has. Breadth-first search lists them in milliseconds.
 const MAX_ARRANGEMENTS: u64 = 362_880;
 
 /// Four bits a cell, each an index into the kinds of content.
 type Packed = u64;
 
+/// One layer of a breadth-first search from the goal.
 #[derive(Debug)]
-pub(super) struct Census {
+pub(super) struct BfsLayer {
     /// The blank first. [`Content::Any`] stands for every tile that the goal does not name.
     kinds: Vec<Content>,
     /// Sorted, so that a pick does not depend on the order of discovery.
     boards: Vec<Packed>,
 }
 
-impl Census {
-    /// None if the puzzle is too large. The error is the greatest distance that there is.
-    pub fn take(recipe: &Scramble, distance: u64) -> Option<Result<Self, u64>> {
-        let (shape, goal) = (recipe.goal.shape(), recipe.goal.cells());
+impl BfsLayer {
+    /// None if the puzzle is too large. If no board is that far, the error is the greatest distance.
+    pub fn at(distance: u64, goal_board: &Board) -> Option<Result<Self, u64>> {
+        let (shape, goal) = (goal_board.shape(), goal_board.cells());
         if goal.len() > 16 {
             return None;
         }
         let mut solved = vec![goal.to_vec()];
         if !goal.contains(&Content::Blank) {
             let with_blank = |cell| [&goal[..cell], &[Content::Blank], &goal[cell + 1..]].concat();
-            solved = recipe.goal.find(Content::Any).map(with_blank).collect();
+            solved = goal_board.find(Content::Any).map(with_blank).collect();
         }
         if count_arrangements(&solved[0]) > MAX_ARRANGEMENTS {
             return None;
@@ -61,13 +62,10 @@ impl Census {
         Some(Ok(Self { kinds, boards }))
     }
 
-    pub fn pick(&self, recipe: &Scramble, dice: &mut Dice) -> Board {
-        let packed = self.boards[dice.below(self.boards.len())];
-        let board = recipe.goal.refilled(|cell| self.kinds[kind_on(packed, cell) as usize]);
-        let mut tiles = recipe.unnamed.to_vec();
-        tiles.retain(|&content| content != Content::Blank);
-        dice.permute(&mut tiles);
-        fill(&board, |content| *content == Content::Any, &tiles)
+    /// A random board of the layer, with `?` for the tiles that the goal does not name.
+    pub fn pick(&self, goal: &Board, rng: &mut SeededRng) -> Board {
+        let packed = self.boards[rng.below(self.boards.len())];
+        goal.refilled(|cell| self.kinds[kind_on(packed, cell) as usize])
     }
 }
 
@@ -83,6 +81,7 @@ fn successors(board: Packed, edges: &[(usize, usize)]) -> impl Iterator<Item = P
     })
 }
 
+/// The multinomial coefficient n! / (k1! k2! ...) of the cells that are not fixed.
 fn count_arrangements(cells: &[Content]) -> u64 {
     let factorial = |count: usize| (1..=count as u64).product::<u64>();
     let copies = cells.iter().filter(|&&content| content != Content::Fixed).counts();

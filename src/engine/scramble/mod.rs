@@ -1,7 +1,7 @@
 //! Seeded boards.
 //!
-//! A seed's boards are promised for good. Every draw in this module, and the order of the draws,
-//! is part of that promise.
+//! A seed must give the same boards in every release. So no call to the random number generator in
+//! this module may be added, removed or reordered.
 
 mod enumerate;
 mod random_walk;
@@ -9,15 +9,18 @@ mod rng;
 
 use std::sync::Arc;
 
+use futures::executor::block_on;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use crate::engine::solver::{Allowance, Solver};
+use super::Engine;
+use super::solver::{LimitedSolver, Solver};
 use crate::puzzle::solvability::{self, Solvability};
 use crate::puzzle::{Board, Content, Goal, Invalid, Puzzle, Shape};
 use crate::runtime::Limits;
-use enumerate::Census;
-use rng::Dice;
+use enumerate::BfsLayer;
+use random_walk::board_at;
+use rng::SeededRng;
 
 /// An endless series of boards for one goal. A seed gives the same series on every machine and in
 /// every release.
@@ -36,10 +39,10 @@ pub struct Scramble {
 #[derive(Clone, Debug)]
 enum Method {
     Uniform,
-    /// Picks among all the boards at a distance.
-    Census(u64, Arc<Census>),
-    /// Walks until a solve proves that distance.
-    Climb(u64),
+    /// Picks among all the boards at this distance.
+    Enumerate(u64, Arc<BfsLayer>),
+    /// Makes random moves until a solve proves this distance.
+    RandomWalk(u64),
 }
 
 /// One board of a [`Scramble`].
@@ -52,21 +55,41 @@ pub struct Scrambled {
     pub distance: Option<u64>,
 }
 
+impl Engine {
+    /// Board number `index` of a scramble. `limits` matter only for an exact distance, and decide
+    /// whether the board is found, never which it is.
+    ///
+    /// ```
+    /// use slided::{Config, Engine, Goal, Limits, Puzzle, Scramble};
+    ///
+    /// let engine = Engine::new(Config::default().without_cache());
+    /// let scramble = Scramble::new(&"3x3".parse()?, Goal::Last, 7)?.at_distance(20)?;
+    /// let board = engine.scramble(&scramble, 0, Limits::default()).board.unwrap();
+    /// let answer = engine.solve(&Puzzle::new(board, Goal::Last)?, Limits::default());
+    /// assert_eq!(answer.length(), Some(20));
+    /// # Ok::<(), slided::Invalid>(())
+    /// ```
+    pub fn scramble(&self, series: &Scramble, index: u64, limits: Limits) -> Scrambled {
+        let Ok(scrambled) = block_on(scramble(self, series, index, limits));
+        scrambled
+    }
+}
+
 pub(crate) async fn scramble<S: Solver>(
     solver: &S,
-    recipe: &Scramble,
+    series: &Scramble,
     index: u64,
     limits: Limits,
 ) -> Result<Scrambled, S::Error> {
-    let dice = &mut Dice::new(recipe.seed, index);
-    let (board, distance) = match &recipe.method {
-        Method::Uniform => (Some(recipe.uniform(dice)), None),
-        Method::Census(distance, census) => (Some(census.pick(recipe, dice)), Some(*distance)),
-        Method::Climb(distance) => {
-            let solved = Puzzle::new(recipe.solved(dice), Goal::Board(recipe.goal.clone()));
+    let rng = &mut SeededRng::new(series.seed, index);
+    let (board, distance) = match &series.method {
+        Method::Uniform => (Some(series.uniform(rng)), None),
+        Method::Enumerate(distance, layer) => (Some(series.pick(layer, rng)), Some(*distance)),
+        Method::RandomWalk(distance) => {
+            let solved = Puzzle::new(series.solved(rng), Goal::Board(series.goal.clone()));
             let solved = solved.expect("the board meets the goal");
-            let allowance = Allowance::new(solver, limits);
-            (random_walk::to(*distance, &solved, allowance, dice).await?, Some(*distance))
+            let solver = LimitedSolver::new(solver, limits);
+            (board_at(*distance, &solved, solver, rng).await?, Some(*distance))
         }
     };
     Ok(Scrambled { distance: distance.filter(|_| board.is_some()), board })
@@ -102,10 +125,10 @@ impl Scramble {
                  {greatest}"
             ))
         };
-        let method = match (Census::take(&self, distance), greatest_distance(&self.goal)) {
-            (Some(census), _) => Method::Census(distance, Arc::new(census.map_err(impossible)?)),
+        let method = match (BfsLayer::at(distance, &self.goal), greatest_distance(&self.goal)) {
+            (Some(layer), _) => Method::Enumerate(distance, Arc::new(layer.map_err(impossible)?)),
             (None, Some(greatest)) if distance > greatest => return Err(impossible(greatest)),
-            (None, _) => Method::Climb(distance),
+            (None, _) => Method::RandomWalk(distance),
         };
         Ok(Self { method, ..self })
     }
@@ -115,31 +138,40 @@ impl Scramble {
         &self.goal
     }
 
-    fn uniform(&self, dice: &mut Dice) -> Board {
-        /// Enough for any box, and for any small board.
-        const CELLS_TO_DEAL: usize = 1 << 18;
+    fn pick(&self, layer: &BfsLayer, rng: &mut SeededRng) -> Board {
+        let board = layer.pick(&self.goal, rng);
+        let mut tiles = self.unnamed.to_vec();
+        tiles.retain(|&content| content != Content::Blank);
+        rng.permute(&mut tiles);
+        fill(&board, |content| *content == Content::Any, &tiles)
+    }
 
-        let solved = self.solved(dice);
-        // A blank that may end on many cells makes some boards easier to come by from the goal
-        // than others. Dealing at random does not favour them, but may never succeed.
+    fn uniform(&self, rng: &mut SeededRng) -> Board {
+        /// Rejection sampling gives up after shuffling this many cells in all. That is enough for
+        /// small boards and for those without fixed cells, where half of the samples are solvable.
+        const MAX_SHUFFLED_CELLS: usize = 1 << 18;
+
+        let solved = self.solved(rng);
+        // If the blank may end on several cells, some boards can be reached from more solved boards
+        // than others, and shuffling a solved board would favour them. Rejection sampling does not.
         if self.unnamed.len() > 1 && self.unnamed[0] == Content::Blank {
-            let is_open = |content: &Content| *content != Content::Fixed;
-            let mut pack = solved.cells().iter().copied().filter(is_open).collect_vec();
-            for _ in 0..CELLS_TO_DEAL / solved.cells().len() {
-                dice.permute(&mut pack);
-                let board = fill(&solved, is_open, &pack);
+            let is_movable = |content: &Content| *content != Content::Fixed;
+            let mut contents = solved.cells().iter().copied().filter(is_movable).collect_vec();
+            for _ in 0..MAX_SHUFFLED_CELLS / solved.cells().len() {
+                rng.permute(&mut contents);
+                let board = fill(&solved, is_movable, &contents);
                 if solvability::between(&board, &self.goal) == Solvability::Solvable {
                     return board;
                 }
             }
         }
-        solvability::shuffle(&solved, &mut |bound| dice.below(bound))
+        solvability::shuffle(&solved, &mut |bound| rng.below(bound))
     }
 
     /// A random one of the boards that meet the goal.
-    fn solved(&self, dice: &mut Dice) -> Board {
+    fn solved(&self, rng: &mut SeededRng) -> Board {
         let mut unnamed = self.unnamed.to_vec();
-        dice.permute(&mut unnamed);
+        rng.permute(&mut unnamed);
         fill(&self.goal, |content| *content == Content::Any, &unnamed)
     }
 }
@@ -155,15 +187,15 @@ fn fill(board: &Board, chosen: impl Fn(&Content) -> bool, contents: &[Content]) 
 
 /// A distance that no board exceeds, if one is known without search.
 fn greatest_distance(goal: &Board) -> Option<u64> {
-    /// The published diameters for a blank that ends in a corner, by the sorted sides.
+    /// The published diameters for a blank that ends in a corner, by the sorted side lengths.
     const DIAMETERS: [([usize; 2], usize); 4] =
         [([2, 5], 55), ([2, 6], 80), ([3, 4], 53), ([4, 4], 80)];
 
     let (shape, cells) = (goal.shape().squeezed(), goal.cells());
     let blanks = || goal.find(Content::Blank);
-    let is_free = |cell: usize| matches!(cells[cell], Content::Blank | Content::Fixed);
+    let has_no_tile = |cell: usize| matches!(cells[cell], Content::Blank | Content::Fixed);
     let is_frozen =
-        blanks().count() > 0 && blanks().all(|cell| shape.neighbours(cell).all(is_free));
+        blanks().count() > 0 && blanks().all(|cell| shape.neighbours(cell).all(has_no_tile));
     if is_frozen || cells.iter().all(|content| matches!(content, Content::Any | Content::Fixed)) {
         return Some(0);
     }
@@ -173,8 +205,9 @@ fn greatest_distance(goal: &Board) -> Option<u64> {
             let sides = [rows.min(columns), rows.max(columns)];
             let (_, diameter) = DIAMETERS.into_iter().find(|(known, _)| *known == sides)?;
             let corners = [0, columns - 1, cells.len() - columns, cells.len() - 1];
-            let ways = blanks().cartesian_product(corners).map(|(a, b)| shape.distance(a, b));
-            diameter + ways.min()?
+            let to_corners = blanks().cartesian_product(corners).map(|(a, b)| shape.distance(a, b));
+            // Any board can be solved by way of the goal with its blank moved into a corner.
+            diameter + to_corners.min()?
         }
         _ => return None,
     };

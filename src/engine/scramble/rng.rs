@@ -1,4 +1,4 @@
-//! The pinned generator.
+//! Random numbers that are the same in every release.
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -7,9 +7,9 @@ use crate::puzzle::solvability::permute;
 
 /// ChaCha8, keyed by the seed, with a stream for each board. Only its raw words are used, since
 /// `rand` may change how it samples.
-pub(super) struct Dice(ChaCha8Rng);
+pub(super) struct SeededRng(ChaCha8Rng);
 
-impl Dice {
+impl SeededRng {
     pub fn new(seed: u64, index: u64) -> Self {
         let mut key = [0; 32];
         key[..8].copy_from_slice(&seed.to_le_bytes());
@@ -41,6 +41,6 @@ mod tests {
     #[test]
     fn the_words_are_those_of_the_chacha8_test_vector() {
         let expected = [0x3e, 0x00, 0xef, 0x2f, 0x89, 0x5f, 0x40, 0xd6];
-        assert_eq!(Dice::new(0, 0).0.next_u64().to_le_bytes(), expected);
+        assert_eq!(SeededRng::new(0, 0).0.next_u64().to_le_bytes(), expected);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::iter::{from_fn, repeat_n};
 
-use super::{LETTERS, MoveStyle};
+use super::style::{LETTERS, MoveStyle};
 use crate::notation::limits::MAX_RUN_LENGTH;
 use crate::notation::source::{
     Scanner, Source, is_closing, is_gap, is_opening, lines, quote, ungrouped_values,
@@ -22,9 +22,9 @@ pub(crate) struct MoveList<'a> {
     len: u64,
 }
 
-/// A move as it was written, which may well be illegal.
+/// A move as it was parsed, which may well be illegal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Written {
+pub(crate) enum ParsedMove {
     /// Two cells of the board, perhaps not neighbours.
     Step(Step),
     Tile(u32),
@@ -34,8 +34,26 @@ pub(crate) enum Written {
     OffBoard,
 }
 
+impl ParsedMove {
+    /// The move between two cells that are given by their coordinates.
+    pub fn between(shape: &Shape, source: &[usize], target: &[usize]) -> Self {
+        match (shape.cell_at(source), shape.cell_at(target)) {
+            (Some(source), Some(target)) => Self::Step(Step { source, target }),
+            _ => Self::OffBoard,
+        }
+    }
+
+    /// The move that the same letter means in the opposite convention.
+    pub fn reversed(self) -> Self {
+        match self {
+            Self::Toward(direction) => Self::Toward(direction ^ 1),
+            other => other,
+        }
+    }
+}
+
 /// A move, and how many times it is made.
-type Run = (Written, u32);
+type Run = (ParsedMove, u32);
 
 /// Where reading stopped, and what should have stood there.
 type Fault<'a> = (&'a str, &'static str);
@@ -70,8 +88,8 @@ impl<'a> MoveList<'a> {
         self.len
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Written> {
-        self.runs().flatten().flat_map(|(written, count)| repeat_n(written, count as usize))
+    pub fn iter(&self) -> impl Iterator<Item = ParsedMove> {
+        self.runs().flatten().flat_map(|(parsed, count)| repeat_n(parsed, count as usize))
     }
 
     fn runs(&self) -> impl Iterator<Item = Result<Run, Fault<'a>>> {
@@ -83,8 +101,8 @@ impl<'a> MoveList<'a> {
             {}
             scanner.peek()?;
             Some(match self.style {
-                MoveStyle::Lines => self.line(&mut scanner).map(|written| (written, 1)),
-                MoveStyle::Tiles => tile(&mut scanner).map(|written| (written, 1)),
+                MoveStyle::Lines => self.line(&mut scanner).map(|parsed| (parsed, 1)),
+                MoveStyle::Tiles => tile(&mut scanner).map(|parsed| (parsed, 1)),
                 _ => self.direction(&mut scanner),
             })
         })
@@ -105,7 +123,7 @@ impl<'a> MoveList<'a> {
     }
 
     /// Reads `MOVE 0: [1,0] -> [2,0]`, whose label is optional.
-    fn line(&self, scanner: &mut Scanner<'a>) -> Result<Written, Fault<'a>> {
+    fn line(&self, scanner: &mut Scanner<'a>) -> Result<ParsedMove, Fault<'a>> {
         if scanner.rest.get(..4).is_some_and(|word| word.eq_ignore_ascii_case("move")) {
             scanner.rest = &scanner.rest[4..];
             number(scanner).ok_or((scanner.rest, "the number of the move"))?;
@@ -116,7 +134,7 @@ impl<'a> MoveList<'a> {
         let arrow = scanner.rest.strip_prefix("->").or(scanner.rest.strip_prefix('→'));
         scanner.rest = arrow.ok_or((scanner.rest, "`->`"))?;
         let step = source.zip(self.cell(scanner)?).map(|(source, target)| Step { source, target });
-        Ok(step.map_or(Written::OffBoard, Written::Step))
+        Ok(step.map_or(ParsedMove::OffBoard, ParsedMove::Step))
     }
 
     fn cell(&self, scanner: &mut Scanner<'a>) -> Result<Option<Cell>, Fault<'a>> {
@@ -146,7 +164,7 @@ impl<'a> MoveList<'a> {
         let of_blank = way ^ usize::from(self.style == MoveStyle::TileDirections);
         // A board of one axis lies left to right.
         let toward = of_blank.checked_sub(2 * (2 - self.shape.axes()));
-        Ok((toward.map_or(Written::OffBoard, Written::Toward), count))
+        Ok((toward.map_or(ParsedMove::OffBoard, ParsedMove::Toward), count))
     }
 }
 
@@ -155,11 +173,11 @@ fn number(scanner: &mut Scanner) -> Option<u64> {
     cell::whole_number(scanner.take_while(|c| c.is_ascii_digit()))
 }
 
-fn tile<'a>(scanner: &mut Scanner<'a>) -> Result<Written, Fault<'a>> {
+fn tile<'a>(scanner: &mut Scanner<'a>) -> Result<ParsedMove, Fault<'a>> {
     let text = scanner.rest;
     let tile = cell::whole_number(scanner.take_while(|c| c.is_ascii_digit() || c == '.'));
     let tile = tile.and_then(|tile| tile.try_into().ok());
-    tile.map(Written::Tile).ok_or((text, "the number of a tile"))
+    tile.map(ParsedMove::Tile).ok_or((text, "the number of a tile"))
 }
 
 /// The direction with which `text` starts, and the bytes that spell it.

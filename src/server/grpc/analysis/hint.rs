@@ -1,0 +1,40 @@
+//! The `Hint` call.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::limits::item_limits;
+use crate::engine;
+use crate::notation::Reading;
+use crate::server::grpc::error::Error;
+use crate::server::grpc::service::read;
+use crate::server::grpc::{convert, pb};
+use crate::server::jobs::{Deadline, Jobs, UnlistedSolver};
+
+pub(crate) async fn hint(
+    jobs: &Arc<Jobs>,
+    request: pb::HintRequest,
+    deadline: Option<Deadline>,
+) -> Result<pb::HintResponse, Error> {
+    let solver = UnlistedSolver::new(jobs, deadline)?;
+    let Reading { puzzle, limits, unsolvable_note, .. } =
+        read(jobs.pool(), request, |request| convert::reading(request.puzzle, request.limits))
+            .await?;
+    let mut limits = item_limits(limits);
+    if let Some(deadline) = deadline {
+        limits.time = limits.time.min(Some(deadline.time_for_work(0)));
+    }
+    let hint = engine::hint(&solver, &puzzle, limits).await?;
+    let reason = hint.reason.map(|reason| [&*reason].into_iter().chain(unsolvable_note).join("; "));
+    Ok(pb::HintResponse {
+        outcome: pb::Outcome::from(hint.outcome).into(),
+        distance: hint.distance,
+        lower_bound: convert::lower_bound(hint.outcome, hint.lower_bound),
+        moves: hint.moves.iter().map(|next| convert::wire_move(0, next)).collect(),
+        proven: hint.proven,
+        complete: hint.complete,
+        reason: reason.unwrap_or_default(),
+        ..Default::default()
+    })
+}
