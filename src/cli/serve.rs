@@ -119,7 +119,7 @@ async fn serve(args: Args) -> anyhow::Result<()> {
     let jobs = Jobs::new(engine, Some(store.clone()), args.max_jobs as usize);
     #[cfg(feature = "cluster")]
     let jobs = match args.broker.connect().await? {
-        Some(broker) => jobs.with_assistant(crate::server::cluster::Coordinator::new(broker)),
+        Some(broker) => jobs.with_remote(crate::server::cluster::Coordinator::new(broker)),
         None => jobs,
     };
     let daemon = Daemon::new(jobs, store, access)?;

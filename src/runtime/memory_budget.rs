@@ -1,15 +1,15 @@
-//! One account for all large allocations.
+//! The memory budget, from which every large allocation is reserved before it is made.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
-/// The memory budget. Clones share one account.
+/// A limit, and the number of bytes reserved within it. Clones refer to the same budget.
 #[derive(Clone)]
-pub(crate) struct MemoryBudget(Arc<Account>);
+pub(crate) struct MemoryBudget(Arc<BudgetState>);
 
-struct Account {
+struct BudgetState {
     limit: u64,
     used: AtomicU64,
     caches: Mutex<Vec<Weak<dyn Reclaim>>>,
@@ -17,7 +17,7 @@ struct Account {
 
 /// A cache that gives memory back when the budget runs short.
 pub(crate) trait Reclaim: Send + Sync {
-    /// Drops the least valuable entry, and says whether there was one.
+    /// Drops the least valuable entry, and returns whether there was one.
     ///
     /// Any reservation may call this, so a cache never reserves while it holds its own lock.
     fn evict_one(&self) -> bool;
@@ -25,7 +25,7 @@ pub(crate) trait Reclaim: Send + Sync {
 
 impl MemoryBudget {
     pub fn new(limit: u64) -> Self {
-        Self(Arc::new(Account { limit, used: AtomicU64::new(0), caches: Mutex::default() }))
+        Self(Arc::new(BudgetState { limit, used: AtomicU64::new(0), caches: Mutex::default() }))
     }
 
     pub fn limit(&self) -> u64 {
@@ -55,7 +55,7 @@ impl MemoryBudget {
     }
 
     fn take(&self, bytes: u64) -> bool {
-        let Account { limit, used, caches } = &*self.0;
+        let BudgetState { limit, used, caches } = &*self.0;
         let fits = |used: u64| used.checked_add(bytes).filter(|total| total <= limit);
         while used.fetch_update(Relaxed, Relaxed, fits).is_err() {
             let caches: Vec<_> = caches.lock().iter().filter_map(Weak::upgrade).collect();
@@ -74,7 +74,7 @@ pub(crate) struct Reservation {
 }
 
 impl Reservation {
-    /// Holds `bytes` from now on, or says that they do not fit and changes nothing.
+    /// Holds `bytes` from now on, or returns false and changes nothing if they do not fit.
     #[must_use]
     pub fn resize(&mut self, bytes: u64) -> bool {
         if bytes <= self.bytes {

@@ -11,8 +11,8 @@ use tonic::metadata::MetadataMap;
 use tonic::{Code, Response, Status};
 use tracing::{Instrument, Span, debug, info_span};
 
+use super::call_metrics::CallMetrics;
 use super::error::Error;
-use super::metrics::CallMetrics;
 use crate::server::jobs::{self, Deadline, Fault, Jobs};
 
 pub(super) type Replies<T> = BoxStream<'static, Result<T, Status>>;

@@ -11,33 +11,9 @@ use crate::notation::{GoalInput, MoveStyle, ParsedPuzzle, ReadOptions, read_goal
 use crate::puzzle::limits::MAX_AXES;
 use crate::puzzle::{Board, Content, Goal, Invalid, Move, Puzzle, Shape};
 use crate::runtime::Limits;
-use crate::server::jobs::{JobSpec, Priority};
-use crate::server::limits::MAX_REQUEST_ID_BYTES;
 
 const FIXED: i64 = -1;
 const ANY: i64 = -2;
-
-/// The job that a request asks for, and the notes on its text.
-pub(super) fn order(request: pb::SolveNkRequest) -> Result<(JobSpec, Vec<String>), Invalid> {
-    let priority = match known("priority", request.priority)? {
-        pb::Priority::Low => Priority::Low,
-        pb::Priority::Unspecified | pb::Priority::Normal => Priority::Normal,
-        pb::Priority::High => Priority::High,
-    };
-    check_size("request_id", &request.request_id, MAX_REQUEST_ID_BYTES)?;
-    let ParsedPuzzle { puzzle, limits, notes, unsolvable_note, .. } =
-        reading(request.puzzle, request.limits)?;
-    let order = JobSpec {
-        puzzle,
-        limits,
-        priority,
-        detached: request.detach,
-        fresh: request.fresh,
-        request_id: Some(request.request_id).filter(|id| !id.is_empty()),
-        unsolvable_note: unsolvable_note.map(str::to_owned),
-    };
-    Ok((order, notes))
-}
 
 /// A request's puzzle and limits. The request's limits beat any in the puzzle's text.
 pub(super) fn reading(
@@ -194,16 +170,6 @@ impl From<&Puzzle> for pb::Puzzle {
 impl From<Limits> for pb::Limits {
     fn from(limits: Limits) -> Self {
         Self { time_limit: limits.time.map(duration), node_limit: limits.nodes }
-    }
-}
-
-impl From<Priority> for pb::Priority {
-    fn from(priority: Priority) -> Self {
-        match priority {
-            Priority::Low => Self::Low,
-            Priority::Normal => Self::Normal,
-            Priority::High => Self::High,
-        }
     }
 }
 

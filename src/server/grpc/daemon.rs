@@ -168,7 +168,7 @@ mod tests {
     use crate::runtime::Limits;
     use crate::server::grpc::events::Event;
     use crate::server::grpc::pb::solver_service_client::SolverServiceClient;
-    use crate::server::jobs::{JobSpec, Priority};
+    use crate::server::job_spec::{JobSpec, Priority};
 
     /// No request can make the daemon panic, so the test stores a checkpoint with a false bound.
     #[tokio::test]

@@ -1,4 +1,4 @@
-//! Why a call fails, and how the wire says so.
+//! Why a call fails, and the status code and reason that the client gets.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -91,6 +91,7 @@ pub(crate) fn retry_delay(status: &Status) -> Option<Duration> {
     status.get_details_retry_info()?.retry_delay
 }
 
+/// Cuts a message short so that it fits a header.
 pub(super) fn clipped(mut message: String) -> String {
     if message.len() > MAX_ERROR_BYTES {
         message.truncate(message.floor_char_boundary(MAX_ERROR_BYTES));

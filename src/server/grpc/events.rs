@@ -14,58 +14,55 @@ use super::pb::watch_job_response::Kind as Watched;
 use super::pb::{self, JobState};
 use crate::engine::{Progress, StopCause};
 use crate::puzzle::{Goal, Solution};
+use crate::server::job_spec::{AnswerSummary, JobOutcome};
 use crate::server::jobs::limits::PROGRESS_INTERVAL;
-use crate::server::jobs::{
-    AnswerSummary, Fault, Job, JobGuard, JobOutcome, JobResult, JobStatus, Jobs, Summary,
-};
+use crate::server::jobs::{Fault, Job, JobGuard, JobResult, JobStatus, JobSummary, Jobs};
 
 /// One event of a job.
 pub(crate) type Event = pb::solve_nk_response::Kind;
 
-/// How a client came to a job.
-pub(super) enum Viewing {
-    /// With the notes on its request. The stream holds the lease for as long as it lives.
+/// Which call opened the stream.
+pub(super) enum Subscription {
+    /// `SolveNk`, with the notes on its request. The stream holds the guard for as long as it lives.
     Submitted(JobGuard, Vec<String>),
-    Joined {
-        first_move_index: u64,
-        snapshot: bool,
-    },
+    /// `WatchJob`
+    Joined { first_move_index: u64, snapshot: bool },
 }
 
 /// The job's events, each made when the client is ready for it. So nothing piles up for a client
 /// that does not read, and it misses only progress that is out of date.
-pub(super) fn of(
+pub(super) fn stream(
     jobs: Arc<Jobs>,
     job: Arc<Job>,
-    viewing: Viewing,
+    subscription: Subscription,
 ) -> impl Stream<Item = Result<Event, Error>> {
-    let (lease, notes, first_move_index, snapshot) = match viewing {
-        Viewing::Submitted(lease, notes) => (Some(lease), notes, 0, false),
-        Viewing::Joined { first_move_index, snapshot } => {
+    let (guard, notes, first_move_index, snapshot) = match subscription {
+        Subscription::Submitted(guard, notes) => (Some(guard), notes, 0, false),
+        Subscription::Joined { first_move_index, snapshot } => {
             (None, vec![], first_move_index, snapshot)
         }
     };
     async_stream::try_stream! {
         yield Event::Accepted(accepted(&job, notes));
-        if lease.is_none() {
-            yield Event::Progress(progress(&job.standing()));
+        if guard.is_none() {
+            yield Event::Progress(progress(&job.status()));
         }
         let so_far = if snapshot { jobs.snapshot(&job).await? } else { None };
-        let runs_on = so_far.is_some();
-        let JobResult { ending, solution, .. } = &match so_far {
-            Some(conclusion) => conclusion,
+        let is_snapshot = so_far.is_some();
+        let JobResult { outcome, solution, .. } = &match so_far {
+            Some(result) => result,
             None => loop {
-                match timeout(PROGRESS_INTERVAL, job.conclusion()).await {
-                    Ok(conclusion) => break conclusion?,
-                    Err(_) => yield Event::Progress(progress(&job.standing())),
+                match timeout(PROGRESS_INTERVAL, job.result()).await {
+                    Ok(result) => break result?,
+                    Err(_) => yield Event::Progress(progress(&job.status())),
                 }
             },
         };
-        let mut result = match ending {
-            JobOutcome::Finished(report) => result(report),
+        let mut result = match outcome {
+            JobOutcome::Finished(answer) => wire_result(answer),
             JobOutcome::Failed(failure) => Err(Fault(failure.clone()))?,
         };
-        if runs_on && matches!(result.outcome(), pb::Outcome::Bounded | pb::Outcome::Unknown) {
+        if is_snapshot && matches!(result.outcome(), pb::Outcome::Bounded | pb::Outcome::Unknown) {
             result.set_stopped_by(pb::StopCause::Unspecified);
         }
         if let Some(solution) = solution {
@@ -95,7 +92,7 @@ async fn moves(
 }
 
 fn accepted(job: &Job, notes: Vec<String>) -> pb::Accepted {
-    let (start, goal) = (job.order.puzzle.start(), job.order.puzzle.goal());
+    let (start, goal) = (job.spec.puzzle.start(), job.spec.puzzle.goal());
     let named = Goal::NAMED.into_iter().find(|named| named.board_for(start).as_ref() == Ok(goal));
     pb::Accepted {
         job_id: job.id.to_string(),
@@ -106,8 +103,8 @@ fn accepted(job: &Job, notes: Vec<String>) -> pb::Accepted {
     }
 }
 
-fn progress(standing: &JobStatus) -> pb::Progress {
-    let (state, progress) = match *standing {
+fn progress(status: &JobStatus) -> pb::Progress {
+    let (state, progress) = match *status {
         JobStatus::Unfinished(progress) if progress.building_tables => {
             (JobState::BuildingTables, progress)
         }
@@ -139,8 +136,8 @@ fn progress(standing: &JobStatus) -> pb::Progress {
     }
 }
 
-fn result(report: &AnswerSummary) -> pb::JobResult {
-    let stopped_by = match report.stopped_by {
+fn wire_result(answer: &AnswerSummary) -> pb::JobResult {
+    let stopped_by = match answer.stopped_by {
         StopCause::Proof => pb::StopCause::Proof,
         StopCause::Time => pb::StopCause::Time,
         StopCause::Nodes => pb::StopCause::Nodes,
@@ -148,24 +145,24 @@ fn result(report: &AnswerSummary) -> pb::JobResult {
         StopCause::Cancellation => pb::StopCause::Cancellation,
     };
     pb::JobResult {
-        outcome: pb::Outcome::from(report.outcome).into(),
-        length: report.length,
-        lower_bound: lower_bound(report.outcome, report.lower_bound),
-        reason: report.reason.clone().unwrap_or_default(),
+        outcome: pb::Outcome::from(answer.outcome).into(),
+        length: answer.length,
+        lower_bound: lower_bound(answer.outcome, answer.lower_bound),
+        reason: answer.reason.clone().unwrap_or_default(),
         stopped_by: stopped_by.into(),
-        nodes: report.nodes,
-        work_time: Some(duration(report.time)),
-        remembered: report.remembered,
+        nodes: answer.nodes,
+        work_time: Some(duration(answer.time)),
+        remembered: answer.remembered,
     }
 }
 
-impl From<Summary> for pb::Job {
-    fn from(job: Summary) -> Self {
-        let progress = Some(progress(&job.standing));
-        let (result, failure) = match job.standing {
+impl From<JobSummary> for pb::Job {
+    fn from(job: JobSummary) -> Self {
+        let progress = Some(progress(&job.status));
+        let (result, failure) = match job.status {
             JobStatus::Unfinished(_) => (None, String::new()),
-            JobStatus::Ended(JobOutcome::Finished(report)) => {
-                (Some(result(&report)), String::new())
+            JobStatus::Ended(JobOutcome::Finished(answer)) => {
+                (Some(wire_result(&answer)), String::new())
             }
             JobStatus::Ended(JobOutcome::Failed(failure)) => (None, clipped(failure)),
         };

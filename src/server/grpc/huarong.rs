@@ -10,7 +10,8 @@ use super::pb::query_moves_response::Kind;
 use super::pb::route_answer::Answer;
 use super::pb::submit_board_request::Form;
 use super::pb::{self, QueryError};
-use super::service::{Service, read};
+use super::request::read;
+use super::service::Service;
 use crate::huarong::{
     BadQuery, Batch, Board, Grid, Position, Preparation, Query, Role, Route, Routing, Slide,
 };

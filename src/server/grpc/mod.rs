@@ -14,6 +14,7 @@
 
 mod analysis;
 mod call;
+mod call_metrics;
 mod client;
 mod codec;
 mod convert;
@@ -23,6 +24,7 @@ mod events;
 mod huarong;
 mod metrics;
 pub(crate) mod pb;
+mod request;
 mod service;
 mod token;
 

@@ -1,4 +1,4 @@
-//! The methods of `SolverService`.
+//! The methods of `SolverService`. The parent module says how to add one.
 
 use std::sync::Arc;
 
@@ -7,16 +7,17 @@ use tonic::{Request, Response, Status, Streaming};
 use uuid::Uuid;
 
 use super::call::{Call, Replies};
+use super::call_metrics::CallMetrics;
 use super::error::Error;
-use super::events::{self, Viewing};
-use super::metrics::CallMetrics;
+use super::events::{self, Subscription};
 use super::pb::solver_service_server::{SolverService, SolverServiceServer};
-use super::{analysis, convert, pb};
+use super::request::{self, read};
+use super::{analysis, pb};
 use crate::puzzle::Invalid;
 use crate::server::board_cache::{Boards, UnknownBoard};
-use crate::server::jobs::limits::{DEFAULT_PAGE_SIZE, LINGER, MAX_PAGE_SIZE};
-use crate::server::jobs::{self, Job, Jobs, Pool};
-use crate::server::limits::{INLINE_TEXT_BYTES, MAX_REQUEST_BYTES};
+use crate::server::jobs::limits::{ACCEPTED_DELAY, DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE};
+use crate::server::jobs::{self, Job, Jobs};
+use crate::server::limits::MAX_REQUEST_BYTES;
 use crate::server::store::Store;
 
 #[derive(Clone)]
@@ -73,13 +74,14 @@ impl SolverService for Service {
         let (call, request) = self.begin("SolveNk", request);
         let deadline = call.deadline;
         let submit = async {
-            let (order, notes) = read(self.jobs.pool(), request, convert::order).await?;
-            let lease = self.jobs.submit(order, deadline).await?;
-            let job = lease.job().clone();
-            if !job.order.detached {
-                _ = tokio::time::timeout(LINGER, job.conclusion()).await;
+            let (spec, notes) = read(self.jobs.pool(), request, request::job_spec).await?;
+            let guard = self.jobs.submit(spec, deadline).await?;
+            let job = guard.job().clone();
+            if !job.spec.detached {
+                _ = tokio::time::timeout(ACCEPTED_DELAY, job.result()).await;
             }
-            let events = events::of(self.jobs.clone(), job, Viewing::Submitted(lease, notes));
+            let events =
+                events::stream(self.jobs.clone(), job, Subscription::Submitted(guard, notes));
             Ok(events.map_ok(|event| pb::SolveNkResponse { kind: Some(event) }))
         };
         call.stream(submit).await
@@ -92,8 +94,8 @@ impl SolverService for Service {
         let (call, request) = self.begin("WatchJob", request);
         let join = async {
             let pb::WatchJobRequest { job_id, first_move_index, snapshot, .. } = request;
-            let viewing = Viewing::Joined { first_move_index, snapshot };
-            let events = events::of(self.jobs.clone(), self.job(&job_id).await?, viewing);
+            let subscription = Subscription::Joined { first_move_index, snapshot };
+            let events = events::stream(self.jobs.clone(), self.job(&job_id).await?, subscription);
             Ok(events.map_ok(|event| pb::WatchJobResponse { kind: Some(event.into()) }))
         };
         call.stream(join).await
@@ -209,18 +211,6 @@ impl Service {
             next_page_token,
         })
     }
-}
-
-/// Makes sense of a request: here if it is small, and otherwise on a compute thread.
-pub(super) async fn read<R: prost::Message + 'static, T: Send + 'static>(
-    pool: &Pool,
-    request: R,
-    read: fn(R) -> Result<T, Invalid>,
-) -> Result<T, Error> {
-    if request.encoded_len() <= INLINE_TEXT_BYTES {
-        return Ok(read(request)?);
-    }
-    Ok(pool.call(move || read(request)).await??)
 }
 
 fn job_id(text: &str) -> Result<uuid::Uuid, jobs::Error> {

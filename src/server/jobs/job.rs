@@ -7,28 +7,31 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
-use super::{Error, JobOutcome, JobResult, JobSpec, Priority};
+use super::error::Error;
+use super::result::JobResult;
 use crate::engine::{Progress, SolveHandle, StopCause};
 use crate::puzzle::Shape;
 use crate::runtime::Reservation;
+use crate::server::job_spec::{JobOutcome, JobSpec, Priority};
 
 pub(crate) struct Job {
     /// Ids sort by the time of submission, which they contain.
     pub id: Uuid,
-    pub order: JobSpec,
-    state: watch::Sender<State>,
-    stop: OnceLock<Stop>,
+    pub spec: JobSpec,
+    phase: watch::Sender<JobPhase>,
+    stop: OnceLock<StopRequest>,
     stopping: CancellationToken,
-    /// Locked while the last lease stops the job, so that whoever takes the next one sees it.
-    leases: Mutex<usize>,
-    /// The order's share of the memory budget, if it is large.
+    /// The number of [`JobGuard`]s. It stays locked while the last guard stops the job, so that
+    /// whoever takes the next guard sees that the job is stopping.
+    guards: Mutex<usize>,
+    /// The memory of the spec's boards, if they are large enough to count.
     pub(super) memory: Option<Reservation>,
 }
 
 /// A job goes from `Admitting` to `Running` to `Ended`, unless it is dropped on the way.
-/// Only its own task moves it.
+/// Only its own task changes its phase.
 #[derive(Clone)]
-pub(super) enum State {
+pub(super) enum JobPhase {
     /// Not yet on disk, if it is detached.
     Admitting,
     Running(SolveHandle),
@@ -39,20 +42,20 @@ pub(super) enum State {
 
 /// Why a job is asked to stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Stop {
+pub(super) enum StopRequest {
     Cancellation,
     Disconnection,
     Deadline,
 }
 
 /// A job, without its boards and moves.
-pub(crate) struct Summary {
+pub(crate) struct JobSummary {
     pub id: Uuid,
     pub shape: Shape,
     pub priority: Priority,
     pub detached: bool,
     pub request_id: Option<String>,
-    pub standing: JobStatus,
+    pub status: JobStatus,
 }
 
 pub(crate) enum JobStatus {
@@ -60,68 +63,70 @@ pub(crate) enum JobStatus {
     Ended(JobOutcome),
 }
 
-/// A submitter's hold on a job. An attached job is cancelled when its last lease is dropped.
+/// Each submitter holds one. An attached job is cancelled when its last guard is dropped.
 pub(crate) struct JobGuard(Arc<Job>);
 
 impl Job {
-    pub(super) fn new(id: Uuid, order: JobSpec, memory: Option<Reservation>) -> Arc<Self> {
+    pub(super) fn new(id: Uuid, spec: JobSpec, memory: Option<Reservation>) -> Arc<Self> {
         Arc::new(Self {
             id,
-            order,
-            state: watch::Sender::new(State::Admitting),
+            spec,
+            phase: watch::Sender::new(JobPhase::Admitting),
             stop: OnceLock::new(),
             stopping: CancellationToken::new(),
-            leases: Mutex::new(0),
+            guards: Mutex::new(0),
             memory,
         })
     }
 
-    pub fn standing(&self) -> JobStatus {
-        match &*self.state.borrow() {
-            State::Admitting | State::Dropped(_) => JobStatus::Unfinished(Progress::default()),
-            State::Running(task) => JobStatus::Unfinished(task.progress()),
-            State::Ended(conclusion) => JobStatus::Ended(conclusion.ending.clone()),
+    pub fn status(&self) -> JobStatus {
+        match &*self.phase.borrow() {
+            JobPhase::Admitting | JobPhase::Dropped(_) => {
+                JobStatus::Unfinished(Progress::default())
+            }
+            JobPhase::Running(handle) => JobStatus::Unfinished(handle.progress()),
+            JobPhase::Ended(result) => JobStatus::Ended(result.outcome.clone()),
         }
     }
 
-    pub fn summary(&self) -> Summary {
-        Summary::new(self.id, &self.order, self.standing())
+    pub fn summary(&self) -> JobSummary {
+        JobSummary::new(self.id, &self.spec, self.status())
     }
 
     /// Waits for the job's end.
-    pub async fn conclusion(&self) -> Result<JobResult, Error> {
-        let ended = |state: &State| match state {
-            State::Admitting | State::Running(_) => None,
-            State::Ended(conclusion) => Some(Ok(conclusion.clone())),
-            State::Dropped(error) => Some(Err(error.clone())),
+    pub async fn result(&self) -> Result<JobResult, Error> {
+        let ended = |phase: &JobPhase| match phase {
+            JobPhase::Admitting | JobPhase::Running(_) => None,
+            JobPhase::Ended(result) => Some(Ok(result.clone())),
+            JobPhase::Dropped(error) => Some(Err(error.clone())),
         };
-        self.first(ended).await
+        self.wait_for(ended).await
     }
 
     /// Stops the job, which keeps its best solution, and waits for its end.
     pub async fn cancel(&self) -> Result<(), Error> {
-        self.stop(Stop::Cancellation);
-        self.conclusion().await.map(drop)
+        self.stop(StopRequest::Cancellation);
+        self.result().await.map(drop)
     }
 
-    /// Waits until the job may be acknowledged, and gives its task unless it has ended.
+    /// Waits until the job may be acknowledged, and returns its handle unless it has ended.
     pub(super) async fn admitted(&self) -> Result<Option<SolveHandle>, Error> {
-        let admitted = |state: &State| match state {
-            State::Admitting => None,
-            State::Running(task) => Some(Ok(Some(task.clone()))),
-            State::Ended(_) => Some(Ok(None)),
-            State::Dropped(error) => Some(Err(error.clone())),
+        let admitted = |phase: &JobPhase| match phase {
+            JobPhase::Admitting => None,
+            JobPhase::Running(handle) => Some(Ok(Some(handle.clone()))),
+            JobPhase::Ended(_) => Some(Ok(None)),
+            JobPhase::Dropped(error) => Some(Err(error.clone())),
         };
-        self.first(admitted).await
+        self.wait_for(admitted).await
     }
 
-    pub(super) fn enter(&self, state: State) {
-        self.state.send_replace(state);
+    pub(super) fn set_phase(&self, phase: JobPhase) {
+        self.phase.send_replace(phase);
     }
 
     /// The first reason given is the one that counts.
-    pub(super) fn stop(&self, why: Stop) {
-        if self.stop.set(why).is_ok() {
+    pub(super) fn stop(&self, request: StopRequest) {
+        if self.stop.set(request).is_ok() {
             self.stopping.cancel();
         }
     }
@@ -130,50 +135,50 @@ impl Job {
     pub(super) async fn stopped(&self) -> StopCause {
         self.stopping.cancelled().await;
         match self.stop.get() {
-            Some(Stop::Deadline) => StopCause::Time,
+            Some(StopRequest::Deadline) => StopCause::Time,
             _ => StopCause::Cancellation,
         }
     }
 
     /// Whether the job's work was cut short by its client going away.
     pub(super) fn was_abandoned(&self) -> bool {
-        let cut_short = match self.standing() {
+        let cut_short = match self.status() {
             JobStatus::Unfinished(_) => true,
-            JobStatus::Ended(JobOutcome::Finished(report)) => {
-                report.stopped_by == StopCause::Cancellation
+            JobStatus::Ended(JobOutcome::Finished(answer)) => {
+                answer.stopped_by == StopCause::Cancellation
             }
             JobStatus::Ended(JobOutcome::Failed(_)) => false,
         };
-        cut_short && self.stop.get() == Some(&Stop::Disconnection)
+        cut_short && self.stop.get() == Some(&StopRequest::Disconnection)
     }
 
-    async fn first<T>(&self, wanted: impl Fn(&State) -> Option<T>) -> T {
-        let mut states = self.state.subscribe();
+    async fn wait_for<T>(&self, wanted: impl Fn(&JobPhase) -> Option<T>) -> T {
+        let mut phases = self.phase.subscribe();
         loop {
-            if let Some(value) = wanted(&states.borrow_and_update()) {
+            if let Some(value) = wanted(&phases.borrow_and_update()) {
                 return value;
             }
-            states.changed().await.expect("the job holds the sender");
+            phases.changed().await.expect("the job holds the sender");
         }
     }
 }
 
-impl Summary {
-    pub(super) fn new(id: Uuid, order: &JobSpec, standing: JobStatus) -> Self {
+impl JobSummary {
+    pub(super) fn new(id: Uuid, spec: &JobSpec, status: JobStatus) -> Self {
         Self {
             id,
-            shape: order.puzzle.shape().clone(),
-            priority: order.priority,
-            detached: order.detached,
-            request_id: order.request_id.clone(),
-            standing,
+            shape: spec.puzzle.shape().clone(),
+            priority: spec.priority,
+            detached: spec.detached,
+            request_id: spec.request_id.clone(),
+            status,
         }
     }
 }
 
 impl JobGuard {
     pub(super) fn new(job: Arc<Job>) -> Self {
-        *job.leases.lock() += 1;
+        *job.guards.lock() += 1;
         Self(job)
     }
 
@@ -184,10 +189,10 @@ impl JobGuard {
 
 impl Drop for JobGuard {
     fn drop(&mut self) {
-        let mut leases = self.0.leases.lock();
-        *leases -= 1;
-        if *leases == 0 && !self.0.order.detached {
-            self.0.stop(Stop::Disconnection);
+        let mut guards = self.0.guards.lock();
+        *guards -= 1;
+        if *guards == 0 && !self.0.spec.detached {
+            self.0.stop(StopRequest::Disconnection);
         }
     }
 }

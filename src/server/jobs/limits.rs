@@ -15,17 +15,17 @@ pub const REMEMBERED_ANSWERS: usize = 4096;
 /// that a search that fills the budget does not lock small jobs out.
 pub const UNBUDGETED_BYTES: usize = 4096;
 
-/// Work goes first until it has had this much thread time.
+/// New work is scheduled ahead of older work until it has had this much thread time.
 pub const HEAD_START: Duration = Duration::from_millis(20);
 
-/// How long work that had nothing for a thread is left alone.
-pub const IDLE_REST: Duration = Duration::from_millis(1);
+/// Work that had nothing for a thread to do is not scheduled again for this long.
+pub const IDLE_BACKOFF: Duration = Duration::from_millis(1);
 
 /// Huarong Dao work this short costs less than handing it to a compute thread.
 pub const INLINE_WORK: Duration = Duration::from_micros(100);
 
 /// How long `accepted` is held back, so that all the events of a quick job leave in one write.
-pub const LINGER: Duration = Duration::from_millis(3);
+pub const ACCEPTED_DELAY: Duration = Duration::from_millis(3);
 
 pub const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 

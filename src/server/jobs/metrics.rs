@@ -6,7 +6,7 @@ use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::registry::Registry;
 
-use super::JobOutcome;
+use crate::server::job_spec::JobOutcome;
 
 #[derive(Default)]
 pub(crate) struct JobMetrics {
@@ -17,17 +17,17 @@ pub(crate) struct JobMetrics {
 }
 
 impl JobMetrics {
-    pub(super) fn count(&self, ending: &JobOutcome) {
-        let outcome = match ending {
+    pub(super) fn count(&self, outcome: &JobOutcome) {
+        let outcome = match outcome {
             JobOutcome::Failed(_) => "failed".to_owned(),
-            JobOutcome::Finished(report) if report.remembered => {
+            JobOutcome::Finished(answer) if answer.remembered => {
                 self.remembered.inc();
-                report.outcome.to_string()
+                answer.outcome.to_string()
             }
-            JobOutcome::Finished(report) => {
-                self.nodes.inc_by(report.nodes);
-                self.seconds.inc_by(report.time.as_secs_f64());
-                report.outcome.to_string()
+            JobOutcome::Finished(answer) => {
+                self.nodes.inc_by(answer.nodes);
+                self.seconds.inc_by(answer.time.as_secs_f64());
+                answer.outcome.to_string()
             }
         };
         self.ended.get_or_create(&[("outcome", outcome)]).inc();

@@ -1,6 +1,5 @@
-//! The compute threads, which do all long work, a turn at a time.
+//! The compute threads, which do all long work, one time slice at a time.
 
-use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker};
@@ -10,55 +9,37 @@ use std::time::Instant;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use tokio::sync::{Notify, oneshot};
 
-use super::Priority;
-use super::scheduler::{FairScheduler, Parallelism, Ticket};
-use crate::runtime::SLICE;
-use crate::runtime::{SliceStatus, StopFlag, TimeSlice};
-use crate::server::jobs::limits::INLINE_WORK;
+use super::error::Fault;
+use super::limits::INLINE_WORK;
+use super::scheduler::{FairScheduler, Parallelism, WorkId};
+use crate::runtime::{SLICE, SliceStatus, StopFlag, TimeSlice};
+use crate::server::job_spec::Priority;
 
 /// A fixed number of threads, started as they are needed.
 ///
-/// Work is awaited, and dropping its future withdraws it: no thread begins another turn on it.
-pub(crate) struct Pool(Arc<Shared>);
+/// Work is awaited, and dropping its future cancels it: no thread begins another slice of it.
+pub(crate) struct Pool(Arc<PoolInner>);
 
-/// A panic, which ended one piece of work and nothing else.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("internal fault: {0}")]
-pub(crate) struct Fault(pub String);
+/// Works for one time slice.
+type Work = Arc<dyn Fn() -> SliceStatus + Send + Sync>;
 
-/// How one turn on a piece of work ended.
-pub(super) enum Step<T> {
-    Worked,
-    Idle,
-    Done(T),
-}
-
-impl<T> Step<T> {
-    pub fn of(turn: SliceStatus, result: impl FnOnce() -> T) -> Self {
-        match turn {
-            SliceStatus::Worked => Self::Worked,
-            SliceStatus::Idle => Self::Idle,
-            SliceStatus::Finished => Self::Done(result()),
-        }
-    }
-}
-
-struct Shared {
+struct PoolInner {
     size: usize,
-    state: Mutex<State>,
+    state: Mutex<PoolState>,
     wake: Condvar,
 }
 
-struct State {
-    rota: FairScheduler<Arc<dyn Fn() -> SliceStatus + Send + Sync>>,
+struct PoolState {
+    scheduler: FairScheduler<Work>,
     started: usize,
     closed: bool,
 }
 
 impl Pool {
     pub fn new(size: usize) -> Self {
-        let state = Mutex::new(State { rota: FairScheduler::new(), started: 0, closed: false });
-        Self(Arc::new(Shared { size, state, wake: Condvar::new() }))
+        let state =
+            Mutex::new(PoolState { scheduler: FairScheduler::new(), started: 0, closed: false });
+        Self(Arc::new(PoolInner { size, state, wake: Condvar::new() }))
     }
 
     pub fn size(&self) -> usize {
@@ -70,9 +51,8 @@ impl Pool {
         &self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Fault> {
-        let work = Mutex::new(Some(work));
-        let step = move || work.lock().take().map_or(Step::Idle, |work| Step::Done(work()));
-        self.schedule(Priority::Normal, Parallelism::One, step).await
+        let mut work = Some(work);
+        self.poll_until_ready(move || Poll::Ready(work.take().expect("it is polled once")())).await
     }
 
     /// Calls `advance` until it is ready: for an instant on the caller's thread, which is often
@@ -85,12 +65,7 @@ impl Pool {
         if let Poll::Ready(value) = advance(&TimeSlice::new(INLINE_WORK, &never)) {
             return Ok(value);
         }
-        let advance = Mutex::new(advance);
-        let step = move || match advance.lock()(&TimeSlice::new(SLICE, &never)) {
-            Poll::Ready(value) => Step::Done(value),
-            Poll::Pending => Step::Worked,
-        };
-        self.schedule(Priority::Normal, Parallelism::One, step).await
+        self.poll_until_ready(move || advance(&TimeSlice::new(SLICE, &never))).await
     }
 
     /// Awaits a future that computes between its awaits, by polling it on the compute threads.
@@ -99,15 +74,15 @@ impl Pool {
         &self,
         future: impl Future<Output = T> + Send + 'static,
     ) -> Result<T, Fault> {
-        let (mut future, alarm) = (Box::pin(future), Arc::new(Alarm(Notify::new())));
+        let (mut future, woken) = (Box::pin(future), Arc::new(NotifyWaker(Notify::new())));
         loop {
-            let waker = Waker::from(alarm.clone());
+            let waker = Waker::from(woken.clone());
             let poll = move || (future.as_mut().poll(&mut Context::from_waker(&waker)), future);
             future = match self.call(poll).await? {
                 (Poll::Ready(value), _) => return Ok(value),
                 (Poll::Pending, future) => future,
             };
-            alarm.0.notified().await;
+            woken.0.notified().await;
         }
     }
 
@@ -117,24 +92,38 @@ impl Pool {
         &self,
         work: impl Fn(std::time::Duration) -> SliceStatus + Send + Sync + 'static,
     ) -> Result<(), Fault> {
-        self.schedule(Priority::Normal, Parallelism::Any, move || Step::of(work(SLICE), || ()))
-            .await
+        self.schedule(Priority::Normal, Parallelism::Any, move || work(SLICE)).await
     }
 
-    /// Calls `step` in turns, until the first that is done.
-    pub(super) async fn schedule<T: Send + 'static>(
+    /// Calls `poll` on one compute thread at a time, until it is ready.
+    async fn poll_until_ready<T: Send + 'static>(
+        &self,
+        poll: impl FnMut() -> Poll<T> + Send + 'static,
+    ) -> Result<T, Fault> {
+        let (poll, result) = (Mutex::new(poll), Arc::new(Mutex::new(None)));
+        let output = result.clone();
+        let work = move || {
+            let Poll::Ready(value) = poll.lock()() else { return SliceStatus::Worked };
+            *output.lock() = Some(value);
+            SliceStatus::Finished
+        };
+        self.schedule(Priority::Normal, Parallelism::One, work).await?;
+        Ok(result.lock().take().expect("finished work has left its result"))
+    }
+
+    /// Calls `work` once for each time slice that the scheduler gives it, until it is finished.
+    pub(super) async fn schedule(
         &self,
         priority: Priority,
-        width: Parallelism,
-        step: impl Fn() -> Step<T> + Send + Sync + 'static,
-    ) -> Result<T, Fault> {
+        parallelism: Parallelism,
+        work: impl Fn() -> SliceStatus + Send + Sync + 'static,
+    ) -> Result<(), Fault> {
         let (sender, receiver) = oneshot::channel();
         let sender = Mutex::new(Some(sender));
         let work = Arc::new(move || {
-            let result = match catch_unwind(AssertUnwindSafe(&step)) {
-                Ok(Step::Worked) => return SliceStatus::Worked,
-                Ok(Step::Idle) => return SliceStatus::Idle,
-                Ok(Step::Done(value)) => Ok(value),
+            let result = match catch_unwind(AssertUnwindSafe(&work)) {
+                Ok(SliceStatus::Finished) => Ok(()),
+                Ok(status) => return status,
                 Err(panic) => Err(Fault::from(panic)),
             };
             if let Some(sender) = sender.lock().take() {
@@ -142,23 +131,17 @@ impl Pool {
             }
             SliceStatus::Finished
         });
-        let _booking = self.book(work, priority, width)?;
-        receiver.await.expect("booked work ends by sending")
-    }
-
-    fn book(
-        &self,
-        work: Arc<dyn Fn() -> SliceStatus + Send + Sync>,
-        priority: Priority,
-        width: Parallelism,
-    ) -> Result<Booking<'_>, Fault> {
-        let mut state = self.0.state.lock();
-        let ticket = state.rota.add(work, priority, width);
-        self.0.summon(&mut state);
-        let has_threads = state.started > 0;
-        drop(state);
-        let booking = Booking { pool: &self.0, ticket };
-        has_threads.then_some(booking).ok_or_else(|| Fault("cannot start a thread".into()))
+        let (id, has_threads) = {
+            let mut state = self.0.state.lock();
+            let id = state.scheduler.add(work, priority, parallelism);
+            self.0.wake_thread(&mut state);
+            (id, state.started > 0)
+        };
+        let _cancel = CancelOnDrop { pool: &self.0, id };
+        if !has_threads {
+            return Err(Fault("cannot start a thread".into()));
+        }
+        receiver.await.expect("scheduled work ends by sending")
     }
 }
 
@@ -169,67 +152,61 @@ impl Drop for Pool {
     }
 }
 
-/// Withdraws work when nobody awaits it any more.
-struct Booking<'a> {
-    pool: &'a Shared,
-    ticket: Ticket,
+/// Removes work from the scheduler when nobody awaits it any more.
+struct CancelOnDrop<'a> {
+    pool: &'a PoolInner,
+    id: WorkId,
 }
 
-impl Drop for Booking<'_> {
+impl Drop for CancelOnDrop<'_> {
     fn drop(&mut self) {
         // Named, so that it is freed after the lock is released.
-        let _work = self.pool.state.lock().rota.remove(self.ticket);
+        let _work = self.pool.state.lock().scheduler.remove(self.id);
     }
 }
 
-struct Alarm(Notify);
+struct NotifyWaker(Notify);
 
-impl Wake for Alarm {
+impl Wake for NotifyWaker {
     fn wake(self: Arc<Self>) {
         self.0.notify_one();
     }
 }
 
-impl Shared {
-    /// Brings one more thread to the rota, if one is asleep or not yet started.
-    fn summon(self: &Arc<Self>, state: &mut State) {
+impl PoolInner {
+    /// Wakes a sleeping thread, or starts one if the pool is not full.
+    fn wake_thread(self: &Arc<Self>, state: &mut PoolState) {
         if self.wake.notify_one() || state.started == self.size {
             return;
         }
         let pool = self.clone();
-        match thread::Builder::new().name("compute".into()).spawn(move || pool.serve()) {
+        match thread::Builder::new().name("compute".into()).spawn(move || pool.run_thread()) {
             Ok(_) => state.started += 1,
             Err(error) => tracing::warn!(%error, "cannot start a compute thread"),
         }
     }
 
-    fn serve(self: &Arc<Self>) {
+    /// The loop of each compute thread.
+    fn run_thread(self: &Arc<Self>) {
         let mut state = self.state.lock();
         while !state.closed {
             let began = Instant::now();
-            let Some((ticket, work)) = state.rota.take(began) else {
-                match state.rota.next_due(began) {
+            let Some((id, work)) = state.scheduler.take(began) else {
+                match state.scheduler.next_due(began) {
                     Some(due) => _ = self.wake.wait_until(&mut state, due),
                     None => self.wake.wait(&mut state),
                 }
                 continue;
             };
-            if state.rota.has_ready(began) {
-                self.summon(&mut state);
+            if state.scheduler.has_ready(began) {
+                self.wake_thread(&mut state);
             }
-            let turn = MutexGuard::unlocked(&mut state, move || work());
+            let status = MutexGuard::unlocked(&mut state, move || work());
             let ended = Instant::now();
-            let finished = state.rota.report(ticket, turn, ended - began, ended);
+            let finished = state.scheduler.report(id, status, ended - began, ended);
             if finished.is_some() {
                 MutexGuard::unlocked(&mut state, || drop(finished));
             }
         }
-    }
-}
-
-impl From<Box<dyn Any + Send>> for Fault {
-    fn from(panic: Box<dyn Any + Send>) -> Self {
-        let formatted = panic.downcast_ref::<String>().map(String::as_str);
-        Self(formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic").to_owned())
     }
 }

@@ -6,25 +6,26 @@ use std::sync::Arc;
 use lru::LruCache;
 use parking_lot::Mutex;
 
-use super::{AnswerSummary, Error, JobOutcome};
+use super::error::Error;
+use super::limits::{REMEMBERED_ANSWERS, UNBUDGETED_BYTES};
 use crate::engine::{Answer, Outcome};
 use crate::puzzle::{Path, Puzzle, Solution};
 use crate::runtime::{MemoryBudget, Reclaim, Reservation};
-use crate::server::jobs::limits::{REMEMBERED_ANSWERS, UNBUDGETED_BYTES};
+use crate::server::job_spec::{AnswerSummary, JobOutcome};
 
 /// What a job ends with, moves and all. Clones share the moves.
 #[derive(Clone)]
 pub(crate) struct JobResult {
-    pub ending: JobOutcome,
+    pub outcome: JobOutcome,
     pub solution: Option<Solution>,
     pub(super) footprint: Footprint,
 }
 
-/// What a conclusion costs, and so how long it may stay.
+/// How a result counts against the memory budget, which decides how long it is kept.
 #[derive(Clone)]
 pub(super) enum Footprint {
     Small,
-    /// It stays until the memory is wanted.
+    /// It is kept until the memory is needed for something else.
     Reserved {
         _memory: Arc<Reservation>,
     },
@@ -33,11 +34,11 @@ pub(super) enum Footprint {
 }
 
 impl JobResult {
-    pub(super) fn of_answer(answer: Answer, puzzle: &Puzzle, memory: &MemoryBudget) -> Self {
+    pub(super) fn from_answer(answer: Answer, puzzle: &Puzzle, memory: &MemoryBudget) -> Self {
         let length = answer.length();
         let Answer { outcome, solution, lower_bound, reason, stopped_by, nodes, time } = answer;
         let remembered = false;
-        let report = AnswerSummary {
+        let answer = AnswerSummary {
             outcome,
             length,
             lower_bound,
@@ -47,46 +48,46 @@ impl JobResult {
             time,
             remembered,
         };
-        Self::new(JobOutcome::Finished(report), solution, puzzle, memory)
+        Self::new(JobOutcome::Finished(answer), solution, puzzle, memory)
     }
 
-    pub(super) fn of_failure(message: String) -> Self {
-        Self { ending: JobOutcome::Failed(message), solution: None, footprint: Footprint::Small }
+    pub(super) fn from_failure(message: String) -> Self {
+        Self { outcome: JobOutcome::Failed(message), solution: None, footprint: Footprint::Small }
     }
 
-    /// Moves from the store are replayed like any others.
-    pub(super) async fn of_record(
-        ending: JobOutcome,
+    /// Replays the stored moves, so that a damaged solution is never served.
+    pub(super) async fn from_stored(
+        outcome: JobOutcome,
         path: Vec<u8>,
         puzzle: &Puzzle,
         memory: &MemoryBudget,
     ) -> Self {
-        let JobOutcome::Finished(AnswerSummary { length: Some(length), .. }) = ending else {
-            return Self::new(ending, None, puzzle, memory);
+        let JobOutcome::Finished(AnswerSummary { length: Some(length), .. }) = outcome else {
+            return Self::new(outcome, None, puzzle, memory);
         };
         let solution = async {
             let path = Path::from_bytes_in_slices(puzzle.shape(), path).await?;
             Solution::replay_in_slices(puzzle, Arc::new(path)).await
         };
         match solution.await.filter(|solution| solution.length() == length) {
-            Some(solution) => Self::new(ending, Some(solution), puzzle, memory),
-            None => Self::of_failure("the stored solution is damaged".into()),
+            Some(solution) => Self::new(outcome, Some(solution), puzzle, memory),
+            None => Self::from_failure("the stored solution is damaged".into()),
         }
     }
 
     fn new(
-        ending: JobOutcome,
+        outcome: JobOutcome,
         solution: Option<Solution>,
         puzzle: &Puzzle,
         memory: &MemoryBudget,
     ) -> Self {
-        let mut conclusion = Self { ending, solution, footprint: Footprint::Small };
-        match reserve_if_large(memory, puzzle, conclusion.packed_moves().len()) {
+        let mut result = Self { outcome, solution, footprint: Footprint::Small };
+        match reserve_if_large(memory, puzzle, result.packed_moves().len()) {
             Ok(None) => {}
-            Ok(Some(held)) => conclusion.footprint = Footprint::Reserved { _memory: held.into() },
-            Err(_) => conclusion.footprint = Footprint::OverBudget,
+            Ok(Some(held)) => result.footprint = Footprint::Reserved { _memory: held.into() },
+            Err(_) => result.footprint = Footprint::OverBudget,
         }
-        conclusion
+        result
     }
 
     pub(super) fn packed_moves(&self) -> &[u8] {
@@ -116,19 +117,18 @@ impl ResultCache {
         Self(Mutex::new(LruCache::sparse(const { NonZeroUsize::new(REMEMBERED_ANSWERS).unwrap() })))
     }
 
-    pub fn recall(&self, puzzle: &Puzzle) -> Option<JobResult> {
+    pub fn get(&self, puzzle: &Puzzle) -> Option<JobResult> {
         self.0.lock().get(puzzle).cloned()
     }
 
-    /// Keeps `conclusion` if it is proven.
-    pub fn offer(&self, puzzle: &Puzzle, conclusion: &JobResult) {
-        if let JobOutcome::Finished(report) = &conclusion.ending
-            && matches!(report.outcome, Outcome::Optimal | Outcome::Unsolvable)
-            && !matches!(conclusion.footprint, Footprint::OverBudget)
+    pub fn insert_if_proven(&self, puzzle: &Puzzle, result: &JobResult) {
+        if let JobOutcome::Finished(answer) = &result.outcome
+            && matches!(answer.outcome, Outcome::Optimal | Outcome::Unsolvable)
+            && !matches!(result.footprint, Footprint::OverBudget)
         {
-            let mut remembered = conclusion.clone();
-            remembered.ending =
-                JobOutcome::Finished(AnswerSummary { remembered: true, ..report.clone() });
+            let mut remembered = result.clone();
+            remembered.outcome =
+                JobOutcome::Finished(AnswerSummary { remembered: true, ..answer.clone() });
             self.0.lock().put(puzzle.clone(), remembered);
         }
     }

@@ -4,22 +4,24 @@ use std::sync::Arc;
 
 use tokio::sync::OwnedSemaphorePermit;
 
-use super::{Deadline, Error, Fault, Jobs, Priority};
-use crate::engine::Solver;
-use crate::engine::{Answer, StopCause};
+use super::deadline::Deadline;
+use super::error::{Error, Fault};
+use super::queue::Jobs;
+use crate::engine::{Answer, Solver, StopCause};
 use crate::puzzle::Puzzle;
 use crate::runtime::Limits;
+use crate::server::job_spec::Priority;
 
-/// Solves puzzles for one call, which takes one place in the queue.
+/// Solves puzzles for one call, which counts as one job against the limit of the queue.
 pub(crate) struct UnlistedSolver {
     jobs: Arc<Jobs>,
     deadline: Option<Deadline>,
-    _place: OwnedSemaphorePermit,
+    _permit: OwnedSemaphorePermit,
 }
 
 impl UnlistedSolver {
     pub fn new(jobs: &Arc<Jobs>, deadline: Option<Deadline>) -> Result<Self, Error> {
-        Ok(Self { _place: jobs.take_place()?, jobs: jobs.clone(), deadline })
+        Ok(Self { _permit: jobs.take_permit()?, jobs: jobs.clone(), deadline })
     }
 }
 
@@ -27,7 +29,7 @@ impl Solver for UnlistedSolver {
     type Error = Fault;
 
     async fn solve(&self, puzzle: Puzzle, limits: Limits) -> Result<Answer, Fault> {
-        let task = self.jobs.engine.start(&puzzle, limits);
+        let handle = self.jobs.engine().start(&puzzle, limits);
         let stopped = async {
             match self.deadline {
                 Some(deadline) => deadline.near(|| 0).await,
@@ -35,6 +37,6 @@ impl Solver for UnlistedSolver {
             }
             StopCause::Time
         };
-        self.jobs.search(&task, Priority::Normal, stopped).await
+        self.jobs.runner.search(&handle, Priority::Normal, stopped).await
     }
 }

@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
 use crate::huarong::Grid;
-pub(crate) use crate::server::job_spec::{AnswerSummary, JobOutcome, JobSpec, Priority};
+use crate::server::job_spec::{JobOutcome, JobSpec};
 pub(crate) use file::Error;
 use file::StoreFile;
 use records::{GridRecord, JobOutcomeRecord, SpecRecord};

@@ -8,7 +8,7 @@ use super::limits::item_limits;
 use crate::engine;
 use crate::notation::Reading;
 use crate::server::grpc::error::Error;
-use crate::server::grpc::service::read;
+use crate::server::grpc::request::read;
 use crate::server::grpc::{convert, pb};
 use crate::server::jobs::{Deadline, Jobs, UnlistedSolver};
 
