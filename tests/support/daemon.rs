@@ -28,6 +28,7 @@ pub struct Daemon {
 /// How to start a daemon.
 pub struct Setup {
     binary: PathBuf,
+    ulimit: Option<String>,
     flags: Vec<String>,
     variables: Vec<(String, String)>,
     data: TempDir,
@@ -46,13 +47,19 @@ impl Setup {
     pub fn new(flags: &[&str]) -> Self {
         let tables = Path::new(env!("CARGO_TARGET_TMPDIR")).join("tables");
         let flags = flags.iter().map(ToString::to_string).collect();
-        Self { binary: BINARY.into(), flags, variables: Vec::new(), data: TempDir::new().unwrap() }
+        let data = TempDir::new().unwrap();
+        Self { binary: BINARY.into(), ulimit: None, flags, variables: Vec::new(), data }
             .env("SLIDED_CACHE_DIR", tables.to_str().unwrap())
             .env("SLIDED_THREADS", "2")
     }
 
     pub fn binary(self, binary: &Path) -> Self {
         Self { binary: binary.into(), ..self }
+    }
+
+    /// Starts the daemon under the shell's `ulimit` with these options, such as `-n 256`.
+    pub fn ulimit(self, options: &str) -> Self {
+        Self { ulimit: Some(options.into()), ..self }
     }
 
     pub fn env(mut self, name: &str, value: &str) -> Self {
@@ -76,7 +83,13 @@ impl Setup {
     }
 
     fn spawn(&self, address: &str) -> Result<Process, String> {
-        let mut child = command(&self.binary)
+        let mut daemon = command(&self.binary);
+        if let Some(options) = &self.ulimit {
+            daemon = command("sh");
+            daemon.args(["-c", &format!(r#"ulimit {options} && exec "$0" "$@""#)]);
+            daemon.arg(&self.binary);
+        }
+        let mut child = daemon
             .arg("serve")
             .args(&self.flags)
             .env("SLIDED_LISTEN", address)
@@ -117,6 +130,10 @@ impl Daemon {
     /// `127.0.0.1:PORT`
     pub fn address(&self) -> &str {
         self.url().split_once("://").unwrap().1
+    }
+
+    pub fn metrics_address(&self) -> &str {
+        &self.process.metrics_address
     }
 
     pub fn data_dir(&self) -> &Path {
@@ -169,6 +186,14 @@ impl Daemon {
         measure(self.process.child.id(), sysinfo::Process::memory)
     }
 
+    /// The most memory that has ever been resident. Only Linux keeps that figure.
+    pub fn peak_bytes(&self) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.child.id()));
+        let Ok(status) = status else { return self.resident_bytes() };
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        peak.trim_end_matches("kB").trim().parse::<u64>().unwrap() << 10
+    }
+
     fn wait(&mut self) -> ExitStatus {
         let began = Instant::now();
         loop {
@@ -192,7 +217,7 @@ impl Drop for Process {
     }
 }
 
-/// The binary, deaf to any settings of whoever runs the tests.
+/// The binary, without the `SLIDED_` variables of whoever runs the tests.
 pub fn command(binary: impl AsRef<Path>) -> Command {
     let mut command = Command::new(binary.as_ref());
     for (name, _) in std::env::vars_os() {
