@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 /// Runs while at least one thread is at work, however many there are.
-pub(super) struct Clock(Mutex<State>);
+pub(super) struct SolveClock(Mutex<ClockState>);
 
-struct State {
+struct ClockState {
     /// The time up to `since`.
     counted: Duration,
     since: Instant,
@@ -15,27 +15,27 @@ struct State {
 }
 
 /// Keeps the clock running until it is dropped.
-pub(super) struct Running<'c>(&'c Clock);
+pub(super) struct ClockGuard<'c>(&'c SolveClock);
 
-impl Clock {
+impl SolveClock {
     pub fn starting_at(counted: Duration) -> Self {
-        Self(Mutex::new(State { counted, since: Instant::now(), workers: 0 }))
+        Self(Mutex::new(ClockState { counted, since: Instant::now(), workers: 0 }))
     }
 
     pub fn elapsed(&self) -> Duration {
-        self.0.lock().catch_up()
+        self.0.lock().update()
     }
 
-    pub fn run(&self) -> Running<'_> {
+    pub fn run(&self) -> ClockGuard<'_> {
         let mut state = self.0.lock();
-        state.catch_up();
+        state.update();
         state.workers += 1;
-        Running(self)
+        ClockGuard(self)
     }
 }
 
-impl State {
-    fn catch_up(&mut self) -> Duration {
+impl ClockState {
+    fn update(&mut self) -> Duration {
         let now = Instant::now();
         if self.workers > 0 {
             self.counted = self.counted.saturating_add(now - self.since);
@@ -45,10 +45,10 @@ impl State {
     }
 }
 
-impl Drop for Running<'_> {
+impl Drop for ClockGuard<'_> {
     fn drop(&mut self) {
         let mut state = self.0.0.lock();
-        state.catch_up();
+        state.update();
         state.workers -= 1;
     }
 }

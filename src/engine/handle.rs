@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::answer::{Answer, Outcome, Progress, StopCause};
 use super::checkpoint::Checkpoint;
-use super::clock::Clock;
+use super::clock::SolveClock;
 use crate::puzzle::{Path, Puzzle, Solution};
 use crate::runtime::coroutine::Coroutine;
 use crate::runtime::{Limits, SLICE, SliceStatus, StopFlag, TimeSlice, run_on_threads};
@@ -45,7 +45,7 @@ pub(super) struct SolveState {
     pub bounds: Arc<Bounds>,
     /// Made by the first slice, so that starting a solve costs nothing.
     pub portfolio: OnceLock<Portfolio>,
-    pub clock: Clock,
+    pub clock: SolveClock,
     limits: Limits,
     resources: Arc<Resources>,
     /// A checkpoint's encoded frontier, for the portfolio to resume from.
@@ -80,7 +80,7 @@ impl SolveHandle {
             puzzle,
             bounds,
             portfolio: OnceLock::new(),
-            clock: Clock::starting_at(from.time),
+            clock: SolveClock::starting_at(from.time),
             limits,
             resources,
             frontier: from.frontier,

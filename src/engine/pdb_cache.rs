@@ -1,11 +1,11 @@
-//! The table cache, as its owner sees it.
+//! Lists, clears and fills the cache of table files.
 
 use std::io;
 
 use anyhow::{Context, ensure};
 
 use super::Engine;
-use crate::pdb::{Cache, CachedTable, Stocking};
+use crate::pdb::{Cache, CachedTable, Prebuild};
 use crate::puzzle::limits::MAX_TABLE_CELLS;
 use crate::puzzle::{Board, Content, Goal, Shape};
 use crate::runtime::{SLICE, SliceStatus, StopFlag, TimeSlice, run_on_threads};
@@ -20,8 +20,8 @@ impl Engine {
         self.cache.as_ref().map_or(Ok(Vec::new()), Cache::clear)
     }
 
-    /// Caches what hard boards of `shape` would use within the memory budget, and lists it.
-    /// `progress` hears the share that is done.
+    /// Caches the tables that hard boards of `shape` would use within the memory budget, and lists
+    /// them. `progress` is called with the share that is done.
     pub(crate) fn build_tables(
         &self,
         shape: &Shape,
@@ -34,25 +34,25 @@ impl Engine {
         let goal = goal.board_for(&tiles)?;
         ensure!(goal.shape() == shape, "the goal is {}, not {shape}", goal.shape());
         let blank_home = goal.find(Content::Blank).next().context("the goal has no blank")?;
-        let account = self.resources.pdbs.account(&shape.squeezed(), blank_home).with_context(|| {
+        let shape_pdbs = self.resources.pdbs.shape_pdbs(&shape.squeezed(), blank_home).with_context(|| {
             format!("{shape} boards are solved without tables, which serve two or more axes and up to {MAX_TABLE_CELLS} cells")
         })?;
-        account.stock(|stocking| {
-            run_on_threads(self.threads(), || advance(stocking), || progress(stocking.progress()));
+        shape_pdbs.prebuild(|prebuild| {
+            run_on_threads(self.threads(), || advance(prebuild), || progress(prebuild.progress()));
             ensure!(
-                stocking.succeeded() == Some(true),
+                prebuild.succeeded() == Some(true),
                 "the tables do not fit in the memory budget"
             );
-            ensure!(stocking.is_cached(), "the tables could not be written to the cache");
+            ensure!(prebuild.is_cached(), "the tables could not be written to the cache");
             Ok(())
         })
     }
 }
 
-fn advance(stocking: &Stocking) -> SliceStatus {
-    if stocking.succeeded().is_some() {
+fn advance(prebuild: &Prebuild) -> SliceStatus {
+    if prebuild.succeeded().is_some() {
         SliceStatus::Finished
-    } else if stocking.advance(&TimeSlice::new(SLICE, &StopFlag::default())) {
+    } else if prebuild.advance(&TimeSlice::new(SLICE, &StopFlag::default())) {
         SliceStatus::Worked
     } else {
         SliceStatus::Idle

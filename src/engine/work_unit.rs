@@ -11,7 +11,7 @@ use crate::engine::limits::{MAX_REPORT_BYTES, MAX_SPREAD_CELLS};
 use crate::puzzle::solvability::{self, Solvability};
 use crate::puzzle::{Board, Classic, Content, Goal, Path, Puzzle, Shape, Solution};
 use crate::runtime::{SliceStatus, TimeSlice};
-pub(crate) use crate::search::Lease;
+pub(crate) use crate::search::LeaseId as Lease;
 use crate::search::{Bounds, Frontier, Ida, IdaWithPdbs};
 
 /// Some subtrees of one iteration, with all that it takes to search them.
@@ -50,7 +50,7 @@ impl SolveHandle {
     /// makes the local threads split more off.
     pub(crate) fn lend(&self) -> Option<(Lease, WorkUnit)> {
         let ida = self.ida().filter(|_| !self.0.bounds.stop_flag().is_raised())?;
-        let (lease, frontier) = ida.lend()?;
+        let (lease, frontier) = ida.lease_remote()?;
         let Classic { shape, homes, blank } = Classic::of(&self.0.puzzle)?;
         Some((
             lease,
@@ -71,12 +71,12 @@ impl SolveHandle {
 
     /// Whether the threads here have nothing to do but wait for the `lent` units that are out.
     pub(crate) fn waits_only_for(&self, lent: usize) -> bool {
-        self.ida().is_some_and(|ida| ida.lots() <= lent) && !self.progress().building_tables
+        self.ida().is_some_and(|ida| ida.work_items() <= lent) && !self.progress().building_tables
     }
 
     /// Gives up on a lease: its subtrees are searched here, or lent again.
     pub(crate) fn recall(&self, lease: Lease) {
-        self.ida().inspect(|ida| ida.recall(lease));
+        self.ida().inspect(|ida| ida.revoke(lease));
     }
 
     /// Books a report, and says whether it counted. One for a void lease changes nothing, and nor
@@ -91,7 +91,7 @@ impl SolveHandle {
             };
             self.0.bounds.update_incumbent(solution.path().clone());
         }
-        let counted = ida.settle(lease, report.left, &self.0.bounds);
+        let counted = ida.complete_lease(lease, report.left, &self.0.bounds);
         self.0.bounds.add_nodes(if counted { report.nodes } else { 0 });
         counted
     }
@@ -112,10 +112,10 @@ pub(crate) struct WorkUnitTask {
 impl Engine {
     pub(crate) fn start_work_unit(&self, unit: WorkUnit) -> Result<WorkUnitTask, Refusal> {
         let classic =
-            unit.classic().filter(|classic| unit.frontier.fits(classic)).ok_or(Refusal)?;
+            unit.classic().filter(|classic| unit.frontier.is_valid_for(classic)).ok_or(Refusal)?;
         let bounds = Bounds::new(None);
         let prover = IdaWithPdbs::new(classic, &self.resources.pdbs, &bounds);
-        prover.ida.confine_to(unit.frontier);
+        prover.ida.restrict_to(unit.frontier);
         prover.expect_effort(unit.effort);
         Ok(WorkUnitTask { prover, bounds, floor: RwLock::new(()) })
     }

@@ -1,11 +1,13 @@
-//! Fills a pattern table by breadth-first search, a block at a time.
+//! Builds a pattern database by breadth-first search from the goal, one block of entries at a time.
+//! [`super::ranking`] defines blocks.
 //!
-//! All entries of a block have distances of one parity. So at each depth half the blocks pull new
-//! entries from the frontiers of the other half, and one array holds both frontiers.
+//! The entries of a block have their tiles on the same cells, so their distances have one parity.
+//! At each depth, the blocks of that parity gain entries from the frontiers of the others. One bit
+//! array therefore holds both the old frontier and the new one.
 
-use super::layout::{Index, Layout, Shift};
-use super::pages::Pages;
-use super::pattern::Pattern;
+use super::database::Pattern;
+use super::huge_pages::HugePages;
+use super::ranking::{Ranker, Ranking, TileMove};
 use crate::puzzle::geometry::bitboard::{CellSet, members};
 use crate::runtime::simd::{prefetch, run_fastest};
 use crate::runtime::{MemoryBudget, yield_now};
@@ -15,74 +17,78 @@ pub(super) const SCRATCH_FACTOR: u64 = 2;
 
 /// The table's bits, unless the memory for building it is lacking.
 pub(super) async fn build(
-    layout: &Layout,
+    ranking: &Ranking,
     pattern: Pattern,
     memory: &MemoryBudget,
-) -> Option<Pages> {
-    let pages = || Pages::zeroed(layout.words(), memory);
+) -> Option<HugePages> {
+    let pages = || HugePages::zeroed(ranking.words(), memory);
     let (mut bits, mut seen, mut frontier) = (pages()?, pages()?, pages()?);
     for pages in [&mut bits, &mut seen, &mut frontier] {
         pages.touch().await;
     }
-    let _reservation = memory.reserve((layout.blocks * size_of::<Block>()) as u64)?;
-    let mut wave = Wave {
-        layout,
-        index: layout.index(),
+    let _reservation = memory.reserve((ranking.blocks * size_of::<BlockState>()) as u64)?;
+    let mut search = BackwardBfs {
+        ranking,
+        ranker: ranking.ranker(),
         bits: bits.words_mut(),
         seen: seen.words_mut(),
         frontier: frontier.words_mut(),
-        blocks: describe_blocks(layout).await,
-        due: [vec![0; layout.blocks.div_ceil(64)], vec![0; layout.blocks.div_ceil(64)]],
-        found: vec![0; layout.block_words],
+        blocks: describe_blocks(ranking).await,
+        pending: [vec![0; ranking.blocks.div_ceil(64)], vec![0; ranking.blocks.div_ceil(64)]],
+        found: vec![0; ranking.block_words],
         sources: Vec::new(),
         depth: 0,
     };
-    wave.start(layout.index().block(pattern.homes, pattern.blank));
-    while wave.deepen().await {}
+    search.start(ranking.ranker().block(pattern.homes, pattern.blank));
+    while search.expand_layer().await {}
     for word in bits.words_mut().iter_mut().filter(|_| cfg!(target_endian = "big")) {
         *word = word.to_le();
     }
     Some(bits)
 }
 
-struct Wave<'a> {
-    layout: &'a Layout,
-    index: Index<'a>,
+struct BackwardBfs<'a> {
+    ranking: &'a Ranking,
+    ranker: Ranker<'a>,
     bits: &'a mut [u64],
     seen: &'a mut [u64],
     frontier: &'a mut [u64],
-    blocks: Vec<Block>,
-    /// By parity of the depth, a bit for each block that lies next to a frontier.
-    due: [Vec<u64>; 2],
-    /// The entries that the block in hand gains.
+    blocks: Vec<BlockState>,
+    /// For even and for odd depths, a bit for each block that is one move from a frontier.
+    pending: [Vec<u64>; 2],
+    /// The entries that the current block gains at this depth.
     found: Vec<u64>,
-    /// The blocks next to the block in hand.
-    sources: Vec<(usize, Shift)>,
+    /// The blocks that are one move from the current block, each with that move.
+    sources: Vec<(usize, TileMove)>,
     depth: u16,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Block {
+struct BlockState {
     occupied: CellSet,
     /// The cells of the blank's region that a tile can move into.
-    reach: CellSet,
+    targets: CellSet,
     unseen: u16,
     frontier_size: u16,
     frontier_depth: u16,
 }
 
-async fn describe_blocks(layout: &Layout) -> Vec<Block> {
-    let mut blocks = Vec::with_capacity(layout.blocks);
-    for (count, occupied) in layout.sets().enumerate() {
-        for blank in members(layout.grid.dilate(occupied) & !occupied) {
-            let index = layout.index().block(occupied, blank);
+async fn describe_blocks(ranking: &Ranking) -> Vec<BlockState> {
+    let mut blocks = Vec::with_capacity(ranking.blocks);
+    for (count, occupied) in ranking.sets().enumerate() {
+        for blank in members(ranking.grid.dilate(occupied) & !occupied) {
+            let index = ranking.ranker().block(occupied, blank);
             if index >= blocks.len() {
                 blocks.resize(
                     index + 1,
-                    Block { occupied, unseen: layout.orders as u16, ..Block::default() },
+                    BlockState {
+                        occupied,
+                        unseen: ranking.permutations as u16,
+                        ..BlockState::default()
+                    },
                 );
             }
-            blocks[index].reach |= 1 << blank;
+            blocks[index].targets |= 1 << blank;
         }
         if count % 1024 == 0 {
             yield_now().await;
@@ -91,7 +97,7 @@ async fn describe_blocks(layout: &Layout) -> Vec<Block> {
     blocks
 }
 
-impl Wave<'_> {
+impl BackwardBfs<'_> {
     fn start(&mut self, goal: usize) {
         self.list_sources(goal);
         self.found[0] = 1;
@@ -99,29 +105,29 @@ impl Wave<'_> {
     }
 
     /// Finds the entries of the next depth, and says whether there may be deeper ones.
-    async fn deepen(&mut self) -> bool {
-        const WORDS_BETWEEN_PAUSES: usize = 4096;
+    async fn expand_layer(&mut self) -> bool {
+        const WORDS_BETWEEN_YIELDS: usize = 4096;
         self.depth += 1;
         let parity = usize::from(self.depth % 2);
-        let (mut any_due, mut words) = (false, 0);
-        for group in 0..self.due[parity].len() {
-            let mut due = std::mem::take(&mut self.due[parity][group]);
-            while due != 0 {
-                let block = 64 * group + due.trailing_zeros() as usize;
-                due &= due - 1;
-                any_due = true;
+        let (mut any_pending, mut words) = (false, 0);
+        for group in 0..self.pending[parity].len() {
+            let mut pending = std::mem::take(&mut self.pending[parity][group]);
+            while pending != 0 {
+                let block = 64 * group + pending.trailing_zeros() as usize;
+                pending &= pending - 1;
+                any_pending = true;
                 run_fastest(
                     #[inline(always)]
                     || self.visit(block),
                 );
-                words += 4 + self.layout.block_words;
-                if words >= WORDS_BETWEEN_PAUSES {
+                words += 4 + self.ranking.block_words;
+                if words >= WORDS_BETWEEN_YIELDS {
                     words = 0;
                     yield_now().await;
                 }
             }
         }
-        any_due
+        any_pending
     }
 
     #[inline(always)]
@@ -130,27 +136,44 @@ impl Wave<'_> {
             return;
         }
         self.list_sources(block);
-        let words = self.layout.block_words;
-        let of = |block: usize| block * words..(block + 1) * words;
-        let seen = &self.seen[of(block)];
+        let words = self.ranking.block_words;
+        let words_of = |block: usize| block * words..(block + 1) * words;
+        let seen = &self.seen[words_of(block)];
         let found = &mut self.found[..words];
         let has_frontier =
-            |block: &Block| block.frontier_depth + 1 == self.depth && block.frontier_size > 0;
+            |block: &BlockState| block.frontier_depth + 1 == self.depth && block.frontier_size > 0;
         let sources = self.sources.iter().filter(|(source, _)| has_frontier(&self.blocks[*source]));
 
-        // Moves that keep the order come first: they are cheap, and leave less to look for.
+        // Moves that keep the permutation come first: they are a plain OR, and leave fewer entries
+        // to look for. For the others, loop over the frontier or over the missing entries,
+        // whichever are fewer.
         found.copy_from_slice(seen);
-        for &(source, _) in sources.clone().filter(|(_, shift)| shift.from_place == shift.to_place)
+        for &(source, _) in sources
+            .clone()
+            .filter(|(_, tile_move)| tile_move.from_position == tile_move.to_position)
         {
-            found.iter_mut().zip(&self.frontier[of(source)]).for_each(|(word, new)| *word |= new);
+            found
+                .iter_mut()
+                .zip(&self.frontier[words_of(source)])
+                .for_each(|(word, new)| *word |= new);
         }
-        for &(source, shift) in sources.filter(|(_, shift)| shift.from_place != shift.to_place) {
-            let frontier = &self.frontier[of(source)];
-            let missing = self.layout.orders - count_ones(found);
+        for &(source, tile_move) in
+            sources.filter(|(_, tile_move)| tile_move.from_position != tile_move.to_position)
+        {
+            let frontier = &self.frontier[words_of(source)];
+            let missing = self.ranking.permutations - count_ones(found);
             if usize::from(self.blocks[source].frontier_size) < missing {
-                push(frontier, self.index.reordering(shift.to_place, shift.from_place), found);
+                push(
+                    frontier,
+                    self.ranker.transitions(tile_move.to_position, tile_move.from_position),
+                    found,
+                );
             } else {
-                pull(frontier, self.index.reordering(shift.from_place, shift.to_place), found);
+                pull(
+                    frontier,
+                    self.ranker.transitions(tile_move.from_position, tile_move.to_position),
+                    found,
+                );
             }
         }
         found.iter_mut().zip(seen).for_each(|(word, seen)| *word &= !seen);
@@ -159,17 +182,17 @@ impl Wave<'_> {
 
     #[inline(always)]
     fn list_sources(&mut self, block: usize) {
-        let Block { occupied, reach, .. } = self.blocks[block];
+        let BlockState { occupied, targets, .. } = self.blocks[block];
         self.sources.clear();
-        for step in self.layout.grid.steps() {
+        for step in self.ranking.grid.steps() {
             for from in members(occupied) {
                 let to = usize::from(step[from]);
-                if reach >> to & 1 == 1 {
-                    let shift = Shift::new(occupied, from, to);
-                    let source = self.index.block(shift.occupied, from);
+                if targets >> to & 1 == 1 {
+                    let tile_move = TileMove::new(occupied, from, to);
+                    let source = self.ranker.block(tile_move.occupied, from);
                     prefetch(&self.blocks[source]);
-                    prefetch(&self.frontier[source * self.layout.block_words]);
-                    self.sources.push((source, shift));
+                    prefetch(&self.frontier[source * self.ranking.block_words]);
+                    self.sources.push((source, tile_move));
                 }
             }
         }
@@ -187,6 +210,7 @@ impl Wave<'_> {
             words.iter_mut().zip(&self.found).for_each(|(word, new)| *word |= new)
         };
         add_to(&mut self.seen[words.clone()]);
+        // An entry is bit 1 of its distance.
         if self.depth & 2 != 0 {
             add_to(&mut self.bits[words.clone()]);
         }
@@ -194,8 +218,10 @@ impl Wave<'_> {
         let state = &mut self.blocks[block];
         (state.frontier_size, state.frontier_depth) = (size, self.depth);
         state.unseen -= size;
-        let due_next = &mut self.due[usize::from(1 - self.depth % 2)];
-        self.sources.iter().for_each(|&(source, _)| due_next[source / 64] |= 1 << (source % 64));
+        let pending_next = &mut self.pending[usize::from(1 - self.depth % 2)];
+        self.sources
+            .iter()
+            .for_each(|&(source, _)| pending_next[source / 64] |= 1 << (source % 64));
     }
 }
 
@@ -204,8 +230,8 @@ impl Wave<'_> {
 fn push(frontier: &[u64], leads_to: &[u16], found: &mut [u64]) {
     for (mut word, leads_to) in frontier.iter().copied().zip(leads_to.chunks(64)) {
         while word != 0 {
-            let order = usize::from(leads_to[word.trailing_zeros() as usize]);
-            found[order / 64] |= 1 << (order % 64);
+            let permutation = usize::from(leads_to[word.trailing_zeros() as usize]);
+            found[permutation / 64] |= 1 << (permutation % 64);
             word &= word - 1;
         }
     }
@@ -218,8 +244,8 @@ fn pull(frontier: &[u64], leads_to: &[u16], found: &mut [u64]) {
         let mut missing = !*word & u64::MAX >> (64 - leads_to.len());
         while missing != 0 {
             let bit = missing.trailing_zeros();
-            let order = usize::from(leads_to[bit as usize]);
-            *word |= (frontier[order / 64] >> (order % 64) & 1) << bit;
+            let permutation = usize::from(leads_to[bit as usize]);
+            *word |= (frontier[permutation / 64] >> (permutation % 64) & 1) << bit;
             missing &= missing - 1;
         }
     }

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::pages::Pages;
+use super::huge_pages::HugePages;
 use crate::runtime::{MemoryBudget, yield_now};
 
 /// Changes with the meaning of any table's bytes.
@@ -58,7 +58,7 @@ impl Cache {
     pub fn clear(&self) -> io::Result<Vec<CachedTable>> {
         let tables = self.list()?;
         tables.iter().try_for_each(|table| fs::remove_file(&table.path))?;
-        self.sweep();
+        self.remove_abandoned_files();
         Ok(tables)
     }
 
@@ -66,13 +66,13 @@ impl Cache {
         describe(&self.path(name))
     }
 
-    /// The table, if its file is there and sound, and it has at most `max_words`.
+    /// The table, if its file exists, is undamaged and has at most `max_words` words.
     pub(super) async fn load(
         &self,
         name: &str,
         max_words: usize,
         memory: &MemoryBudget,
-    ) -> Option<Pages> {
+    ) -> Option<HugePages> {
         let path = self.find(name)?.path;
         let damage = match read(&path, name, max_words, memory).await {
             Ok(pages) => return pages,
@@ -82,8 +82,8 @@ impl Cache {
         None
     }
 
-    /// Saves the table, or warns, once, that tables will have to be built again.
-    pub(super) async fn save(&self, name: &str, pages: &Pages) {
+    /// Saves the table. The first failure is logged as a warning.
+    pub(super) async fn save(&self, name: &str, pages: &HugePages) {
         if let Err(error) = self.write(name, pages).await
             && !self.has_warned.swap(true, Relaxed)
         {
@@ -91,9 +91,9 @@ impl Cache {
         }
     }
 
-    async fn write(&self, name: &str, pages: &Pages) -> io::Result<()> {
+    async fn write(&self, name: &str, pages: &HugePages) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
-        self.sweep();
+        self.remove_abandoned_files();
         let suffix = format!(".{EXTENSION}-{PARTIAL}");
         let mut builder = tempfile::Builder::new();
         // Unlike other temporary files, it is as readable as the user's umask allows.
@@ -112,7 +112,7 @@ impl Cache {
     }
 
     /// Removes what killed processes left half written.
-    fn sweep(&self) {
+    fn remove_abandoned_files(&self) {
         const ABANDONED_AFTER: Duration = Duration::from_secs(600);
         let age = |path: &Path| path.metadata().ok()?.modified().ok()?.elapsed().ok();
         for path in self.files(&format!("{EXTENSION}-{PARTIAL}")).unwrap_or_default() {
@@ -143,12 +143,12 @@ async fn read(
     name: &str,
     max_words: usize,
     memory: &MemoryBudget,
-) -> io::Result<Option<Pages>> {
+) -> io::Result<Option<HugePages>> {
     let mut file = File::open(path)?;
     let words = file.metadata()?.len().checked_sub(CHECKSUM_BYTES as u64);
     let words = words.filter(|&bytes| bytes > 0 && bytes % 8 == 0 && bytes / 8 <= max_words as u64);
     let words = words.ok_or_else(|| io::Error::other("its size is wrong"))? / 8;
-    let Some(mut pages) = Pages::zeroed(words as usize, memory) else { return Ok(None) };
+    let Some(mut pages) = HugePages::zeroed(words as usize, memory) else { return Ok(None) };
     let mut checksum = checksum_for(name);
     for chunk in pages.bytes_mut().chunks_mut(CHUNK_BYTES) {
         file.read_exact(chunk)?;

@@ -1,6 +1,6 @@
 //! Limits on pattern databases.
 
-/// Tiles in a pattern: the number of their order fits 16 bits.
+/// Tiles in a pattern. The rank of a permutation must fit 16 bits, and 8! = 40,320.
 pub const MAX_PATTERN_TILES: usize = 8;
 
 /// The size of one table. Larger ones take minutes to build, and several small ones do as well.

@@ -1,29 +1,35 @@
-//! Pattern databases and pruning automata: laid out, built, chosen and cached.
+//! Pattern databases (PDBs) and move pruning: the tables that IDA* looks things up in.
 //!
-//! Tables depend on geometry alone, never on one puzzle.
+//! Tables depend on the shape and on the blank's home, never on one puzzle. A *home* is the cell
+//! that a tile has in the goal, and tiles are named by their homes. To read in order:
+//!
+//! - [`database`]: one PDB, and why a sum of PDBs is admissible.
+//! - [`collection`]: the heuristic, which is the maximum over several such sums.
+//! - [`collection_spec`]: which collections there are for a shape, from cheap to strong.
+//! - [`upgrade_policy`]: when a stronger collection is worth its cost.
+//! - [`loader`]: how its tables are loaded from the [`cache`] or built.
 
-mod automaton;
 mod build;
 mod cache;
-mod guide;
-mod layout;
-mod library;
-pub(crate) mod limits;
-mod pages;
+mod collection;
+mod collection_spec;
+mod database;
+mod huge_pages;
+mod limits;
+mod loader;
+mod move_pruning;
 mod partition;
-mod pattern;
-mod plan;
+mod ranking;
 #[cfg(test)]
 pub(crate) mod tests;
 #[cfg(feature = "tuning")]
 pub mod tuning;
-mod workshop;
+mod upgrade_policy;
 
-pub(crate) use crate::puzzle::geometry::bitboard::PerCell;
-pub(crate) use automaton::{PRUNED, State};
 pub(crate) use cache::{Cache, CachedTable};
-pub(crate) use guide::{Guide, Lookups, Open};
-pub(crate) use layout::Regions;
-pub(crate) use library::{Account, PdbRegistry, Stocking};
-pub(crate) use pattern::Placement;
-pub(crate) use plan::MAX_PARTS;
+pub(crate) use collection::{PdbCollection, SlotMask, SlotReader};
+pub(crate) use collection_spec::MAX_SLOTS;
+pub(crate) use database::AbstractState;
+pub(crate) use move_pruning::{AutomatonState, PRUNED};
+pub(crate) use ranking::{BlankRegions, binomial};
+pub(crate) use upgrade_policy::{PdbRegistry, Prebuild, ShapePdbs};

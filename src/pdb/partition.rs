@@ -1,8 +1,8 @@
-//! Derives partitions of the tiles into patterns, for any grid.
+//! Derives partitions of the tiles into patterns, for any shape.
 //!
-//! A pattern accounts only for what its own tiles do to each other, and tiles get in each other's
-//! way most when their homes are close or in line. So partitions keep such tiles together, and
-//! each further one favours the pairs that those before it have split.
+//! A pattern accounts only for the conflicts among its own tiles, and tiles conflict most when
+//! their homes are close or on one line. So a partition keeps such tiles together, and each further
+//! partition favours the pairs that the earlier ones have separated.
 
 use std::cmp::Reverse;
 
@@ -15,18 +15,18 @@ use crate::puzzle::limits::MAX_TABLE_CELLS;
 /// The homes of each pattern's tiles. Every tile is in exactly one.
 pub(super) type Partition = Vec<CellSet>;
 
-/// Partitions into patterns of up to `size` tiles: enough that, with their images under
-/// `mirrors`, there are `views` different ones if the grid has that many to offer.
+/// About `count` different partitions into patterns of up to `size` tiles, with their images under
+/// `mirrors`. A small shape may have fewer.
 pub(super) fn derive(
     grid: &Bitboard,
     blank_home: Cell,
     mirrors: &[Symmetry],
     size: usize,
-    views: usize,
+    count: usize,
 ) -> Vec<Partition> {
     let mut affinity = Affinity::new(grid);
     let mut partitions: Vec<Partition> = Vec::new();
-    for _ in 0..views {
+    for _ in 0..count {
         let mut partition = affinity.grow(grid, blank_home, size);
         while affinity.improve(&mut partition) {}
         for image in images(&partition, mirrors) {
@@ -35,7 +35,7 @@ pub(super) fn derive(
                 partitions.push(image);
             }
         }
-        if partitions.len() >= views {
+        if partitions.len() >= count {
             break;
         }
     }
@@ -52,7 +52,8 @@ pub(super) fn images(
         .map(|symmetry| partition.iter().map(|&homes| symmetry.cells(homes)).sorted().collect())
 }
 
-/// What is gained by keeping two tiles in one pattern.
+/// The gain from keeping two tiles in one pattern: proportional to 1 / (distance of their homes)^2,
+/// and 1.5 times that if the homes are on one line.
 struct Affinity([[i64; MAX_TABLE_CELLS]; MAX_TABLE_CELLS]);
 
 impl Affinity {
@@ -74,12 +75,13 @@ impl Affinity {
         members(cells).map(|other| self.0[cell][other]).sum()
     }
 
-    /// Grows full patterns from the far end, which leaves the small one beside the blank.
+    /// Grows full patterns greedily, farthest from the blank first. The small one is left beside
+    /// it.
     fn grow(&self, grid: &Bitboard, blank_home: Cell, size: usize) -> Partition {
         let mut left = grid.all() & !(1 << blank_home);
         let mut partition = Partition::new();
-        let remoteness = |&cell: &Cell| grid.shape().distance(cell, blank_home);
-        while let Some(seed) = members(left).max_by_key(remoteness) {
+        let distance_from_blank = |&cell: &Cell| grid.shape().distance(cell, blank_home);
+        while let Some(seed) = members(left).max_by_key(distance_from_blank) {
             let mut homes: CellSet = 1 << seed;
             for _ in 1..size {
                 let fit =
@@ -92,15 +94,18 @@ impl Affinity {
         partition
     }
 
-    /// Makes an exchange of two tiles that gains, if there is one.
+    /// Swaps two tiles of different patterns if that raises the total affinity. False if no swap
+    /// does.
     fn improve(&self, partition: &mut Partition) -> bool {
         for (one, other) in
             (0..partition.len()).flat_map(|one| (0..one).map(move |other| (one, other)))
         {
             let (ones, others) = (partition[one], partition[other]);
-            let pull = |cell| self.between(cell, others) - self.between(cell, ones);
+            let gain_by_moving = |cell| self.between(cell, others) - self.between(cell, ones);
             for a in members(ones) {
-                if let Some(b) = members(others).find(|&b| pull(a) - pull(b) > 2 * self.0[a][b]) {
+                if let Some(b) = members(others)
+                    .find(|&b| gain_by_moving(a) - gain_by_moving(b) > 2 * self.0[a][b])
+                {
                     partition[one] ^= 1 << a | 1 << b;
                     partition[other] ^= 1 << a | 1 << b;
                     return true;
@@ -110,6 +115,7 @@ impl Affinity {
         false
     }
 
+    /// Lowers the affinity of the pairs that `partition` keeps together by a fifth.
     fn discount(&mut self, partition: &Partition) {
         for &homes in partition {
             for a in members(homes) {

@@ -4,30 +4,34 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::plan::Plan;
-use super::workshop::{Delivery, Workshop};
+use super::collection_spec::CollectionSpec;
+use super::loader::{LoadStatus, PdbLoader};
 use super::*;
 use crate::puzzle::geometry::bitboard::{Bitboard, members};
 use crate::puzzle::{Cell, Classic, Shape};
 use crate::runtime::{MemoryBudget, StopFlag, TimeSlice};
 
-/// The guides of all plans up to a size, from cheap to strong.
-pub(crate) fn guides(shape: &str, blank_home: Cell, max_bytes: u64) -> Vec<Arc<Guide>> {
-    let workshop = Workshop::new(None, MemoryBudget::new(u64::MAX));
-    let plans = ladder(shape, blank_home).into_iter().filter(|plan| plan.bytes() <= max_bytes);
-    let guides = plans.map(|plan| make(&workshop, &plan).unwrap()).collect_vec();
-    assert!(!guides.is_empty());
-    guides
+/// The collections of all tiers up to a size, from cheap to strong.
+pub(crate) fn collections(
+    shape: &str,
+    blank_home: Cell,
+    max_bytes: u64,
+) -> Vec<Arc<PdbCollection>> {
+    let loader = PdbLoader::new(None, MemoryBudget::new(u64::MAX));
+    let specs = tiers(shape, blank_home).into_iter().filter(|spec| spec.bytes() <= max_bytes);
+    let collections = specs.map(|spec| make(&loader, &spec).unwrap()).collect_vec();
+    assert!(!collections.is_empty());
+    collections
 }
 
-/// Small tables in so many views that a search drops some of them.
-pub(crate) fn many_sided_guide(shape: &str, blank_home: Cell) -> Arc<Guide> {
+/// Small databases in so many partitions that a search drops some of them.
+pub(crate) fn collection_of_many_partitions(shape: &str, blank_home: Cell) -> Arc<PdbCollection> {
     let grid = Bitboard::of(&shape.parse().unwrap()).unwrap();
     let symmetries = grid.symmetries();
-    let views = partition::derive(&grid, blank_home, &symmetries[..1], 4, 200);
-    let plan = Plan::new(&grid, blank_home, &symmetries, views.into_iter());
-    assert!(plan.views >= 12, "{} views", plan.views);
-    make(&Workshop::new(None, MemoryBudget::new(u64::MAX)), &plan).unwrap()
+    let partitions = partition::derive(&grid, blank_home, &symmetries[..1], 4, 200);
+    let spec = CollectionSpec::new(&grid, blank_home, &symmetries, partitions.into_iter());
+    assert!(spec.partition_count >= 12, "{} partitions", spec.partition_count);
+    make(&PdbLoader::new(None, MemoryBudget::new(u64::MAX)), &spec).unwrap()
 }
 
 /// Every board within `depth` moves of the goal with its distance, by breadth-first search.
@@ -52,48 +56,47 @@ pub(crate) fn boards_near_goal(shape: &str, blank_home: Cell, depth: u64) -> Vec
     boards
 }
 
-fn ladder(shape: &str, blank_home: Cell) -> Vec<Plan> {
-    Plan::ladder(&Bitboard::of(&shape.parse().unwrap()).unwrap(), blank_home)
+fn tiers(shape: &str, blank_home: Cell) -> Vec<CollectionSpec> {
+    CollectionSpec::tiers(&Bitboard::of(&shape.parse().unwrap()).unwrap(), blank_home)
 }
 
-fn make(workshop: &Workshop, plan: &Plan) -> Option<Arc<Guide>> {
-    let order = workshop.order(plan);
+fn make(loader: &PdbLoader, spec: &CollectionSpec) -> Option<Arc<PdbCollection>> {
+    let loading = loader.request(spec);
     loop {
-        match order.delivery() {
-            Delivery::Pending => {
-                order.advance(&TimeSlice::new(Duration::from_secs(1), &StopFlag::default()))
+        match loading.status() {
+            LoadStatus::Pending => {
+                loading.advance(&TimeSlice::new(Duration::from_secs(1), &StopFlag::default()))
             }
-            Delivery::Ready(guide) => return Some(guide),
-            Delivery::OutOfMemory => return None,
+            LoadStatus::Ready(collection) => return Some(collection),
+            LoadStatus::OutOfMemory => return None,
         };
     }
 }
 
-fn distances(guide: &Guide, board: &Classic) -> Vec<Placement> {
+fn distances(collection: &PdbCollection, board: &Classic) -> Vec<AbstractState> {
     let homes = board.homes.iter().map(|&home| home as u8).collect_vec();
-    guide.lookups.iter().map(|lookup| lookup.locate(&homes, board.blank)).collect()
+    collection.slots.iter().map(|slot| slot.locate(&homes, board.blank)).collect()
 }
 
-fn estimate(guide: &Guide, board: &Classic) -> u64 {
-    guide.estimates(&distances(guide, board)).into_iter().max().unwrap().into()
+fn estimate(collection: &PdbCollection, board: &Classic) -> u64 {
+    collection.h_values(&distances(collection, board)).into_iter().max().unwrap().into()
 }
 
 #[test]
-fn no_guide_overestimates_on_any_board_of_the_small_shapes() {
+fn every_collection_is_admissible_on_every_board_of_the_small_shapes() {
     for (shape, home) in
         [("2x2", 3), ("2x3", 5), ("3x2", 2), ("2x4", 0), ("2x2x2", 7), ("3x3", 8), ("3x3", 4)]
     {
-        let guides = guides(shape, home, u64::MAX);
+        let collections = collections(shape, home, u64::MAX);
         for (board, distance) in boards_near_goal(shape, home, u64::MAX) {
-            let estimates = guides.iter().map(|guide| estimate(guide, &board)).collect_vec();
+            let h_values =
+                collections.iter().map(|collection| estimate(collection, &board)).collect_vec();
             assert!(
-                estimates
-                    .iter()
-                    .all(|&estimate| (board.manhattan()..=distance).contains(&estimate)),
+                h_values.iter().all(|&estimate| (board.manhattan()..=distance).contains(&estimate)),
                 "{board:?}"
             );
             assert_eq!(
-                estimates.last(),
+                h_values.last(),
                 Some(&distance),
                 "the strongest has all tiles in one pattern"
             );
@@ -104,15 +107,15 @@ fn no_guide_overestimates_on_any_board_of_the_small_shapes() {
 #[test]
 fn a_table_holds_the_fewest_moves_of_its_own_tiles() {
     for (shape, home) in [("3x4", 5), ("2x2x3", 0)] {
-        let (plan, guide) = (&ladder(shape, home)[0], &guides(shape, home, 20_000)[0]);
+        let (spec, collection) = (&tiers(shape, home)[0], &collections(shape, home, 20_000)[0]);
         let boards = boards_near_goal(shape, home, 13);
-        for (index, part) in plan.parts.iter().enumerate() {
-            let expected = pattern_distances(&plan.grid, members(part.homes).collect(), home);
+        for (index, slot) in spec.slots.iter().enumerate() {
+            let expected = pattern_distances(&spec.grid, members(slot.homes).collect(), home);
             for (board, _) in boards.iter().step_by(17) {
                 let cell_of =
                     |home| board.homes.iter().position(|&held| usize::from(held) == home).unwrap();
-                let state = (members(part.homes).map(cell_of).collect_vec(), board.blank);
-                assert_eq!(distances(guide, board)[index].distance, expected[&state]);
+                let state = (members(slot.homes).map(cell_of).collect_vec(), board.blank);
+                assert_eq!(distances(collection, board)[index].distance, expected[&state]);
             }
         }
     }
@@ -144,51 +147,54 @@ fn pattern_distances(
 }
 
 #[test]
-fn the_automaton_keeps_a_shortest_walk_to_every_board_and_few_others() {
+fn move_pruning_keeps_a_shortest_path_to_every_board_and_few_others() {
     for (shape, blank, depth) in
         [("3x3", 4, 16), ("4x4", 5, 13), ("2x2x3", 1, 9), ("2x2x2x2", 0, 8)]
     {
-        let guide = guides(shape, blank, 1 << 20).pop().unwrap();
+        let collection = collections(shape, blank, 1 << 20).pop().unwrap();
         let boards = boards_near_goal(shape, blank, depth);
-        let mut walks = vec![(boards[0].0.homes.clone(), blank, guide.automaton.start(blank))];
+        let mut paths = vec![(boards[0].0.homes.clone(), blank, collection.automaton.start(blank))];
         for length in 1..=depth {
-            let step = |((homes, blank, state), direction): ((Vec<u16>, Cell, State), usize)| {
-                let state = Some(guide.automaton.rows()[state as usize + direction])
-                    .filter(|&state| state != PRUNED)?;
-                let (mut homes, next) = (homes, guide.grid.shape().step(blank, direction).unwrap());
-                homes.swap(blank, next);
-                Some((homes, next, state))
-            };
-            walks = walks
+            let step =
+                |((homes, blank, state), direction): ((Vec<u16>, Cell, AutomatonState), usize)| {
+                    let state = Some(collection.automaton.rows()[state as usize + direction])
+                        .filter(|&state| state != PRUNED)?;
+                    let (mut homes, next) =
+                        (homes, collection.grid.shape().step(blank, direction).unwrap());
+                    homes.swap(blank, next);
+                    Some((homes, next, state))
+                };
+            paths = paths
                 .into_iter()
-                .cartesian_product(guide.grid.shape().directions())
+                .cartesian_product(collection.grid.shape().directions())
                 .filter_map(step)
                 .collect();
-            let reached: HashSet<_> = walks.iter().map(|(homes, ..)| homes).collect();
+            let reached: HashSet<_> = paths.iter().map(|(homes, ..)| homes).collect();
             let layer = boards.iter().filter(|(_, distance)| *distance == length).collect_vec();
             assert!(
                 layer.iter().all(|(board, _)| reached.contains(&board.homes)),
                 "{shape} at {length}"
             );
-            assert!(length > 6 || walks.len() == layer.len(), "{shape} repeats itself at {length}");
+            assert!(length > 6 || paths.len() == layer.len(), "{shape} repeats itself at {length}");
         }
     }
 }
 
 #[test]
-fn every_view_of_every_plan_counts_each_tile_once() {
+fn every_partition_of_every_tier_counts_each_tile_once() {
     for shape in
         ["2x2", "2x16", "3x5", "4x4", "5x5", "5x6", "3x3x3", "2x3x4", "2x2x2x2", "2x2x2x2x2"]
     {
         let cells = shape.parse::<Shape>().unwrap().cell_count();
-        for (home, plan) in [0, 1, cells / 2, cells - 1]
+        for (home, spec) in [0, 1, cells / 2, cells - 1]
             .into_iter()
-            .flat_map(|home| ladder(shape, home).into_iter().map(move |plan| (home, plan)))
+            .flat_map(|home| tiers(shape, home).into_iter().map(move |spec| (home, spec)))
         {
-            assert!(plan.views > 0);
-            for view in 0..plan.views {
-                let parts = plan.parts.iter().filter(|part| part.views >> view & 1 == 1);
-                let tiles = parts.flat_map(|part| members(part.homes)).sorted();
+            assert!(spec.partition_count > 0);
+            for partition in 0..spec.partition_count {
+                let slots =
+                    spec.slots.iter().filter(|slot| slot.partition_mask >> partition & 1 == 1);
+                let tiles = slots.flat_map(|slot| members(slot.homes)).sorted();
                 assert!(
                     tiles.eq((0..cells).filter(|&cell| cell != home)),
                     "{shape} with the blank on {home}"
@@ -201,16 +207,20 @@ fn every_view_of_every_plan_counts_each_tile_once() {
 #[test]
 fn congruent_goals_share_their_tables() {
     let tables =
-        |home| ladder("5x5", home).into_iter().flat_map(|plan| plan.tables).sorted().collect_vec();
+        |home| tiers("5x5", home).into_iter().flat_map(|spec| spec.tables).sorted().collect_vec();
     assert_eq!(tables(0), tables(24));
     assert_eq!(tables(1), tables(19));
 }
 
 #[test]
-fn tuned_plans_fit_a_search_whole_from_any_corner() {
-    for (shape, corners, views) in [("5x5", [0, 4, 24], 32), ("3x3x3", [0, 8, 26], 30)] {
+fn tuned_tiers_fit_a_search_node_from_any_corner() {
+    for (shape, corners, partitions) in [("5x5", [0, 4, 24], 32), ("3x3x3", [0, 8, 26], 30)] {
         for home in corners {
-            assert_eq!(ladder(shape, home).pop().unwrap().views, views, "{shape}, {home}");
+            assert_eq!(
+                tiers(shape, home).pop().unwrap().partition_count,
+                partitions,
+                "{shape}, {home}"
+            );
         }
     }
 }
@@ -218,17 +228,17 @@ fn tuned_plans_fit_a_search_whole_from_any_corner() {
 #[test]
 fn a_small_budget_gets_large_patterns_too() {
     for shape in ["5x5", "3x3x3"] {
-        let strongest = ladder(shape, 0).into_iter().rfind(|plan| plan.bytes() < 80 << 20).unwrap();
+        let strongest = tiers(shape, 0).into_iter().rfind(|spec| spec.bytes() < 80 << 20).unwrap();
         assert_eq!(strongest.tables[0].0.tiles(), 6, "{shape}");
     }
 }
 
 #[test]
-fn any_damage_to_any_file_is_mended() {
+fn a_damaged_file_is_rebuilt() {
     let folder = tempfile::tempdir().unwrap();
     let cache = Cache::new(folder.path().to_owned());
     let build = || {
-        make(&Workshop::new(Some(cache.clone()), MemoryBudget::new(u64::MAX)), &ladder("3x4", 0)[0])
+        make(&PdbLoader::new(Some(cache.clone()), MemoryBudget::new(u64::MAX)), &tiers("3x4", 0)[0])
             .unwrap()
     };
     build();
@@ -239,19 +249,19 @@ fn any_damage_to_any_file_is_mended() {
         .map(|table| (std::fs::read(&table.path).unwrap(), table.path))
         .collect_vec();
     assert!(files.len() > 2);
-    for (index, (sound, path)) in files.iter().enumerate() {
-        let flipped = |at: usize| [&sound[..at], &[sound[at] ^ 1], &sound[at + 1..]].concat();
+    for (index, (intact, path)) in files.iter().enumerate() {
+        let flipped = |at: usize| [&intact[..at], &[intact[at] ^ 1], &intact[at + 1..]].concat();
         let another_table = files[(index + 1) % files.len()].0.clone();
         for damaged in [
             flipped(0),
-            flipped(sound.len() - 1),
-            sound[..sound.len() - 8].to_vec(),
+            flipped(intact.len() - 1),
+            intact[..intact.len() - 8].to_vec(),
             vec![],
             another_table,
         ] {
             std::fs::write(path, damaged).unwrap();
             build();
-            assert!(std::fs::read(path).unwrap() == *sound, "{path:?}");
+            assert!(std::fs::read(path).unwrap() == *intact, "{path:?}");
         }
     }
 }
@@ -260,7 +270,7 @@ fn any_damage_to_any_file_is_mended() {
 fn clearing_the_cache_spares_other_files() {
     let folder = tempfile::tempdir().unwrap();
     let cache = Cache::new(folder.path().to_owned());
-    make(&Workshop::new(Some(cache.clone()), MemoryBudget::new(u64::MAX)), &ladder("2x3", 0)[0])
+    make(&PdbLoader::new(Some(cache.clone()), MemoryBudget::new(u64::MAX)), &tiers("2x3", 0)[0])
         .unwrap();
     std::fs::write(folder.path().join("dinner.table"), "mine").unwrap();
     assert!(!cache.clear().unwrap().is_empty());
@@ -270,24 +280,24 @@ fn clearing_the_cache_spares_other_files() {
 #[test]
 fn tables_stay_within_the_memory_budget_and_give_it_back() {
     let memory = MemoryBudget::new(100_000);
-    assert!(make(&Workshop::new(None, memory.clone()), &ladder("4x4", 0)[1]).is_none());
+    assert!(make(&PdbLoader::new(None, memory.clone()), &tiers("4x4", 0)[1]).is_none());
     assert_eq!(memory.used(), 0);
 }
 
 #[test]
-fn tables_are_bought_only_once_the_rent_is_paid_and_evicted_only_when_unused() {
+fn tables_are_built_only_after_enough_search_and_evicted_only_when_unused() {
     let memory = MemoryBudget::new(4 << 20);
-    let library = PdbRegistry::new(None, &memory);
-    let account = library.account(&"4x4".parse().unwrap(), 0).unwrap();
+    let registry = PdbRegistry::new(None, &memory);
+    let shape_pdbs = registry.shape_pdbs(&"4x4".parse().unwrap(), 0).unwrap();
     let build =
-        || while account.build(&TimeSlice::new(Duration::from_secs(1), &StopFlag::default())) {};
-    account.pay_rent(Duration::from_micros(10));
+        || while shape_pdbs.build(&TimeSlice::new(Duration::from_secs(1), &StopFlag::default())) {};
+    shape_pdbs.record_search_time(Duration::from_micros(10));
     build();
-    assert!(account.guide().is_none());
-    account.pay_rent(Duration::from_secs(3600));
+    assert!(shape_pdbs.collection().is_none());
+    shape_pdbs.record_search_time(Duration::from_secs(3600));
     build();
-    assert!(account.guide().is_some());
+    assert!(shape_pdbs.collection().is_some());
     assert!(memory.reserve(memory.limit()).is_none());
-    drop(account);
+    drop(shape_pdbs);
     assert!(memory.reserve(memory.limit()).is_some());
 }

@@ -1,8 +1,8 @@
-//! What the processor offers beyond the baseline, chosen at run time.
+//! Vector instructions, chosen at run time, and prefetching.
 
 #![allow(unsafe_code, reason = "instructions that the compiler may not assume")]
 
-/// A byte for each view of a guide.
+/// One vector register of bytes. IDA* keeps the slack of each partition in one lane.
 pub(crate) type Lanes = [u8; 32];
 
 /// An instruction set. Holding a value proves that this processor has it.
@@ -10,10 +10,10 @@ pub(crate) trait Cpu: Copy + Send + Sync + 'static {
     /// Runs `work`, which must be `#[inline(always)]`, compiled for this instruction set.
     fn run<T>(self, work: impl FnOnce() -> T) -> T;
 
-    /// Takes 1 from each lane named in `chosen`.
-    fn decrement(self, lanes: &mut Lanes, chosen: u32);
+    /// Subtracts 1 from each lane whose bit is set in `mask`.
+    fn decrement(self, lanes: &mut Lanes, mask: u32);
 
-    /// Names the lanes that hold at most `limit`.
+    /// A mask of the lanes that hold at most `limit`.
     fn at_most(self, lanes: &Lanes, limit: u8) -> u32;
 }
 
@@ -28,9 +28,9 @@ impl Cpu for Portable {
     }
 
     #[inline(always)]
-    fn decrement(self, lanes: &mut Lanes, chosen: u32) {
+    fn decrement(self, lanes: &mut Lanes, mask: u32) {
         for (index, lane) in lanes.iter_mut().enumerate() {
-            *lane -= (chosen >> index & 1) as u8;
+            *lane -= (mask >> index & 1) as u8;
         }
     }
 
@@ -40,7 +40,7 @@ impl Cpu for Portable {
         const GATHER: u64 = 0x0102_0408_1020_4080;
         let flags = lanes.map(|lane| u8::from(lane <= limit));
         let gather = |&eight| (u64::from_le_bytes(eight).wrapping_mul(GATHER) >> 56) as u32;
-        flags.as_chunks().0.iter().map(gather).rfold(0, |named, eight| named << 8 | eight)
+        flags.as_chunks().0.iter().map(gather).rfold(0, |found, eight| found << 8 | eight)
     }
 }
 
@@ -53,7 +53,7 @@ pub(crate) fn vector_cpu() -> Option<Portable> {
 #[cfg(target_arch = "x86_64")]
 pub(crate) use x86::vector_cpu;
 
-/// Runs `work`, which must be `#[inline(always)]`, compiled for the best that there is.
+/// Runs `work`, which must be `#[inline(always)]`, compiled for this processor's best instructions.
 #[inline(always)]
 pub(crate) fn run_fastest<T>(work: impl FnOnce() -> T) -> T {
     match vector_cpu() {
@@ -110,14 +110,14 @@ mod x86 {
         }
 
         #[inline(always)]
-        fn decrement(self, lanes: &mut Lanes, chosen: u32) {
+        fn decrement(self, lanes: &mut Lanes, mask: u32) {
             const BYTES: i64 = 0x0101_0101_0101_0101;
             // SAFETY: `self` exists only where the features were detected.
             unsafe {
                 // Lane i picks byte i / 8 of `chosen`, and tests bit i % 8 of it.
                 let byte = _mm256_setr_epi64x(0, BYTES, 2 * BYTES, 3 * BYTES);
                 let bit = _mm256_set1_epi64x(0x8040_2010_0804_0201_u64 as i64);
-                let picked = _mm256_shuffle_epi8(_mm256_set1_epi32(chosen as i32), byte);
+                let picked = _mm256_shuffle_epi8(_mm256_set1_epi32(mask as i32), byte);
                 let minus_one = _mm256_cmpeq_epi8(_mm256_and_si256(picked, bit), bit);
                 *lanes = bytemuck::cast(_mm256_add_epi8(bytemuck::cast(*lanes), minus_one));
             }
@@ -145,12 +145,12 @@ mod tests {
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
         for _ in 0..1000 {
             let before: Lanes = std::array::from_fn(|_| random.random_range(1..=u8::MAX));
-            let (mut after, chosen, limit) = (before, random.random(), random.random());
-            cpu.decrement(&mut after, chosen);
-            let named = cpu.at_most(&after, limit);
+            let (mut after, mask, limit) = (before, random.random(), random.random());
+            cpu.decrement(&mut after, mask);
+            let found = cpu.at_most(&after, limit);
             for lane in 0..before.len() {
-                assert_eq!(u32::from(before[lane] - after[lane]), chosen >> lane & 1);
-                assert_eq!(named >> lane & 1 == 1, after[lane] <= limit);
+                assert_eq!(u32::from(before[lane] - after[lane]), mask >> lane & 1);
+                assert_eq!(found >> lane & 1 == 1, after[lane] <= limit);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! What the searches of one puzzle know between them.
+//! The bounds on the solution length, which all searches of one puzzle share.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
@@ -8,14 +8,15 @@ use parking_lot::Mutex;
 use crate::puzzle::Path;
 use crate::runtime::StopFlag;
 
-/// The proven lower bound, the best path, and the effort spent on both.
+/// The proven lower bound, the incumbent (the shortest solution so far), and the node count.
 ///
-/// It raises its stop flag the moment the puzzle is settled or the nodes run out.
+/// It raises its stop flag as soon as the bounds meet, the puzzle is proven unsolvable, or the node
+/// limit is reached.
 #[derive(Debug)]
 pub(crate) struct Bounds {
     lower: AtomicU64,
     upper: AtomicU64,
-    best: Mutex<Option<Arc<Path>>>,
+    incumbent: Mutex<Option<Arc<Path>>>,
     unsolvable: OnceLock<String>,
     nodes: AtomicU64,
     node_limit: u64,
@@ -27,7 +28,7 @@ impl Bounds {
         Self {
             lower: AtomicU64::new(0),
             upper: AtomicU64::new(u64::MAX),
-            best: Mutex::new(None),
+            incumbent: Mutex::new(None),
             unsolvable: OnceLock::new(),
             nodes: AtomicU64::new(0),
             node_limit: node_limit.unwrap_or(u64::MAX),
@@ -40,13 +41,13 @@ impl Bounds {
         self.lower.load(SeqCst)
     }
 
-    /// The length of the best path.
+    /// The length of the incumbent.
     pub fn upper(&self) -> Option<u64> {
         Some(self.upper.load(SeqCst)).filter(|&length| length != u64::MAX)
     }
 
     pub fn incumbent(&self) -> Option<Arc<Path>> {
-        self.best.lock().clone()
+        self.incumbent.lock().clone()
     }
 
     /// Records a proof that no solution is shorter than `lower`.
@@ -57,9 +58,9 @@ impl Bounds {
 
     /// Keeps `path`, from the start to the goal, if it is the shortest so far.
     pub fn update_incumbent(&self, path: Path) {
-        let mut best = self.best.lock();
+        let mut incumbent = self.incumbent.lock();
         if self.upper.fetch_min(path.len(), SeqCst) > path.len() {
-            *best = Some(Arc::new(path));
+            *incumbent = Some(Arc::new(path));
         }
         self.stop_if_settled();
     }
@@ -74,13 +75,13 @@ impl Bounds {
         self.unsolvable.get().map(String::as_str)
     }
 
-    /// Whether the bounds have met, or the puzzle is refuted.
+    /// Whether the bounds have met, or the puzzle is proven unsolvable.
     pub fn is_settled(&self) -> bool {
         self.upper().is_some_and(|upper| upper <= self.lower())
             || self.unsolvable_reason().is_some()
     }
 
-    /// Adds expanded nodes. Searches call it every thousand or so, for the node limit's sake.
+    /// Counts expanded nodes. Searches call it every thousand or so, which enforces the node limit.
     pub fn add_nodes(&self, nodes: u64) {
         if self.nodes.fetch_add(nodes, Relaxed).saturating_add(nodes) >= self.node_limit {
             self.stop.raise();

@@ -5,6 +5,6 @@ use std::time::Duration;
 /// A proof that looks further away than this is reported as far.
 pub const FAR_PROOF: Duration = Duration::from_secs(3600);
 
-/// What is handed back is split only while fewer lots than this are queued.
+/// What a worker hands back is split only while fewer work items than this are queued.
 #[cfg(feature = "cluster")]
-pub const MAX_SPLIT_LOTS: usize = 64;
+pub const MAX_QUEUED_FOR_SPLIT: usize = 64;

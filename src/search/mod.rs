@@ -1,6 +1,6 @@
-//! Exact and improving searches, and the choice among them.
+//! Exact and anytime searches, and the choice between them. Start reading at [`Portfolio::work`].
 //!
-//! Nothing here knows of tokio, files or the wire. A search is a value that advances in slices.
+//! Nothing here knows of tokio, files or gRPC. A search is a value that advances in time slices.
 
 mod anytime;
 mod astar;
@@ -15,4 +15,4 @@ pub use anytime::training;
 pub(crate) use bounds::Bounds;
 pub(crate) use portfolio::{Portfolio, Resources};
 #[cfg(feature = "cluster")]
-pub(crate) use {ida::Frontier, ida::Ida, ida::IdaWithPdbs, ida::Lease};
+pub(crate) use {ida::Frontier, ida::Ida, ida::IdaWithPdbs, ida::LeaseId};

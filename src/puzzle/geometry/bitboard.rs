@@ -1,4 +1,4 @@
-//! Boxes so small that a set of cells is one word.
+//! Geometry for boards so small that a set of cells is one machine word.
 
 use itertools::Itertools;
 
@@ -21,11 +21,11 @@ pub(crate) fn members(mut cells: CellSet) -> impl Iterator<Item = Cell> {
     })
 }
 
-/// A box of two or more axes that tables can serve.
+/// A shape that pattern databases can serve: two or more axes, and at most 32 cells.
 #[derive(Clone, Debug)]
 pub(crate) struct Bitboard {
     shape: Shape,
-    /// For each axis, its stride and the cells that have a neighbour further up.
+    /// For each axis, its stride and the cells that have a neighbour with a higher coordinate.
     axes: Vec<(usize, CellSet)>,
     /// For each direction, the next cell; at the edge, the cell itself.
     steps: Vec<PerCell>,
@@ -44,8 +44,8 @@ impl Bitboard {
         });
         let steps: Vec<PerCell> = steps.collect();
         let axes = shape.strides().iter().enumerate().map(|(axis, &stride)| {
-            let inner = cells.clone().filter(|&cell| steps[2 * axis + 1][cell] != cell as u8);
-            (stride, inner.map(|cell| 1 << cell).sum())
+            let has_next = cells.clone().filter(|&cell| steps[2 * axis + 1][cell] != cell as u8);
+            (stride, has_next.map(|cell| 1 << cell).sum())
         });
         Some(Self { axes: axes.collect(), steps, shape })
     }
@@ -64,11 +64,11 @@ impl Bitboard {
         &self.steps
     }
 
-    /// The cells next to any of `cells`.
+    /// The cells that are adjacent to any of `cells`.
     #[inline(always)]
     pub fn dilate(&self, cells: CellSet) -> CellSet {
-        let along = |&(stride, inner): &(usize, CellSet)| {
-            (cells & inner) << stride | cells >> stride & inner
+        let along = |&(stride, has_next): &(usize, CellSet)| {
+            (cells & has_next) << stride | cells >> stride & has_next
         };
         self.axes.iter().map(along).fold(0, |all, some| all | some)
     }
@@ -106,7 +106,7 @@ impl Bitboard {
     }
 }
 
-/// A map of the box onto itself that keeps neighbours together.
+/// A rotation or reflection of the shape, as the image of each cell.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Symmetry(PerCell);
 

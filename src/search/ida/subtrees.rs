@@ -1,4 +1,4 @@
-//! The currency of a proof: parts of the search tree that are still to be searched.
+//! Parts of the search tree that are still to be searched.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +7,7 @@ use crate::puzzle::{Classic, Path};
 /// The directions in which the blank travels from the start to a node.
 pub(super) type Prefix = Vec<u8>;
 
-/// Some subtrees, each named by the way to its root. The larger ones tend to come first.
+/// Some subtrees, each named by the path to its root. The larger ones tend to come first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Subtrees(pub(super) Vec<Prefix>);
 
@@ -31,7 +31,7 @@ impl Subtrees {
     }
 
     /// Whether every prefix keeps the blank on the board.
-    pub(super) fn fit(&self, classic: &Classic) -> bool {
+    pub(super) fn stay_on_board(&self, classic: &Classic) -> bool {
         self.0.iter().all(|prefix| path_of(classic, prefix).is_some())
     }
 }

@@ -1,12 +1,19 @@
+use std::sync::Arc;
+use std::time::Duration;
+
 use itertools::Itertools;
 
-use super::conflicts::Conflicts;
+use super::dfs::DfsFactory;
 use super::frontier::Frontier;
-use super::*;
-use crate::pdb::tests::{boards_near_goal, guides, many_sided_guide};
-use crate::puzzle::{Goal, Puzzle};
-use crate::runtime::StopFlag;
+use super::iterations::{Ida, NODES_PER_STEP};
+use super::linear_conflict::LinearConflicts;
+use super::pdb_dfs;
+use crate::pdb::PdbCollection;
+use crate::pdb::tests::{boards_near_goal, collection_of_many_partitions, collections};
+use crate::puzzle::{Classic, Goal, Puzzle};
 use crate::runtime::simd::Portable;
+use crate::runtime::{StopFlag, TimeSlice};
+use crate::search::bounds::Bounds;
 
 /// Korf's twelfth 15-puzzle and its length.
 const EASY: (&str, u64) = ("14 1 9 6 4 8 12 5 7 2 3 0 10 11 13 15", 45);
@@ -30,20 +37,24 @@ fn finish(ida: &Ida, bounds: &Bounds) -> (u64, u64) {
     (bounds.lower(), bounds.upper().unwrap())
 }
 
-fn solve(board: Classic, guide: Option<Arc<Guide>>) -> (u64, u64) {
+fn solve(board: Classic, collection: Option<Arc<PdbCollection>>) -> (u64, u64) {
     let bounds = Bounds::new(None);
-    finish(&Ida::new(board, guide, &bounds), &bounds)
+    finish(&Ida::new(board, collection, &bounds), &bounds)
 }
 
 /// Solves about `samples` of the boards, the farthest first.
-fn assert_finds_distances(boards: &[(Classic, u64)], samples: usize, guide: Option<Arc<Guide>>) {
+fn assert_finds_distances(
+    boards: &[(Classic, u64)],
+    samples: usize,
+    collection: Option<Arc<PdbCollection>>,
+) {
     for (board, distance) in boards.iter().rev().step_by(boards.len() / samples) {
-        assert_eq!(solve(board.clone(), guide.clone()), (*distance, *distance), "{board:?}");
+        assert_eq!(solve(board.clone(), collection.clone()), (*distance, *distance), "{board:?}");
     }
 }
 
 #[test]
-fn linear_conflicts_never_overestimate() {
+fn linear_conflicts_are_admissible() {
     let whole = u64::MAX;
     for (shape, home, depth) in [
         ("2x3", 5, whole),
@@ -53,7 +64,7 @@ fn linear_conflicts_never_overestimate() {
         ("2x3x3", 0, 10),
     ] {
         for (board, distance) in boards_near_goal(shape, home, depth) {
-            let estimate = Conflicts::new(&board).estimate();
+            let estimate = LinearConflicts::new(&board).h();
             assert!((board.manhattan()..=distance).contains(&estimate), "{board:?}");
         }
     }
@@ -69,21 +80,21 @@ fn one_step_aside_may_clear_two_lines_of_a_cube() {
     homes.swap(12, 2);
     homes.swap(10, 6);
     let board = Classic { shape: "3x3x3".parse().unwrap(), homes, blank: 0 };
-    assert!(Conflicts::new(&board).estimate() <= board.manhattan() + 2);
+    assert!(LinearConflicts::new(&board).h() <= board.manhattan() + 2);
 }
 
 #[test]
-fn linear_conflicts_follow_the_moves() {
+fn incremental_linear_conflicts_equal_recomputed_ones() {
     for shape in ["4x5", "3x3x3"] {
         let mut board = boards_near_goal(shape, 0, 0).remove(0).0;
-        let mut followed = Conflicts::new(&board);
+        let mut followed = LinearConflicts::new(&board);
         for seed in 0..3000_u64 {
             let direction = xxhash_rust::xxh3::xxh3_64(&seed.to_le_bytes()) as usize
                 % board.shape.directions().end;
             let Some(next) = board.shape.step(board.blank, direction) else { continue };
             board.homes.swap(std::mem::replace(&mut board.blank, next), next);
             followed.slide(direction as u8);
-            assert_eq!(followed.estimate(), Conflicts::new(&board).estimate());
+            assert_eq!(followed.h(), LinearConflicts::new(&board).h());
         }
     }
 }
@@ -94,17 +105,17 @@ fn every_heuristic_agrees_with_breadth_first_search() {
         [("3x3", 1, 31), ("2x5", 9, 28), ("3x3x3", 26, 9), ("3x3x3", 13, 8), ("2x2x2x2", 15, 10)]
     {
         let boards = boards_near_goal(shape, home, depth);
-        for guide in guides(shape, home, 8 << 20).into_iter().map(Some).chain([None]) {
-            assert_finds_distances(&boards, 150, guide);
+        for collection in collections(shape, home, 8 << 20).into_iter().map(Some).chain([None]) {
+            assert_finds_distances(&boards, 150, collection);
         }
     }
 }
 
 #[test]
-fn dropping_views_loses_no_shortest_solution() {
+fn dropping_partitions_loses_no_shortest_solution() {
     for (shape, home, depth) in [("3x3", 8, 31), ("3x4", 0, 22)] {
         let boards = boards_near_goal(shape, home, depth);
-        assert_finds_distances(&boards, 2000, Some(many_sided_guide(shape, home)));
+        assert_finds_distances(&boards, 2000, Some(collection_of_many_partitions(shape, home)));
     }
 }
 
@@ -112,36 +123,40 @@ fn dropping_views_loses_no_shortest_solution() {
 /// is meant to alter none of those must leave them as they are.
 #[test]
 fn node_count_signature_on_the_portable_and_the_vector_path() {
-    let nodes = |(text, length): (&str, u64),
-                 heuristic: &dyn Fn(&Classic) -> Arc<dyn Heuristic>| {
+    let nodes = |(text, length): (&str, u64), factory: &dyn Fn(&Classic) -> Arc<dyn DfsFactory>| {
         let bounds = Bounds::new(None);
         let ida = Ida::new(classic(text), None, &bounds);
-        ida.state.lock().heuristic = heuristic(&ida.classic);
+        ida.state.lock().factory = factory(&ida.classic);
         assert_eq!(finish(&ida, &bounds), (length, length));
         bounds.nodes()
     };
-    let on_both_paths = |guide: Arc<Guide>| {
-        let portable = nodes(HARDER, &|board| batch::heuristic_on(Portable, board, guide.clone()));
-        [portable, nodes(HARDER, &|board| batch::heuristic(board, guide.clone()))]
+    let on_both_paths = |collection: Arc<PdbCollection>| {
+        let portable =
+            nodes(HARDER, &|board| pdb_dfs::factory_on(Portable, board, collection.clone()));
+        [portable, nodes(HARDER, &|board| pdb_dfs::factory(board, collection.clone()))]
     };
-    let few_views = on_both_paths(guides("4x4", 0, 1 << 20).pop().unwrap());
-    let many_views = on_both_paths(many_sided_guide("4x4", 0));
-    let plain = nodes(EASY, &|board| Arc::new(plain::Plain::new(board)));
-    assert_eq!((few_views, many_views, plain), ([178_591; 2], [54_381; 2], 101_872));
+    let few_partitions = on_both_paths(collections("4x4", 0, 1 << 20).pop().unwrap());
+    let many_partitions = on_both_paths(collection_of_many_partitions("4x4", 0));
+    let without_tables = nodes(EASY, &|board| Arc::new(LinearConflicts::new(board)));
+    assert_eq!(
+        (few_partitions, many_partitions, without_tables),
+        ([178_591; 2], [54_381; 2], 101_872)
+    );
 }
 
 #[test]
 fn a_proof_survives_a_restart_after_every_slice_with_any_heuristic() {
-    let guides = [guides("4x4", 0, 1 << 20), vec![many_sided_guide("4x4", 0)]].concat();
+    let collections =
+        [collections("4x4", 0, 1 << 20), vec![collection_of_many_partitions("4x4", 0)]].concat();
     let bounds = Bounds::new(None);
     let mut ida = Ida::new(classic(HARDER.0), None, &bounds);
-    for guide in guides.iter().map(Some).chain([None]).cycle() {
+    for collection in collections.iter().map(Some).chain([None]).cycle() {
         (0..8).for_each(|_| step(&ida, &bounds));
         if bounds.is_settled() {
             break;
         }
         let frontier = postcard::to_stdvec(&ida.frontier()).unwrap();
-        ida = Ida::new(classic(HARDER.0), guide.cloned(), &bounds);
+        ida = Ida::new(classic(HARDER.0), collection.cloned(), &bounds);
         ida.skip_to(postcard::from_bytes(&frontier).unwrap(), &bounds);
     }
     assert_eq!((bounds.lower(), bounds.upper()), (HARDER.1, Some(HARDER.1)));
@@ -162,19 +177,21 @@ fn a_frontier_from_other_pruning_is_ignored() {
 /// Without a solution to end it, an iteration has the same nodes however it is split.
 #[test]
 fn splitting_an_iteration_loses_no_node_and_repeats_none() {
-    for guide in [None, guides("4x4", 0, 1 << 20).pop(), Some(many_sided_guide("4x4", 0))] {
-        let nodes = |demand| {
+    for collection in
+        [None, collections("4x4", 0, 1 << 20).pop(), Some(collection_of_many_partitions("4x4", 0))]
+    {
+        let nodes = |wanted_items| {
             let bounds = Bounds::new(None);
-            let bound = if guide.is_some() { 55 } else { 51 };
+            let bound = if collection.is_some() { 55 } else { 51 };
             bounds.raise_lower(bound);
-            let ida = Ida::new(classic(HARDER.0), guide.clone(), &bounds);
-            ida.state.lock().demand = demand;
+            let ida = Ida::new(classic(HARDER.0), collection.clone(), &bounds);
+            ida.state.lock().wanted_items = wanted_items;
             while bounds.lower() == bound {
                 step(&ida, &bounds);
             }
             bounds.nodes()
         };
-        assert!(nodes(0) > 10 * STRIDE);
+        assert!(nodes(0) > 10 * NODES_PER_STEP);
         assert_eq!(nodes(0), nodes(16));
     }
 }
@@ -184,10 +201,10 @@ fn splitting_an_iteration_loses_no_node_and_repeats_none() {
 fn a_coarsened_frontier_is_small_and_covers_every_subtree() {
     let bounds = Bounds::new(None);
     bounds.raise_lower(HARDER.1 - 2);
-    let ida = Ida::new(classic(HARDER.0), guides("4x4", 0, 1 << 20).pop(), &bounds);
+    let ida = Ida::new(classic(HARDER.0), collections("4x4", 0, 1 << 20).pop(), &bounds);
     step(&ida, &bounds);
     let prefixes =
-        |frontier: Frontier| frontier.open.into_iter().flat_map(|lot| lot.0).collect_vec();
+        |frontier: Frontier| frontier.open.into_iter().flat_map(|item| item.0).collect_vec();
     let fine = prefixes(ida.frontier());
     let bytes = fine.concat().len() / 3;
     let coarse = prefixes(ida.frontier().coarsened(bytes));

@@ -1,75 +1,76 @@
-//! IDA* together with the tables that it pays for.
+//! IDA* together with the building of its pattern databases.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::Ida;
-use crate::pdb::{Account, PdbRegistry};
+use super::iterations::Ida;
+use crate::pdb::{PdbRegistry, ShapePdbs};
 use crate::puzzle::Classic;
 use crate::runtime::{SliceStatus, TimeSlice};
-use crate::search::Bounds;
+use crate::search::bounds::Bounds;
 
-/// A job spends at most this many times its own search on tables, so an easy puzzle never waits
-/// for one that others have ordered.
+/// A job spends at most this many times its own search time on tables, so an easy puzzle never
+/// waits for tables that other jobs have requested.
 const BUILD_PER_SEARCH: u32 = 4;
 
 /// The exact search of a classic puzzle.
 pub(crate) struct IdaWithPdbs {
     pub ida: Ida,
-    account: Option<Arc<Account>>,
+    pdbs: Option<Arc<ShapePdbs>>,
     /// The time that this job may still give to tables.
     build_allowance: Mutex<Duration>,
 }
 
 impl IdaWithPdbs {
-    pub fn new(classic: Classic, library: &PdbRegistry, bounds: &Bounds) -> Self {
-        let account = library.account(&classic.shape, classic.blank_home());
-        let ida = Ida::new(classic, account.as_ref().and_then(|account| account.guide()), bounds);
-        Self { ida, account, build_allowance: Mutex::default() }
+    pub fn new(classic: Classic, registry: &PdbRegistry, bounds: &Bounds) -> Self {
+        let pdbs = registry.shape_pdbs(&classic.shape, classic.blank_home());
+        let ida = Ida::new(classic, pdbs.as_ref().and_then(|pdbs| pdbs.collection()), bounds);
+        Self { ida, pdbs, build_allowance: Mutex::default() }
     }
 
-    /// Buys tables as if `time` had been spent on searching here, and puts building them first.
+    /// Requests tables as if `time` had been spent on searching here, and builds them before
+    /// searching.
     #[cfg(feature = "cluster")]
     pub fn expect_effort(&self, time: Duration) {
-        if let Some(account) = &self.account {
-            account.pay_rent(time.saturating_sub(account.rent()));
+        if let Some(pdbs) = &self.pdbs {
+            pdbs.record_search_time(time.saturating_sub(pdbs.search_time()));
             *self.build_allowance.lock() = Duration::MAX;
         }
     }
 
     pub fn has_tables(&self) -> bool {
-        self.account.is_some()
+        self.pdbs.is_some()
     }
 
     pub fn is_building(&self) -> bool {
-        self.account.as_ref().is_some_and(|account| account.is_building())
+        self.pdbs.as_ref().is_some_and(|pdbs| pdbs.is_building())
     }
 
     pub fn work(&self, slice: &TimeSlice, bounds: &Bounds) -> SliceStatus {
-        let Some(account) = &self.account else { return self.ida.work(slice, bounds) };
-        if self.build(account, slice) {
+        let Some(pdbs) = &self.pdbs else { return self.ida.work(slice, bounds) };
+        if self.build(pdbs, slice) {
             return SliceStatus::Worked;
         }
-        if let Some(guide) = account.guide() {
-            self.ida.adopt(guide, bounds);
+        if let Some(collection) = pdbs.collection() {
+            self.ida.set_heuristic(collection, bounds);
         }
         let started = Instant::now();
-        let turn = self.ida.work(slice, bounds);
+        let status = self.ida.work(slice, bounds);
         let searched = started.elapsed();
-        account.pay_rent(searched);
+        pdbs.record_search_time(searched);
         self.change_allowance(|allowance| allowance.saturating_add(searched * BUILD_PER_SEARCH));
         if bounds.is_settled() {
-            // Puzzles that take one slice must buy their tables too, if they come in numbers.
-            self.build(account, &TimeSlice::new(searched, &Default::default()));
+            // A stream of puzzles that each take one slice must get its tables built too.
+            self.build(pdbs, &TimeSlice::new(searched, &Default::default()));
         }
-        turn
+        status
     }
 
-    fn build(&self, account: &Account, slice: &TimeSlice) -> bool {
+    fn build(&self, pdbs: &ShapePdbs, slice: &TimeSlice) -> bool {
         let (allowance, started) = (*self.build_allowance.lock(), Instant::now());
-        let worked = !allowance.is_zero() && account.build(&slice.at_most(allowance));
+        let worked = !allowance.is_zero() && pdbs.build(&slice.at_most(allowance));
         if worked {
             self.change_allowance(|allowance| allowance.saturating_sub(started.elapsed()));
         }

@@ -1,26 +1,33 @@
-//! Where each placement of a pattern's tiles is kept in its table.
+//! A perfect hash from the abstract states of a pattern to the bits of its database.
 //!
-//! A table is a row of blocks, one for each set of occupied cells and region of the blank. A block
-//! has a bit for each order of the tiles, read along ascending cells. A move takes a whole block
-//! to one other block, and reorders its bits in a way that depends only on how many tiles the
-//! moving one passes.
+//! The cells that the pattern's tiles occupy divide the other cells into connected *regions*. A
+//! database has one *block* for each set of occupied cells and each region that the blank may be
+//! in. A block has one bit for each *permutation*, which is the order of the tiles when the
+//! occupied cells are read in ascending order. A tile's *position* is its index in that order.
+//!
+//! ```text
+//! bit = 64 * block_words * block(occupied cells, blank) + rank of the permutation
+//! ```
+//!
+//! A move takes all states of a block to one other block. The new permutation depends only on the
+//! old one and on the tile's positions before and after, so it is looked up, not computed.
 
 use std::fmt::Debug;
 
 use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 
-use super::pages::Pages;
-use crate::pdb::limits::MAX_PATTERN_TILES;
+use super::huge_pages::HugePages;
+use super::limits::MAX_PATTERN_TILES;
 use crate::puzzle::Cell;
 use crate::puzzle::geometry::bitboard::{Bitboard, CellSet, members};
 use crate::runtime::simd::prefetch;
 use crate::runtime::{MemoryBudget, yield_now};
 
-/// The layout that all patterns of one size on one grid share.
-pub(crate) struct Layout {
+/// The ranking that all patterns of one size on one shape share.
+pub(crate) struct Ranking {
     pub(super) grid: Bitboard,
-    /// Orders in a block.
-    pub(super) orders: usize,
+    /// The entries in a block: `tiles` factorial.
+    pub(super) permutations: usize,
     pub(super) block_words: usize,
     pub(super) blocks: usize,
     tiles: usize,
@@ -28,10 +35,11 @@ pub(crate) struct Layout {
     low_bits: u32,
     rank_by_low: Box<HalfRanks<u16>>,
     rank_by_high: Box<HalfRanks<u32>>,
-    /// The [`Regions`] of each set, by rank.
-    regions: Pages,
-    /// By a tile's place among the tiles before a move, its place after, and the order before.
-    reorderings: Pages,
+    /// The [`BlankRegions`] of each set of occupied cells, by rank.
+    regions: HugePages,
+    /// The permutation after a move, indexed by the tile's position before the move, its position
+    /// after the move, and the permutation before the move.
+    transitions: HugePages,
 }
 
 /// Long enough for any half of a set, so that it needs no bounds check.
@@ -44,11 +52,11 @@ fn half_ranks<T: Clone + Debug + Default>() -> Box<HalfRanks<T>> {
 /// The blocks of one set of occupied cells: the first one's number, and then two bits a cell for
 /// the region that the cell belongs to.
 #[derive(Clone, Copy)]
-pub(crate) struct Regions<'l>(&'l [u8; REGIONS_BYTES]);
+pub(crate) struct BlankRegions<'l>(&'l [u8; REGIONS_BYTES]);
 
 const REGIONS_BYTES: usize = 12;
 
-impl Regions<'_> {
+impl BlankRegions<'_> {
     /// Filler for buffers.
     pub const NONE: Self = Self(&[0; _]);
 
@@ -65,42 +73,42 @@ impl Regions<'_> {
     }
 }
 
-/// A layout with its tables at hand.
+/// A [`Ranking`] with its pointers resolved, for the hot loop.
 #[derive(Clone, Copy)]
-pub(super) struct Index<'l> {
+pub(super) struct Ranker<'l> {
     pub block_bytes: usize,
-    orders: usize,
+    permutations: usize,
     low_bits: u32,
     rank_by_low: &'l HalfRanks<u16>,
     rank_by_high: &'l HalfRanks<u32>,
     regions: &'l [[u8; REGIONS_BYTES]],
-    reorderings: &'l [u16],
+    transitions: &'l [u16],
 }
 
-impl<'l> Index<'l> {
+impl<'l> Ranker<'l> {
     #[inline(always)]
     pub fn block(&self, occupied: CellSet, blank: Cell) -> usize {
         self.regions(occupied).block(blank)
     }
 
     #[inline(always)]
-    pub fn regions(&self, occupied: CellSet) -> Regions<'l> {
+    pub fn regions(&self, occupied: CellSet) -> BlankRegions<'l> {
         let (high, low) = halves(occupied, self.low_bits);
         let rank = self.rank_by_high[high] + u32::from(self.rank_by_low[low]);
-        Regions(&self.regions[rank as usize])
+        BlankRegions(&self.regions[rank as usize])
     }
 
-    /// What each order becomes when the tile in one place moves to another.
+    /// What each permutation becomes when a tile moves from one position to another.
     #[inline(always)]
-    pub fn reordering(&self, from_place: usize, to_place: usize) -> &'l [u16] {
-        &self.reorderings[(from_place * MAX_PATTERN_TILES + to_place) * self.orders..]
-            [..self.orders]
+    pub fn transitions(&self, from_position: usize, to_position: usize) -> &'l [u16] {
+        &self.transitions[(from_position * MAX_PATTERN_TILES + to_position) * self.permutations..]
+            [..self.permutations]
     }
 
     #[inline(always)]
-    pub fn reorder(&self, order: u16, shift: Shift) -> u16 {
-        let row = shift.from_place * MAX_PATTERN_TILES + shift.to_place;
-        self.reorderings[row * self.orders + usize::from(order)]
+    pub fn permutation_after(&self, permutation: u16, tile_move: TileMove) -> u16 {
+        let row = tile_move.from_position * MAX_PATTERN_TILES + tile_move.to_position;
+        self.transitions[row * self.permutations + usize::from(permutation)]
     }
 }
 
@@ -109,70 +117,77 @@ fn halves(set: CellSet, low_bits: u32) -> (usize, usize) {
     (usize::from((set >> low_bits) as u16), usize::from((set & !(CellSet::MAX << low_bits)) as u16))
 }
 
-/// Further regions count as the last one. That lets the blank jump between them, so the table
-/// still never overestimates, and it is too rare to weaken it.
+/// Further regions are merged into the last one. That lets the blank jump between them for free,
+/// which can only lower a distance, so the database stays admissible. Few sets have so many.
 const MAX_REGIONS: u32 = 4;
 
-/// A tile's move, as it changes the places of the tiles among each other.
+/// A tile's move: the occupied cells after it, and the tile's position before and after.
 #[derive(Clone, Copy)]
-pub(super) struct Shift {
+pub(super) struct TileMove {
     pub occupied: CellSet,
-    pub from_place: usize,
-    pub to_place: usize,
+    pub from_position: usize,
+    pub to_position: usize,
 }
 
-impl Shift {
+impl TileMove {
     #[inline(always)]
     pub fn new(before: CellSet, from: Cell, to: Cell) -> Self {
         let occupied = before ^ 1 << from ^ 1 << to;
-        let place =
+        let position =
             |cells: CellSet, cell: Cell| (cells & !(CellSet::MAX << cell)).count_ones() as usize;
-        Self { occupied, from_place: place(before, from), to_place: place(occupied, to) }
+        Self {
+            occupied,
+            from_position: position(before, from),
+            to_position: position(occupied, to),
+        }
     }
 }
 
-impl Layout {
+impl Ranking {
     pub async fn new(grid: Bitboard, tiles: usize, memory: &MemoryBudget) -> Option<Self> {
         assert!((1..=MAX_PATTERN_TILES).contains(&tiles));
         let cell_count = grid.shape().cell_count();
-        let (orders, sets) = (factorial(tiles), binomial(cell_count, tiles));
-        let mut layout = Self {
-            reorderings: Pages::zeroed((tiles * MAX_PATTERN_TILES * orders).div_ceil(4), memory)?,
-            regions: Pages::zeroed((sets * REGIONS_BYTES).div_ceil(8), memory)?,
+        let (permutations, sets) = (factorial(tiles), binomial(cell_count, tiles) as usize);
+        let mut ranking = Self {
+            transitions: HugePages::zeroed(
+                (tiles * MAX_PATTERN_TILES * permutations).div_ceil(4),
+                memory,
+            )?,
+            regions: HugePages::zeroed((sets * REGIONS_BYTES).div_ceil(8), memory)?,
             rank_by_low: half_ranks(),
             rank_by_high: half_ranks(),
             low_bits: cell_count.div_ceil(2) as u32,
-            block_words: orders.div_ceil(64),
+            block_words: permutations.div_ceil(64),
             blocks: 0,
             grid,
-            orders,
+            permutations,
             tiles,
         };
-        fill_reorderings(cast_slice_mut(layout.reorderings.bytes_mut()), tiles).await;
-        for (rank, set) in layout.sets().enumerate() {
-            layout.add(rank, set);
+        fill_transitions(cast_slice_mut(ranking.transitions.bytes_mut()), tiles).await;
+        for (rank, set) in ranking.sets().enumerate() {
+            ranking.add(rank, set);
             if rank % 2048 == 0 {
                 yield_now().await;
             }
         }
-        Some(layout)
+        Some(ranking)
     }
 
-    /// About how many bytes a table takes, without the cost of laying it out.
+    /// About how many bytes a database takes, from a sample of the sets of occupied cells.
     pub fn estimate_bytes(grid: &Bitboard, tiles: usize) -> u64 {
-        const SAMPLES: usize = 64;
-        let cell_count = grid.shape().cell_count();
-        let sets = binomial(cell_count, tiles);
+        const SAMPLES: u64 = 64;
+        let sets = binomial(grid.shape().cell_count(), tiles);
         let sampled = (0..SAMPLES).map(|sample| set_of_rank(sample * sets / SAMPLES, tiles));
         let regions: u32 = sampled.map(|set| regions_of(grid, set).1).sum();
-        (sets * factorial(tiles).div_ceil(64) * 8) as u64 * u64::from(regions) / SAMPLES as u64
+        sets * factorial(tiles).div_ceil(64) as u64 * 8 * u64::from(regions) / SAMPLES
     }
 
     pub fn words(&self) -> usize {
         self.blocks * self.block_words
     }
 
-    /// Every set of occupied cells, in the order of their blocks.
+    /// Every set of occupied cells, in ascending order (Gosper's hack), which is that of the
+    /// blocks.
     pub(super) fn sets(&self) -> impl Iterator<Item = CellSet> + use<> {
         let all = u64::from(self.grid.all());
         let next = move |&set: &u64| {
@@ -184,15 +199,15 @@ impl Layout {
     }
 
     #[inline(always)]
-    pub(super) fn index(&self) -> Index<'_> {
-        Index {
+    pub(super) fn ranker(&self) -> Ranker<'_> {
+        Ranker {
             block_bytes: 8 * self.block_words,
-            orders: self.orders,
+            permutations: self.permutations,
             low_bits: self.low_bits,
             rank_by_low: &self.rank_by_low,
             rank_by_high: &self.rank_by_high,
             regions: self.regions.bytes().as_chunks().0,
-            reorderings: cast_slice(self.reorderings.bytes()),
+            transitions: cast_slice(self.transitions.bytes()),
         }
     }
 
@@ -211,7 +226,7 @@ impl Layout {
     }
 }
 
-/// Numbers the regions between `occupied` cells, and counts them.
+/// The region of each cell, at two bits a cell, and the number of regions.
 #[inline(always)]
 fn regions_of(grid: &Bitboard, occupied: CellSet) -> (u64, u32) {
     let (mut of_cell, mut count) = (0, 0);
@@ -228,32 +243,41 @@ fn regions_of(grid: &Bitboard, occupied: CellSet) -> (u64, u32) {
     (of_cell, count)
 }
 
-/// The number of an order of tiles: its Lehmer code.
-pub(super) fn order_of(tiles: &[Cell]) -> u16 {
-    let digit = |place: usize| tiles[place..].iter().filter(|&&later| later < tiles[place]).count();
-    (0..tiles.len()).fold(0, |order, place| order * (tiles.len() - place) + digit(place)) as u16
+/// The rank of a permutation in lexicographic order, from its Lehmer code.
+pub(super) fn permutation_rank(tiles: &[Cell]) -> u16 {
+    let digit = |position: usize| {
+        tiles[position..].iter().filter(|&&later| later < tiles[position]).count()
+    };
+    (0..tiles.len())
+        .fold(0, |permutation, position| permutation * (tiles.len() - position) + digit(position))
+        as u16
 }
 
-/// Every move from place to place, composed from swaps of neighbours.
-async fn fill_reorderings(table: &mut [u16], tiles: usize) {
-    let orders = factorial(tiles);
-    let swaps: Vec<_> = (1..tiles).map(|place| swap_with_previous(tiles, place)).collect();
-    for (from, rows) in table.chunks_mut(MAX_PATTERN_TILES * orders).enumerate() {
-        rows[from * orders..].iter_mut().zip(0..orders).for_each(|(to, order)| *to = order as u16);
+/// Fills [`Ranking::transitions`]. A move by several positions is a series of adjacent swaps.
+async fn fill_transitions(table: &mut [u16], tiles: usize) {
+    let permutations = factorial(tiles);
+    let swaps: Vec<_> = (1..tiles).map(|position| swap_with_previous(tiles, position)).collect();
+    for (from, rows) in table.chunks_mut(MAX_PATTERN_TILES * permutations).enumerate() {
+        rows[from * permutations..]
+            .iter_mut()
+            .zip(0..permutations)
+            .for_each(|(to, permutation)| *to = permutation as u16);
         let rightwards = (from + 1..tiles).map(|to| (to - 1, to));
         for (nearer, to) in rightwards.chain((0..from).rev().map(|to| (to + 1, to))) {
             let swap = &swaps[nearer.min(to)];
-            for order in 0..orders {
-                rows[to * orders + order] = swap[usize::from(rows[nearer * orders + order])];
+            for permutation in 0..permutations {
+                rows[to * permutations + permutation] =
+                    swap[usize::from(rows[nearer * permutations + permutation])];
             }
         }
         yield_now().await;
     }
 }
 
-/// What each order becomes when the tiles in `place` and the place before it are swapped.
-fn swap_with_previous(tiles: usize, place: usize) -> Vec<u16> {
-    let (radix, unit) = (tiles - place, factorial(tiles - place - 1));
+/// What each permutation becomes when the tiles at `position` and `position - 1` are swapped. Only
+/// those two digits of the Lehmer code change.
+fn swap_with_previous(tiles: usize, position: usize) -> Vec<u16> {
+    let (radix, unit) = (tiles - position, factorial(tiles - position - 1));
     let mut swapped = Vec::with_capacity(factorial(tiles));
     while swapped.len() < factorial(tiles) {
         let base = swapped.len();
@@ -261,13 +285,14 @@ fn swap_with_previous(tiles: usize, place: usize) -> Vec<u16> {
             let (first, second) =
                 if first > second { (second, first - 1) } else { (second + 1, first) };
             let start = base + (first * radix + second) * unit;
-            swapped.extend((start..start + unit).map(|order| order as u16));
+            swapped.extend((start..start + unit).map(|permutation| permutation as u16));
         }
     }
     swapped
 }
 
-fn set_of_rank(mut rank: usize, tiles: usize) -> CellSet {
+/// The set of `tiles` cells with this rank, in the combinatorial number system.
+fn set_of_rank(mut rank: u64, tiles: usize) -> CellSet {
     let highest = |count| {
         let cell = (count..).find(|&cell| binomial(cell, count) > rank).expect("they grow") - 1;
         rank -= binomial(cell, count);
@@ -280,6 +305,9 @@ fn factorial(n: usize) -> usize {
     (1..=n).product()
 }
 
-fn binomial(n: usize, k: usize) -> usize {
-    (0..k).fold(1, |ways, chosen| ways * n.saturating_sub(chosen) / (chosen + 1))
+/// n choose k. It is `u64::MAX` if the computation overflows.
+pub(crate) fn binomial(n: usize, k: usize) -> u64 {
+    let next =
+        |ways: u64, i: usize| Some(ways.checked_mul(n.saturating_sub(i) as u64)? / (i as u64 + 1));
+    (0..k).try_fold(1, next).unwrap_or(u64::MAX)
 }

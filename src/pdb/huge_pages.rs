@@ -6,7 +6,7 @@ use crate::runtime::{MemoryBudget, Reservation, yield_now};
 
 /// Zeroed words, within the budget and on huge pages where the system has them: look-ups are
 /// random, so with small pages nearly each one would miss the TLB as well as the cache.
-pub(super) struct Pages {
+pub(super) struct HugePages {
     map: MmapMut,
     len: usize,
     _reservation: Reservation,
@@ -14,18 +14,18 @@ pub(super) struct Pages {
 
 const HUGE_PAGE: usize = 2 << 20;
 
-impl Pages {
+impl HugePages {
     pub fn zeroed(words: usize, memory: &MemoryBudget) -> Option<Self> {
         let len = words.checked_mul(size_of::<u64>())?;
         let mapped = if len < HUGE_PAGE / 2 { len } else { len.next_multiple_of(HUGE_PAGE) };
         let _reservation = memory.reserve(mapped as u64)?;
         let map = MmapMut::map_anon(mapped).ok()?;
         #[cfg(target_os = "linux")]
-        let _ = map.advise(memmap2::Advice::HugePage); // Only a wish.
+        let _ = map.advise(memmap2::Advice::HugePage); // The kernel may decline.
         Some(Self { map, len, _reservation })
     }
 
-    /// Takes the page faults one by one, which scattered writes would take in one long burst.
+    /// Faults the pages in one at a time. Scattered writes would fault them all within one slice.
     pub async fn touch(&mut self) {
         for chunk in self.bytes_mut().chunks_mut(HUGE_PAGE) {
             chunk[0] = 0;

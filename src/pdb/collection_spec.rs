@@ -1,0 +1,157 @@
+//! Which PDB collections there are for a shape. They form *tiers*, from cheap to strong.
+
+use itertools::Itertools;
+
+use super::database::Pattern;
+use super::limits::{MAX_PATTERN_TILES, MAX_TABLE_BYTES};
+use super::partition::{self, Partition};
+use super::ranking::Ranking;
+use crate::puzzle::Cell;
+use crate::puzzle::geometry::bitboard::{Bitboard, CellSet, Symmetry};
+
+/// A search node has a byte for each partition, and they must fit one vector register.
+pub(crate) const MAX_PARTITIONS: usize = 32;
+
+/// A search node has an abstract state for each slot, and is copied for every child.
+pub(crate) const MAX_SLOTS: usize = 48;
+
+/// The specification of a maximum over additive partitions, before any table is made.
+#[derive(Clone, Debug)]
+pub(crate) struct CollectionSpec {
+    pub grid: Bitboard,
+    pub partition_count: usize,
+    pub slots: Vec<SlotSpec>,
+    /// Each database that the slots read, with its estimated size in bytes. The largest is first.
+    pub tables: Vec<(Pattern, u64)>,
+}
+
+/// One pattern, and the database that has its distances. Congruent patterns share a database.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SlotSpec {
+    pub homes: CellSet,
+    /// A bit for each partition that contains the pattern.
+    pub partition_mask: u32,
+    pub pattern: Pattern,
+    /// Maps the board's cells to the database's.
+    pub symmetry: Symmetry,
+}
+
+impl CollectionSpec {
+    /// The collections for boards whose blank ends on `blank_home`, from cheap to strong.
+    pub fn tiers(grid: &Bitboard, blank_home: Cell) -> Vec<Self> {
+        // Partitions are chosen for one of the congruent homes, so that all share their tables.
+        let symmetries = grid.symmetries();
+        let canonical_home =
+            symmetries.iter().map(|symmetry| symmetry.cell(blank_home)).min().unwrap_or(blank_home);
+        let mapping = |from, to| {
+            symmetries.iter().copied().filter(|symmetry| symmetry.cell(from) == to).collect_vec()
+        };
+        let (mirrors, onto_board) =
+            (mapping(canonical_home, canonical_home), mapping(canonical_home, blank_home));
+
+        let tuned = tuned(grid, canonical_home);
+        let largest_tuned =
+            tuned.iter().flatten().take(1).flatten().map(|homes| homes.count_ones() as usize).max();
+        let tiles = grid.shape().cell_count() - 1;
+        let sizes = (tiles.min(4)..=tiles.min(MAX_PATTERN_TILES))
+            .take_while(|&size| largest_tuned.is_none_or(|tuned| size < tuned))
+            .take_while(|&size| Ranking::estimate_bytes(grid, size) <= MAX_TABLE_BYTES);
+        // A partition with more patterns misses more conflicts, so it needs more others beside it.
+        let count = |size| (2 * tiles.div_ceil(size) - 2).clamp(1, size - 2);
+        let mut tiers = sizes.map(|size| (size, count(size))).collect_vec();
+        // Once patterns can grow no more, more partitions still help on the hardest boards.
+        let widest = tiers.last().filter(|&&(size, _)| tuned.is_empty() && tiles > 2 * size);
+        tiers.extend(widest.map(|&(size, count)| (size, 3 * count)));
+        let derive = |(size, count)| partition::derive(grid, canonical_home, &mirrors, size, count);
+        let derived = tiers.into_iter().map(derive);
+
+        let spec = |partitions: Vec<Partition>| {
+            let images =
+                partitions.iter().flat_map(|partition| partition::images(partition, &onto_board));
+            Self::new(grid, blank_home, &symmetries, images.unique())
+        };
+        derived.chain(tuned).map(spec).collect()
+    }
+
+    /// A collection of as many of `partitions` as fit a search node.
+    pub(super) fn new(
+        grid: &Bitboard,
+        blank_home: Cell,
+        symmetries: &[Symmetry],
+        partitions: impl Iterator<Item = Partition>,
+    ) -> Self {
+        let mut spec =
+            Self { grid: grid.clone(), partition_count: 0, slots: Vec::new(), tables: Vec::new() };
+        for partition in partitions.take(MAX_PARTITIONS) {
+            let position =
+                |slots: &[SlotSpec], homes| slots.iter().position(|slot| slot.homes == homes);
+            let new_slots =
+                partition.iter().filter(|&&homes| position(&spec.slots, homes).is_none());
+            if spec.slots.len() + new_slots.count() > MAX_SLOTS {
+                break;
+            }
+            for homes in partition {
+                let index = position(&spec.slots, homes).unwrap_or_else(|| {
+                    spec.slots.push(SlotSpec::new(grid, blank_home, symmetries, homes));
+                    spec.slots.len() - 1
+                });
+                spec.slots[index].partition_mask |= 1 << spec.partition_count;
+            }
+            spec.partition_count += 1;
+        }
+        let patterns = spec.slots.iter().map(|slot| slot.pattern).unique();
+        let sized =
+            patterns.map(|pattern| (pattern, Ranking::estimate_bytes(grid, pattern.tiles())));
+        spec.tables = sized.sorted_by_key(|&(_, bytes)| std::cmp::Reverse(bytes)).collect();
+        spec
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.tables.iter().map(|(_, bytes)| bytes).sum()
+    }
+
+    /// How many boards to search from each cell for the pruning automaton: a power of 4, chosen so
+    /// that the automaton costs a fraction of the databases.
+    pub fn automaton_boards(&self) -> usize {
+        const TABLE_BYTES_PER_BOARD: u64 = 8;
+        let boards = self.bytes() / TABLE_BYTES_PER_BOARD / self.grid.shape().cell_count() as u64;
+        1 << (boards.clamp(1 << 6, 1 << 20).ilog2() & !1)
+    }
+}
+
+impl SlotSpec {
+    fn new(grid: &Bitboard, blank_home: Cell, symmetries: &[Symmetry], homes: CellSet) -> Self {
+        let region = grid.region(homes, blank_home);
+        let mapped_by = |symmetry: &Symmetry| {
+            let pattern = Pattern {
+                homes: symmetry.cells(homes),
+                blank: symmetry.cells(region).trailing_zeros() as Cell,
+            };
+            Self { homes, partition_mask: 0, pattern, symmetry: *symmetry }
+        };
+        symmetries.iter().map(mapped_by).min_by_key(|slot| slot.pattern).expect("the identity")
+    }
+}
+
+/// The partitions of each tier that `tuned.txt` has for this shape and home.
+fn tuned(grid: &Bitboard, blank_home: Cell) -> Vec<Vec<Partition>> {
+    let shape = grid.shape().to_string();
+    let lines =
+        include_str!("tuned.txt").lines().filter(|line| !line.starts_with('#')).collect_vec();
+    let spec = |paragraph: &[&str]| {
+        let (_, rows) = paragraph.split_first().filter(|(heading, _)| **heading == shape)?;
+        let partition = |index| {
+            let letters =
+                rows.iter().filter_map(|row| row.split(' ').nth(index)).flat_map(str::chars);
+            let mut patterns = letters
+                .zip(0..)
+                .map(|(letter, cell)| (letter, 1 << cell))
+                .into_grouping_map()
+                .sum();
+            (patterns.remove(&'.') == Some(1 << blank_home))
+                .then(|| patterns.into_values().collect())
+        };
+        (0..rows[0].split(' ').count()).map(partition).collect()
+    };
+    lines.split(|line| line.is_empty()).filter_map(spec).collect()
+}

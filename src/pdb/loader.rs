@@ -1,0 +1,219 @@
+//! Turns a [`CollectionSpec`] into a [`PdbCollection`]. Each table is loaded or built only once,
+//! however many collections and threads want it.
+
+use std::hash::Hash;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use super::build::{self, SCRATCH_FACTOR};
+use super::cache::{Cache, CachedTable};
+use super::collection::PdbCollection;
+use super::collection_spec::CollectionSpec;
+use super::database::{Pattern, PatternDatabase};
+use super::huge_pages::HugePages;
+use super::limits::MAX_TABLE_BYTES;
+use super::move_pruning::{self, PruningAutomaton};
+use super::ranking::Ranking;
+use crate::puzzle::Shape;
+use crate::runtime::{MemoryBudget, SharedCoroutine, SliceStatus, TimeSlice};
+
+// Rough costs on one core. They only decide when a table is worth having.
+const BUILD_NANOS_PER_BYTE: f64 = 60.0;
+const LOAD_NANOS_PER_BYTE: f64 = 0.4;
+
+/// A table that is being loaded or built, or is ready. Its output is None if memory was lacking.
+type SharedBuild<T> = Arc<SharedCoroutine<Option<T>>>;
+
+/// Finds tables in memory or in the cache, or builds them.
+pub(super) struct PdbLoader {
+    cache: Option<Cache>,
+    memory: MemoryBudget,
+    rankings: WeakCache<(Shape, usize), Arc<Ranking>>,
+    tables: WeakCache<String, PatternDatabase>,
+    automata: WeakCache<String, PruningAutomaton>,
+}
+
+/// The tables of one collection, ready or not. They stay in memory for as long as this exists.
+pub(super) struct PendingCollection {
+    spec: CollectionSpec,
+    tables: Vec<SharedBuild<PatternDatabase>>,
+    automaton: SharedBuild<PruningAutomaton>,
+    /// How many tables have room for their scratch space at once.
+    max_builders: usize,
+}
+
+impl PdbLoader {
+    pub fn new(cache: Option<Cache>, memory: MemoryBudget) -> Self {
+        let (rankings, tables, automata) = (WeakCache::new(), WeakCache::new(), WeakCache::new());
+        Self { cache, memory, rankings, tables, automata }
+    }
+
+    /// Whether the tables, and the scratch space to build one, fit three quarters of the budget.
+    pub fn has_room_for(&self, spec: &CollectionSpec) -> bool {
+        self.max_builders(spec) > 0
+    }
+
+    /// The processor time that it would take to load or build the databases that are not in memory.
+    pub fn cost(&self, spec: &CollectionSpec) -> Duration {
+        let nanos = |&(pattern, bytes): &(Pattern, u64)| {
+            let name = table_name(spec, pattern);
+            let rate = match (self.tables.find(&name), self.cached(&name)) {
+                (Some(_), _) => 0.0,
+                (None, Some(_)) => LOAD_NANOS_PER_BYTE,
+                (None, None) => BUILD_NANOS_PER_BYTE,
+            };
+            rate * bytes as f64
+        };
+        Duration::from_nanos(spec.tables.iter().map(nanos).sum::<f64>() as u64)
+    }
+
+    /// Those of the collection's files that are in the cache.
+    pub fn files(&self, spec: &CollectionSpec) -> impl Iterator<Item = CachedTable> {
+        let tables = spec.tables.iter().map(|&(pattern, _)| table_name(spec, pattern));
+        tables.chain([automaton_name(spec)]).filter_map(|name| self.cached(&name))
+    }
+
+    pub fn request(&self, spec: &CollectionSpec) -> PendingCollection {
+        PendingCollection {
+            tables: spec.tables.iter().map(|&(pattern, _)| self.table(spec, pattern)).collect(),
+            automaton: self.automaton(spec),
+            max_builders: self.max_builders(spec).max(1),
+            spec: spec.clone(),
+        }
+    }
+
+    fn max_builders(&self, spec: &CollectionSpec) -> usize {
+        let spare = (self.memory.limit() / 4 * 3).saturating_sub(spec.bytes());
+        (spare / (SCRATCH_FACTOR * spec.tables[0].1)) as usize
+    }
+
+    fn cached(&self, name: &str) -> Option<CachedTable> {
+        self.cache.as_ref()?.find(name)
+    }
+
+    fn table(&self, spec: &CollectionSpec, pattern: Pattern) -> SharedBuild<PatternDatabase> {
+        let (grid, memory) = (spec.grid.clone(), self.memory.clone());
+        let ranking =
+            self.rankings.find_or_start((grid.shape().clone(), pattern.tiles()), async move {
+                Ranking::new(grid, pattern.tiles(), &memory).await.map(Arc::new)
+            });
+        let (name, cache, memory) =
+            (table_name(spec, pattern), self.cache.clone(), self.memory.clone());
+        self.tables.find_or_start(name.clone(), async move {
+            let ranking = ranking.finish().await.clone()?;
+            let build = build::build(&ranking, pattern, &memory);
+            let bits = load_or(build, cache, &name, ranking.words(), &memory).await?;
+            Some(PatternDatabase { pattern, ranking, bits })
+        })
+    }
+
+    fn automaton(&self, spec: &CollectionSpec) -> SharedBuild<PruningAutomaton> {
+        let (grid, boards) = (spec.grid.clone(), spec.automaton_boards());
+        let (name, cache, memory) = (automaton_name(spec), self.cache.clone(), self.memory.clone());
+        self.automata.find_or_start(name.clone(), async move {
+            let build = move_pruning::build(&grid, boards, &memory);
+            let rows = load_or(build, cache, &name, MAX_TABLE_BYTES as usize / 8, &memory).await?;
+            Some(PruningAutomaton { rows, directions: grid.steps().len() })
+        })
+    }
+}
+
+async fn load_or(
+    build: impl Future<Output = Option<HugePages>>,
+    cache: Option<Cache>,
+    name: &str,
+    max_words: usize,
+    memory: &MemoryBudget,
+) -> Option<Arc<HugePages>> {
+    if let Some(cache) = &cache
+        && let Some(pages) = cache.load(name, max_words, memory).await
+    {
+        return Some(Arc::new(pages));
+    }
+    let pages = build.await?;
+    tracing::debug!(name, bytes = pages.bytes().len(), "built a table");
+    if let Some(cache) = &cache {
+        cache.save(name, &pages).await;
+    }
+    Some(Arc::new(pages))
+}
+
+fn table_name(spec: &CollectionSpec, pattern: Pattern) -> String {
+    let Pattern { homes, blank } = pattern;
+    format!("{}-{}tiles-{homes:08x}-{blank}", spec.grid.shape(), pattern.tiles())
+}
+
+fn automaton_name(spec: &CollectionSpec) -> String {
+    format!("{}-pruning-{}", spec.grid.shape(), spec.automaton_boards())
+}
+
+/// The state of a [`PendingCollection`].
+pub(super) enum LoadStatus {
+    Pending,
+    Ready(Arc<PdbCollection>),
+    OutOfMemory,
+}
+
+impl PendingCollection {
+    /// Works on a table that no other thread is working on. False if there is none.
+    pub fn advance(&self, slice: &TimeSlice) -> bool {
+        let pending = self.tables.iter().filter(|table| table.output().is_none());
+        pending.take(self.max_builders).any(|table| table.advance(slice) == SliceStatus::Worked)
+            || self.automaton.advance(slice) == SliceStatus::Worked
+    }
+
+    /// The share of the tables' bytes that is ready.
+    pub fn progress(&self) -> f64 {
+        let sized = self.tables.iter().zip(&self.spec.tables);
+        let ready: u64 =
+            sized.filter(|(table, _)| table.output().is_some()).map(|(_, (_, bytes))| bytes).sum();
+        ready as f64 / self.spec.bytes() as f64
+    }
+
+    pub fn status(&self) -> LoadStatus {
+        let failed = self.tables.iter().any(|table| matches!(table.output(), Some(None)));
+        let tables: Option<Vec<_>> =
+            self.tables.iter().map(|table| table.output()?.as_ref()).collect();
+        match (self.automaton.output(), tables) {
+            _ if failed => LoadStatus::OutOfMemory,
+            (Some(None), _) => LoadStatus::OutOfMemory,
+            (Some(Some(automaton)), Some(tables)) => {
+                let find = |pattern| tables.iter().find(|table| table.pattern == pattern).copied();
+                let table = |pattern| find(pattern).expect("the spec lists it").clone();
+                let collection = PdbCollection::new(&self.spec, automaton.clone(), table);
+                LoadStatus::Ready(Arc::new(collection))
+            }
+            _ => LoadStatus::Pending,
+        }
+    }
+}
+
+/// Finds the builds that some [`PendingCollection`] still holds.
+struct WeakCache<K, T>(Mutex<FxHashMap<K, Weak<SharedCoroutine<Option<T>>>>>);
+
+impl<K: Hash + Eq, T> WeakCache<K, T> {
+    fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    fn find(&self, key: &K) -> Option<SharedBuild<T>> {
+        self.0.lock().get(key)?.upgrade()
+    }
+
+    fn find_or_start(
+        &self,
+        key: K,
+        work: impl Future<Output = Option<T>> + Send + 'static,
+    ) -> SharedBuild<T> {
+        let mut builds = self.0.lock();
+        let known = builds.entry(key).or_default();
+        known.upgrade().unwrap_or_else(|| {
+            let build = Arc::new(SharedCoroutine::new(work));
+            *known = Arc::downgrade(&build);
+            build
+        })
+    }
+}

@@ -1,0 +1,223 @@
+//! When to build or load stronger tables.
+//!
+//! This is the ski-rental problem: nobody knows how much more searching is to come. So a collection
+//! is made once the time spent on searching its shape reaches a fixed fraction of its cost. Easy
+//! puzzles then never pay for large tables, and hard ones lose only a constant factor.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use super::cache::{Cache, CachedTable};
+use super::collection::PdbCollection;
+use super::collection_spec::CollectionSpec;
+use super::loader::{LoadStatus, PdbLoader, PendingCollection};
+use crate::puzzle::geometry::bitboard::Bitboard;
+use crate::puzzle::{Cell, Shape};
+use crate::runtime::{MemoryBudget, Reclaim, TimeSlice};
+
+/// A collection is requested once search time >= its cost / this. It is more than 1 because the
+/// next iteration of a search costs several times as much as all those before it.
+const COST_PER_SEARCH_TIME: u32 = 3;
+
+/// Below this search time, even listing the tiers would cost too much.
+const FIRST_CHECK: Duration = Duration::from_micros(300);
+
+/// The tables of one engine, by shape and home of the blank.
+pub(crate) struct PdbRegistry {
+    loader: Arc<PdbLoader>,
+    shapes: Mutex<FxHashMap<(Shape, Cell), Arc<ShapePdbs>>>,
+}
+
+impl PdbRegistry {
+    pub fn new(cache: Option<Cache>, memory: &MemoryBudget) -> Arc<Self> {
+        let loader = Arc::new(PdbLoader::new(cache, memory.clone()));
+        let registry = Arc::new(Self { loader, shapes: Mutex::default() });
+        memory.reclaim_from(Arc::downgrade(&registry) as _);
+        registry
+    }
+
+    /// The tables for boards of `shape` whose blank ends on `blank_home`. None if the shape has
+    /// only one axis, or too many cells.
+    pub fn shape_pdbs(&self, shape: &Shape, blank_home: Cell) -> Option<Arc<ShapePdbs>> {
+        let key = (shape.clone(), blank_home);
+        let mut shapes = self.shapes.lock();
+        if let Some(shape_pdbs) = shapes.get(&key) {
+            return Some(shape_pdbs.clone());
+        }
+        let shape_pdbs = ShapePdbs::new(self.loader.clone(), Bitboard::of(shape)?, blank_home);
+        Some(shapes.entry(key).or_insert(Arc::new(shape_pdbs)).clone())
+    }
+}
+
+impl Reclaim for PdbRegistry {
+    fn evict_one(&self) -> bool {
+        let mut shapes = self.shapes.lock();
+        let unused = shapes.iter().filter(|(_, shape_pdbs)| Arc::strong_count(shape_pdbs) == 1);
+        let oldest = unused.min_by_key(|(_, shape_pdbs)| shape_pdbs.state.lock().last_used);
+        oldest.map(|(key, _)| key.clone()).is_some_and(|key| shapes.remove(&key).is_some())
+    }
+}
+
+/// The collection in use for one shape and home of the blank, and its upgrades. All jobs share it.
+pub(crate) struct ShapePdbs {
+    loader: Arc<PdbLoader>,
+    grid: Bitboard,
+    blank_home: Cell,
+    state: Mutex<UpgradeState>,
+}
+
+struct UpgradeState {
+    /// Processor time spent on searching, over all jobs.
+    search_time: Duration,
+    /// The search time at which to look for an upgrade again.
+    next_check: Duration,
+    last_used: Instant,
+    /// The tiers that are stronger than the one in use, once they have been listed.
+    upgrades: Option<Vec<CollectionSpec>>,
+    /// The collection that is being loaded or built, and its index in `upgrades`.
+    pending: Option<(Arc<PendingCollection>, usize)>,
+    /// The collection in use. The second field holds strong references to its tables, so that the
+    /// loader's weak cache still finds them for other homes of the blank.
+    current: Option<(Arc<PdbCollection>, Arc<PendingCollection>)>,
+}
+
+impl ShapePdbs {
+    fn new(loader: Arc<PdbLoader>, grid: Bitboard, blank_home: Cell) -> Self {
+        let state = UpgradeState {
+            search_time: Duration::ZERO,
+            next_check: FIRST_CHECK,
+            last_used: Instant::now(),
+            upgrades: None,
+            pending: None,
+            current: None,
+        };
+        Self { loader, grid, blank_home, state: Mutex::new(state) }
+    }
+
+    /// The strongest collection that is ready.
+    pub fn collection(&self) -> Option<Arc<PdbCollection>> {
+        let mut state = self.state.lock();
+        state.last_used = Instant::now();
+        state.current.as_ref().map(|(collection, _)| collection.clone())
+    }
+
+    /// Records processor time spent on searching, and requests stronger tables if they are due.
+    pub fn record_search_time(&self, time: Duration) {
+        let mut state = self.state.lock();
+        state.search_time = state.search_time.saturating_add(time);
+        if state.pending.is_none() && state.search_time >= state.next_check {
+            self.request_upgrade(&mut state);
+        }
+    }
+
+    #[cfg(feature = "cluster")]
+    pub fn search_time(&self) -> Duration {
+        self.state.lock().search_time
+    }
+
+    pub fn is_building(&self) -> bool {
+        self.state.lock().pending.is_some()
+    }
+
+    /// Works on the requested tables. False if there is nothing for this thread to do.
+    pub fn build(&self, slice: &TimeSlice) -> bool {
+        let Some((loading, tier)) = self.state.lock().pending.clone() else { return false };
+        let worked = loading.advance(slice);
+        let collection = match loading.status() {
+            LoadStatus::Pending => return worked,
+            LoadStatus::Ready(collection) => Some(collection),
+            LoadStatus::OutOfMemory => None,
+        };
+        let mut state = self.state.lock();
+        if state.pending.take_if(|(pending, _)| Arc::ptr_eq(pending, &loading)).is_some() {
+            // If memory was lacking, try again once the search time has doubled.
+            state.next_check = state.search_time.saturating_mul(2);
+            if let Some(collection) = collection {
+                state.next_check = state.search_time;
+                state.upgrades.get_or_insert_default().drain(..=tier);
+                state.current = Some((collection, loading));
+            }
+        }
+        worked
+    }
+
+    /// Requests the strongest tier that the search time justifies, if there is one.
+    fn request_upgrade(&self, state: &mut UpgradeState) {
+        let upgrades = state.upgrades.get_or_insert_with(|| self.specs());
+        let due_times: Vec<_> =
+            upgrades.iter().map(|spec| self.loader.cost(spec) / COST_PER_SEARCH_TIME).collect();
+        let strongest_due = due_times.iter().rposition(|&due| due <= state.search_time);
+        state.pending =
+            strongest_due.map(|tier| (Arc::new(self.loader.request(&upgrades[tier])), tier));
+        // Costs fall when another process fills the cache, so check again before long.
+        let soon = state.search_time.saturating_mul(2);
+        state.next_check = due_times.into_iter().min().map_or(Duration::MAX, |due| due.min(soon));
+    }
+
+    fn specs(&self) -> Vec<CollectionSpec> {
+        let mut specs = CollectionSpec::tiers(&self.grid, self.blank_home);
+        specs.retain(|spec| self.loader.has_room_for(spec));
+        specs
+    }
+
+    /// Makes the tables of every tier in advance, and lists their files. `make` is called for each
+    /// tier, and must advance it to its end.
+    pub fn prebuild<E>(
+        &self,
+        mut make: impl FnMut(&Prebuild) -> Result<(), E>,
+    ) -> Result<Vec<CachedTable>, E> {
+        let specs = self.specs();
+        let total = specs.iter().map(CollectionSpec::bytes).sum::<u64>() as f64;
+        let (mut before, mut files) = (0.0, Vec::new());
+        for spec in &specs {
+            let share = spec.bytes() as f64 / total;
+            let (loader, loading) = (&*self.loader, self.loader.request(spec));
+            make(&Prebuild { loader, spec, loading, before, share })?;
+            files.extend(self.loader.files(spec));
+            before += share;
+        }
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        files.dedup_by(|a, b| a.path == b.path);
+        Ok(files)
+    }
+}
+
+/// The tables of one tier, being made in advance.
+pub(crate) struct Prebuild<'a> {
+    loader: &'a PdbLoader,
+    spec: &'a CollectionSpec,
+    loading: PendingCollection,
+    /// The share of all tiers' bytes that lies in earlier tiers.
+    before: f64,
+    /// The share that lies in this tier.
+    share: f64,
+}
+
+impl Prebuild<'_> {
+    /// Whether every database and the automaton have their files.
+    pub fn is_cached(&self) -> bool {
+        self.loader.files(self.spec).count() == self.spec.tables.len() + 1
+    }
+
+    /// Works on a table that no other thread is working on. False if there is none.
+    pub fn advance(&self, slice: &TimeSlice) -> bool {
+        self.loading.advance(slice)
+    }
+
+    /// The share of all tiers' work that is done.
+    pub fn progress(&self) -> f64 {
+        self.before + self.share * self.loading.progress()
+    }
+
+    /// None while there is work left; then whether everything fitted in memory.
+    pub fn succeeded(&self) -> Option<bool> {
+        match self.loading.status() {
+            LoadStatus::Pending => None,
+            LoadStatus::Ready(_) => Some(true),
+            LoadStatus::OutOfMemory => Some(false),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Depth-first search over pattern databases: the hot loop of IDA*.
+//!
+//! # How a node is pruned
+//!
+//! A node is pruned if g + h_p > f_limit for any partition p. Instead of g and h_p, it stores
+//!
+//! ```text
+//! slack_p = (f_limit - g - h_p) / 2
+//! ```
+//!
+//! A move adds 1 to g, and changes h_p by 1 through the one pattern of p that has the moved tile.
+//! If h_p falls, slack_p stays the same. If h_p rises, slack_p falls by 1. So a move is pruned
+//! exactly if it raises h_p for a *tight* partition, which is one with a slack of 0.
+//!
+//! `BatchedDfs::expand_batch` in [`batched`] puts each move through three tests, cheapest first:
+//!
+//! 1. The move pruning automaton rejects moves that leave the board or complete a duplicate.
+//! 2. One look-up in one tight partition rejects most of the others.
+//! 3. The child is made, with look-ups for all active partitions, and any tight one may reject it.
+
+mod batched;
+mod node;
+mod probe;
+mod root;
+
+use std::sync::Arc;
+
+use super::dfs::DfsFactory;
+use crate::pdb::{MAX_SLOTS, PdbCollection};
+use crate::puzzle::Classic;
+use crate::runtime::simd::{Cpu, Portable, vector_cpu};
+use root::PdbRoot;
+
+/// Searches of `classic` with `pdbs`, on the best instructions that the processor has.
+pub(super) fn factory(classic: &Classic, pdbs: Arc<PdbCollection>) -> Arc<dyn DfsFactory> {
+    match vector_cpu() {
+        Some(cpu) => factory_on(cpu, classic, pdbs),
+        None => factory_on(Portable, classic, pdbs),
+    }
+}
+
+/// Nodes are copied often, so this picks the smallest node type that has enough slots.
+pub(super) fn factory_on<C: Cpu>(
+    cpu: C,
+    classic: &Classic,
+    pdbs: Arc<PdbCollection>,
+) -> Arc<dyn DfsFactory> {
+    match pdbs.slots.len() {
+        ..=8 => Arc::new(PdbRoot::<C, 8>::new(cpu, classic, pdbs)),
+        9..=32 => Arc::new(PdbRoot::<C, 32>::new(cpu, classic, pdbs)),
+        _ => Arc::new(PdbRoot::<C, MAX_SLOTS>::new(cpu, classic, pdbs)),
+    }
+}
