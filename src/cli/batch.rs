@@ -1,20 +1,26 @@
 //! Batches: many items at work at once, and their answers in the order of the input.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::io::{self, Write};
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Context;
 use futures::StreamExt;
+use futures::executor::block_on;
 use futures::stream::FuturesUnordered;
-use tokio::sync::mpsc;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
 
 use super::console::{self, ProgressLine, say, say_notes};
 use super::exit::{Exit, Refusal};
 use super::input::Input;
-use crate::cli::limits::{ITEMS_READ_AHEAD, MAX_HELD_BYTES, QUICK_ITEM, QUICK_ITEMS_PER_SLOW_ITEM};
-use crate::notation::{BatchReader, Expected, Item, Lines, Reading};
+use super::text;
+use crate::cli::limits::{
+    MAX_HELD_BYTES, MAX_READ_AHEAD_BYTES, QUICK_ITEM, QUICK_ITEMS_PER_SLOW_ITEM,
+};
+use crate::notation::{BatchReader, Expected, Item, ParsedPuzzle};
 use crate::puzzle::Invalid;
 
 /// What a command does with each item of a batch.
@@ -22,7 +28,18 @@ pub(super) trait Work {
     type Answer;
 
     /// An invalid item is an error that [`Refusal`] knows. Any other error ends the batch.
-    async fn answer(&self, reading: Reading, moves: String) -> anyhow::Result<Self::Answer>;
+    async fn answer_item(
+        &self,
+        _id: &str,
+        parsed: ParsedPuzzle,
+        moves: String,
+    ) -> anyhow::Result<Self::Answer> {
+        self.answer(parsed, moves).await
+    }
+
+    async fn answer(&self, _: ParsedPuzzle, _: String) -> anyhow::Result<Self::Answer> {
+        unreachable!()
+    }
 
     /// About how many bytes an answer holds on the heap.
     fn weight(answer: &Self::Answer) -> usize;
@@ -33,9 +50,16 @@ pub(super) trait Work {
     fn write_invalid(&self, out: &mut impl Write, id: &str, reason: &str) -> io::Result<()>;
 }
 
+/// What names an item, and what its answer is checked against. It prints as the id in a message.
 pub(super) struct Label {
     pub id: String,
     expected: Option<Expected>,
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&text::in_message(&self.id))
+    }
 }
 
 impl Label {
@@ -57,7 +81,7 @@ impl Label {
             Some(Expected::Length(length)) => console::counted(length, "move"),
             _ => "no number of moves".to_owned(),
         };
-        say!("{}: expected {expected}, but {truth}", self.id);
+        say!("{self}: expected {expected}, but {truth}");
         Exit::FailedCheck
     }
 }
@@ -88,7 +112,7 @@ pub(super) async fn run<W: Work>(
             }
             item = items.recv(), if is_open && admission.has_room() && held_bytes < MAX_HELD_BYTES => {
                 match item.transpose().context("cannot read the batch")? {
-                    Some(item) => running.push(answer(work, admitted, item)),
+                    Some((item, _room)) => running.push(answer(work, admitted, item)),
                     None => { is_open = false; continue }
                 }
                 admission.start(admitted);
@@ -105,8 +129,8 @@ pub(super) async fn run<W: Work>(
                     printed += 1;
                 }
                 let done = printed + held.len() as u64;
-                let known = admitted + items.len() as u64;
-                progress.show(done as f64 / known as f64, || format!("{done} answered"));
+                let total = items.is_closed().then(|| admitted + items.len() as u64);
+                show_progress(&progress, done, total);
             }
             // Last, so that lines are written together for as long as answers keep coming.
             () = tokio::task::yield_now(), if !out.buffer().is_empty() => out.flush()?,
@@ -119,19 +143,35 @@ pub(super) async fn run<W: Work>(
     Ok(exit)
 }
 
-/// Reads on a thread of its own, since a pipe may keep its next line for any time.
-fn read_ahead(input: Input, mut reader: BatchReader<'static>) -> mpsc::Receiver<io::Result<Item>> {
-    let (sender, receiver) = mpsc::channel(ITEMS_READ_AHEAD);
+/// The total is known only once the input has ended.
+fn show_progress(line: &ProgressLine, done: u64, total: Option<u64>) {
+    line.show(total.map(|total| done as f64 / total as f64), || match total {
+        Some(total) => format!("{done} of {total} answered"),
+        None => format!("{done} answered"),
+    });
+}
+
+/// Reads on a thread of its own, since a pipe may keep its next line for any time. Each item
+/// comes with its share of [`MAX_READ_AHEAD_BYTES`].
+fn read_ahead(
+    input: Input,
+    reader: BatchReader<'static>,
+) -> mpsc::UnboundedReceiver<io::Result<(Item, OwnedSemaphorePermit)>> {
+    let (sender, receiver) = mpsc::unbounded_channel();
+    let room = Arc::new(Semaphore::new(MAX_READ_AHEAD_BYTES as usize));
+    let with_room = move |item: Item| {
+        let bytes = bytes_of(&item).min(MAX_READ_AHEAD_BYTES as usize) as u32;
+        (item, block_on(room.clone().acquire_many_owned(bytes)).expect("it is never closed"))
+    };
     std::thread::spawn(move || {
-        for line in Lines::new(input.reader) {
-            let item = line.map(|line| reader.read(&line)).transpose();
-            say_notes(&reader.take_notes());
-            if item.is_some_and(|item| sender.blocking_send(item).is_err()) {
-                break;
-            }
-        }
+        reader.items(input.reader).try_for_each(|item| sender.send(item.map(&with_room)).ok())
     });
     receiver
+}
+
+fn bytes_of(item: &Item) -> usize {
+    let start = item.reading.as_ref().map_or(0, |it| size_of_val(it.puzzle.start().cells()));
+    size_of::<Item>() + item.id.len() + item.moves.len() + 2 * start
 }
 
 struct Answered<W: Work> {
@@ -141,11 +181,12 @@ struct Answered<W: Work> {
 }
 
 async fn answer<W: Work>(work: &W, index: u64, item: Item) -> anyhow::Result<Answered<W>> {
-    let Item { id, expected, reading, moves, .. } = item;
-    let answer = async { work.answer(reading?, moves).await };
+    let Item { id, expected, reading, moves, notes } = item;
+    say_notes(&notes);
+    let answer = async { work.answer_item(&id, reading?, moves).await };
     let answer = match answer.await {
         Ok(answer) => Ok(answer),
-        Err(error) => Err(Refusal::of(error)?),
+        Err(error) => Err(Refusal::of(&error).ok_or(error)?),
     };
     Ok(Answered { index, label: Label { id, expected }, answer })
 }
@@ -160,7 +201,7 @@ impl<W: Work> Answered<W> {
         match self.answer {
             Ok(answer) => work.write(out, &self.label, answer),
             Err(Refusal(reason)) => {
-                say!("{}: invalid: {reason}", self.label.id);
+                say!("{}: invalid: {reason}", self.label);
                 work.write_invalid(out, &self.label.id, &reason).map(|()| Exit::Invalid)
             }
         }

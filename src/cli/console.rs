@@ -1,4 +1,4 @@
-//! The standard streams: results, notes, a progress bar, and Ctrl-C.
+//! The standard streams: results on stdout, and notes and a progress line on stderr.
 
 use std::fmt;
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
@@ -7,11 +7,9 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use tokio::signal::ctrl_c;
-use tokio_util::sync::CancellationToken;
 use tracing::Level;
 
-use crate::cli::limits::{INTERRUPTED_EXIT_CODE, REPEATED_SIGNAL};
+const BAR_WIDTH: usize = 12;
 
 /// The one progress bar. It is made when there is first some progress to show on a terminal.
 static BAR: OnceLock<Option<ProgressBar>> = OnceLock::new();
@@ -59,36 +57,35 @@ pub(super) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Shows progress while it lives, if stderr is a terminal.
+/// A line of progress, shown while this lives if stderr is a terminal.
 pub(super) struct ProgressLine;
 
-#[allow(unused_imports)]
-pub(super) use ProgressLine as Progress;
-
 impl ProgressLine {
-    /// Fills the bar to `share`, from 0 to 1.
-    pub fn show(&self, share: f64, message: impl FnOnce() -> String) {
-        let bar = BAR.get_or_init(|| io::stderr().is_terminal().then(new_bar));
-        if let Some(bar) = bar {
-            if bar.is_finished() {
-                bar.reset();
-            }
-            bar.set_position((share * 1000.0) as u64);
-            bar.set_message(message());
+    /// Shows `message`, beside a bar if the `share` that is done, from 0 to 1, is known.
+    pub fn show(&self, share: Option<f64>, message: impl FnOnce() -> String) {
+        let Some(bar) = BAR.get_or_init(|| io::stderr().is_terminal().then(new_bar)) else {
+            return;
+        };
+        if bar.is_finished() {
+            bar.reset();
         }
+        let drawn = share.map(|share| {
+            let filled = (share.clamp(0.0, 1.0) * BAR_WIDTH as f64) as usize;
+            format!("[{:BAR_WIDTH$}] ", "=".repeat(filled))
+        });
+        bar.set_message(drawn.unwrap_or_default() + &message());
     }
 }
 
 impl Drop for ProgressLine {
     fn drop(&mut self) {
-        clear_bar();
+        clear_progress_line();
     }
 }
 
 fn new_bar() -> ProgressBar {
-    let style = ProgressStyle::with_template("{spinner} {elapsed:>3} [{bar:16}] {wide_msg}");
-    let style = style.expect("the template is valid").progress_chars("=> ");
-    let bar = ProgressBar::new(1000).with_style(style);
+    let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {wide_msg}");
+    let bar = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
     bar.enable_steady_tick(Duration::from_millis(200));
     bar
 }
@@ -97,7 +94,7 @@ fn live_bar() -> Option<&'static ProgressBar> {
     BAR.get()?.as_ref().filter(|bar| !bar.is_finished())
 }
 
-fn clear_bar() {
+pub(super) fn clear_progress_line() {
     live_bar().map(ProgressBar::finish_and_clear);
 }
 
@@ -130,21 +127,4 @@ impl Write for Stderr {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
-}
-
-/// A token that the first Ctrl-C cancels. The second ends the process.
-pub(super) fn interruption() -> CancellationToken {
-    let token = CancellationToken::new();
-    let interrupted = token.clone();
-    tokio::spawn(async move {
-        if ctrl_c().await.is_ok() {
-            interrupted.cancel();
-            tokio::time::sleep(REPEATED_SIGNAL).await;
-        }
-        if ctrl_c().await.is_ok() {
-            clear_bar();
-            std::process::exit(INTERRUPTED_EXIT_CODE.into());
-        }
-    });
-    token
 }

@@ -36,24 +36,20 @@ impl Exit {
     }
 
     /// Tells the user what went wrong, unless the reader of stdout has merely gone away.
-    pub fn explain(error: anyhow::Error) -> Self {
+    pub fn explain(error: &anyhow::Error) -> Self {
         let closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
         if error.downcast_ref().is_some_and(closed_pipe) {
             return Self::Done;
         }
-        match Refusal::of(error) {
-            Ok(Refusal(reason)) => {
-                say!("invalid: {reason}");
-                Self::Invalid
-            }
-            Err(error) => {
-                match error.downcast_ref::<Status>() {
-                    Some(status) => say!("error: {} ({:?})", status.message(), status.code()),
-                    None => say!("error: {error:#}"),
-                }
-                Self::Failure
-            }
+        if let Some(Refusal(reason)) = Refusal::of(error) {
+            say!("invalid: {reason}");
+            return Self::Invalid;
         }
+        match error.downcast_ref::<Status>() {
+            Some(status) => say!("error: {} ({:?})", status.message(), status.code()),
+            None => say!("error: {error:#}"),
+        }
+        Self::Failure
     }
 }
 
@@ -61,14 +57,14 @@ impl Exit {
 pub(super) struct Refusal(pub String);
 
 impl Refusal {
-    /// An error of any other kind is returned as it is.
-    pub fn of(error: anyhow::Error) -> anyhow::Result<Self> {
+    /// None for an error of any other kind.
+    pub fn of(error: &anyhow::Error) -> Option<Self> {
         match error.downcast_ref::<Status>() {
             Some(status) if status.code() == Code::InvalidArgument => {
-                Ok(Self(status.message().to_owned()))
+                Some(Self(status.message().to_owned()))
             }
-            _ if error.is::<Invalid>() => Ok(Self(format!("{error:#}"))),
-            _ => Err(error),
+            _ if error.is::<Invalid>() => Some(Self(format!("{error:#}"))),
+            _ => None,
         }
     }
 }

@@ -1,36 +1,40 @@
-//! A job's events, gathered into its answer.
+//! Turns a job's stream of events into its answers.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use indicatif::HumanCount;
 use tokio_util::sync::CancellationToken;
 use tonic::Streaming;
 
 use super::connect::retry_while_queue_full;
-use super::console::{ProgressLine, say};
-use crate::cli::limits::RECONNECT_DELAY;
+use super::interrupt::RunningSearch;
+use super::limits::RECONNECT_DELAY;
+use super::progress::JobProgress;
 use crate::engine::Outcome;
 use crate::puzzle::{Board, Goal, Move, Path, Puzzle, Shape, Solution, Step};
 use crate::server::grpc::{Client, Event, pb};
 
-/// What a job ended with.
+/// A job's final answer, or one of its live solutions.
 pub(super) struct ReceivedAnswer {
     pub puzzle: Puzzle,
     pub outcome: Outcome,
     /// Replayed here, so that a faulty daemon cannot make this process print a wrong solution.
+    /// None if there is no solution, or if its moves were not asked for.
     pub solution: Option<Solution>,
     pub result: pb::JobResult,
+    pub is_final: bool,
 }
 
-/// Runs a job to its end. Once `interrupted`, it is cancelled, and ends with its best solution.
+/// Runs a job to its end, and calls `on_live` with each live solution. Once `interrupted`, the job
+/// is cancelled, and ends with its best solution.
 pub(super) async fn solve(
     mut client: Client,
     request: pb::SolveNkRequest,
     interrupted: &CancellationToken,
-    progress: Option<ProgressLine>,
+    progress: Option<JobProgress>,
+    mut on_live: impl FnMut(&ReceivedAnswer) -> anyhow::Result<()>,
 ) -> anyhow::Result<ReceivedAnswer> {
+    let (mut search, wants_moves) = (Some(RunningSearch::new()), !request.omit_moves);
     // A job that is about to be accepted still gives its answer; one that waits for room in
     // the queue does not.
     let given_up = async {
@@ -42,19 +46,21 @@ pub(super) async fn solve(
         () = given_up => anyhow::bail!("interrupted before the job had a place in the queue"),
     };
     let mut job_id = Some(accepted.job_id.clone());
-    let mut follower = Follower::new(accepted, progress)?;
+    let mut follower = Follower::new(accepted, wants_moves, progress)?;
     loop {
         tokio::select! {
-            event = events.message() => {
-                let event = event?.and_then(|event| event.kind);
-                if let Some(finished) = follower.take(event)? {
-                    return Ok(finished);
-                }
-            }
+            biased;
             () = interrupted.cancelled(), if job_id.is_some() => {
                 let job_id = job_id.take().unwrap_or_default();
                 // The job may have just ended; either way, its stream tells.
                 let _ = client.cancel_job(pb::CancelJobRequest { job_id }).await;
+            }
+            event = events.message() => {
+                match follower.take(event?.and_then(|event| event.kind))? {
+                    Some(answer) if answer.is_final => return Ok(answer),
+                    Some(answer) => on_live(&answer)?,
+                    None => drop(search.take_if(|_| follower.final_moves_taken() > 0)),
+                }
             }
         }
     }
@@ -73,66 +79,91 @@ pub(super) async fn submit(
     }
 }
 
-/// Takes in the events of one job, from one stream or from several in turn.
+/// Takes in the events of one job, from one stream or, after a broken connection, from several.
 pub(super) struct Follower {
-    puzzle: Puzzle,
-    path: Path,
-    progress: Option<ProgressLine>,
-    proof_is_far: bool,
+    pub puzzle: Puzzle,
+    wants_moves: bool,
+    final_path: Path,
+    /// The live solution whose moves are arriving.
+    live: Option<(pb::LiveSolution, Path)>,
+    /// The length of the last live solution. A new stream may repeat it.
+    shortest_live: u64,
+    progress: Option<JobProgress>,
 }
 
 impl Follower {
-    pub fn new(accepted: pb::Accepted, progress: Option<ProgressLine>) -> anyhow::Result<Self> {
+    pub fn new(
+        accepted: pb::Accepted,
+        wants_moves: bool,
+        progress: Option<JobProgress>,
+    ) -> anyhow::Result<Self> {
         let board = |board: Option<pb::Board>| Board::try_from(board.unwrap_or_default());
         let puzzle = Puzzle::new(board(accepted.start)?, Goal::Board(board(accepted.goal)?))?;
-        Ok(Self { path: Path::new(puzzle.shape()), puzzle, progress, proof_is_far: false })
+        let final_path = Path::new(puzzle.shape());
+        Ok(Self { puzzle, wants_moves, final_path, live: None, shortest_live: u64::MAX, progress })
     }
 
-    pub fn moves_taken(&self) -> u64 {
-        self.path.len()
+    pub fn final_moves_taken(&self) -> u64 {
+        self.final_path.len()
     }
 
-    /// Takes the next event, or none at the end of the stream.
+    /// Takes the next event, or none at the end of the stream, and gives the answer that it completes.
     pub fn take(&mut self, event: Option<Event>) -> anyhow::Result<Option<ReceivedAnswer>> {
         match event.context("the job's stream ended without a result")? {
-            Event::Accepted(_) => {}
-            Event::Progress(progress) => self.show(&progress),
+            Event::Accepted(_) => self.live = None,
+            Event::Progress(progress) => self.progress.iter_mut().for_each(|it| it.show(&progress)),
+            Event::Solution(live) => self.live = Some((live, Path::new(self.puzzle.shape()))),
             Event::Moves(chunk) => {
+                let path = self.live.as_mut().map_or(&mut self.final_path, |(_, path)| path);
                 for sent in &chunk.moves {
-                    self.path.push(step_of(self.puzzle.shape(), sent)?);
+                    path.push(step_of(self.puzzle.shape(), sent)?);
                 }
             }
-            Event::Solution(_) => {}
-            Event::Result(result) => return self.finish(result).map(Some),
+            Event::Result(result) => {
+                self.progress = None;
+                let path = std::mem::replace(&mut self.final_path, Path::new(self.puzzle.shape()));
+                return self.answer(result, path, true).map(Some);
+            }
         }
-        Ok(None)
+        let is_whole = |(live, path): &mut (pb::LiveSolution, Path)| {
+            !self.wants_moves || path.len() >= live.length
+        };
+        match self.live.take_if(is_whole) {
+            Some((live, path)) if live.length < self.shortest_live => {
+                self.shortest_live = live.length;
+                self.answer(result_so_far(live), path, false).map(Some)
+            }
+            _ => Ok(None),
+        }
     }
 
-    fn finish(&mut self, result: pb::JobResult) -> anyhow::Result<ReceivedAnswer> {
-        self.progress = None;
+    fn answer(
+        &self,
+        result: pb::JobResult,
+        path: Path,
+        is_final: bool,
+    ) -> anyhow::Result<ReceivedAnswer> {
         let outcome = result.outcome().settled().context("the service sent no outcome")?;
-        let path = std::mem::replace(&mut self.path, Path::new(self.puzzle.shape()));
-        let solution = result.length.and_then(|_| Solution::replay(&self.puzzle, Arc::new(path)));
+        let length = result.length.filter(|_| self.wants_moves);
+        let solution = length.and_then(|_| Solution::replay(&self.puzzle, Arc::new(path)));
         ensure!(
-            solution.as_ref().map(Solution::length) == result.length,
+            solution.as_ref().map(Solution::length) == length,
             "the service sent moves that do not solve the puzzle"
         );
-        Ok(ReceivedAnswer { puzzle: self.puzzle.clone(), outcome, solution, result })
+        Ok(ReceivedAnswer { puzzle: self.puzzle.clone(), outcome, solution, result, is_final })
     }
+}
 
-    /// The bar is full when the proven bound meets the best length.
-    fn show(&mut self, state: &pb::Progress) {
-        let Some(progress) = &self.progress else { return };
-        let share = state.best_length.map_or(0.0, |best| state.lower_bound as f64 / best as f64);
-        progress.show(share, || {
-            let best = state.best_length.map_or("none yet".to_owned(), |best| best.to_string());
-            let (doing, bound) = (state_name(state.state()), state.lower_bound);
-            let rate = HumanCount(state.nodes_per_second as u64);
-            format!("{doing}: at least {bound}, best {best}, {rate} nodes/s")
-        });
-        if state.proof_is_far && !std::mem::replace(&mut self.proof_is_far, true) {
-            say!("note: the proof looks more than an hour away; stopping keeps the best solution");
-        }
+fn result_so_far(live: pb::LiveSolution) -> pb::JobResult {
+    let pb::LiveSolution { length, lower_bound, nodes, work_time } = live;
+    let outcome = if length == lower_bound { pb::Outcome::Optimal } else { pb::Outcome::Bounded };
+    pb::JobResult {
+        outcome: outcome.into(),
+        length: Some(length),
+        lower_bound: Some(lower_bound),
+        nodes,
+        work_time,
+        ..Default::default()
     }
 }
 
@@ -146,30 +177,4 @@ fn step_of(shape: &Shape, sent: &pb::Move) -> anyhow::Result<Step> {
     let cells = cells.filter(|&(source, target)| shape.distance(source, target) == 1);
     let (source, target) = cells.context("the service sent an impossible move")?;
     Ok(Step { source, target })
-}
-
-pub(super) fn state_name(state: pb::JobState) -> &'static str {
-    match state {
-        pb::JobState::Unspecified | pb::JobState::Queued => "queued",
-        pb::JobState::BuildingTables => "building tables",
-        pb::JobState::Searching => "searching",
-        pb::JobState::Finished => "finished",
-        pb::JobState::Failed => "failed",
-    }
-}
-
-/// None for a snapshot of a job that runs on.
-pub(super) fn cause_name(cause: pb::StopCause) -> Option<&'static str> {
-    match cause {
-        pb::StopCause::Unspecified => None,
-        pb::StopCause::Proof => Some("proof"),
-        pb::StopCause::Time => Some("time"),
-        pb::StopCause::Nodes => Some("nodes"),
-        pb::StopCause::Memory => Some("memory"),
-        pb::StopCause::Cancellation => Some("cancellation"),
-    }
-}
-
-pub(super) fn duration_of(sent: Option<prost_types::Duration>) -> Duration {
-    sent.and_then(|sent| sent.try_into().ok()).unwrap_or_default()
 }

@@ -8,6 +8,9 @@ pub const MAX_INPUT_BYTES: u64 = 256 << 20;
 /// Cells of a goal that a summary repeats.
 pub const MAX_ECHOED_CELLS: usize = 100;
 
+/// Characters of an id that a message repeats.
+pub const MAX_ID_CHARS_IN_MESSAGE: usize = 40;
+
 /// An item of a batch that ends within this time is quick: many such may run at once.
 pub const QUICK_ITEM: Duration = Duration::from_millis(10);
 
@@ -17,17 +20,21 @@ pub const QUICK_ITEMS_PER_SLOW_ITEM: usize = 8;
 /// Slow items of a batch that run at once on a daemon, which does not say how many threads it has.
 pub const REMOTE_BATCH_WIDTH: usize = 16;
 
-/// Items of a batch that are read before their turn.
-pub const ITEMS_READ_AHEAD: usize = 128;
+/// Bytes of a batch's items that are read before they can start. Once the last item is among them,
+/// the progress bar knows the total.
+pub const MAX_READ_AHEAD_BYTES: u32 = 8 << 20;
 
 /// Bytes of answers that a batch holds while an earlier item runs on.
-pub const MAX_HELD_BYTES: usize = 128 << 20;
+pub const MAX_HELD_BYTES: usize = 24 << 20;
 
 /// How long `jobs watch` waits before it reconnects to a lost daemon.
 pub const RECONNECT_DELAY: Duration = Duration::from_millis(500);
 
 /// Interrupts this close together count as one: `timeout` signals a process and then its group.
 pub const REPEATED_SIGNAL: Duration = Duration::from_millis(300);
+
+/// How long a command has after Ctrl-C to end by itself.
+pub const INTERRUPT_GRACE: Duration = Duration::from_secs(1);
 
 /// What shells report for a process that SIGINT ended: 128 + 2.
 pub const INTERRUPTED_EXIT_CODE: u8 = 130;

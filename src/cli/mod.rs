@@ -12,14 +12,19 @@ mod exit;
 mod follow;
 mod hint;
 mod input;
+mod interrupt;
 mod jobs;
 pub(crate) mod limits;
+mod progress;
 mod query;
 mod report;
 mod scramble;
 mod serve;
 mod solve;
+mod status;
 mod tables;
+mod text;
+mod unused_flags;
 mod verify;
 #[cfg(feature = "cluster")]
 mod worker;
@@ -28,10 +33,10 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::builder::BoolishValueParser;
-use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser};
+use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser};
 use clap_complete::Shell;
 
-use exit::Exit;
+use exit::{Exit, Refusal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -61,8 +66,10 @@ enum Command {
     /// Search parts of long proofs for daemons on a NATS broker
     #[cfg(feature = "cluster")]
     Worker(worker::Args),
-    /// List, watch and cancel a daemon's jobs
+    /// List, watch, cancel and delete a daemon's jobs
     Jobs(jobs::Args),
+    /// Show a daemon's queue, memory, tables and workers
+    Status(status::Args),
     /// List, build and clear this machine's pattern databases
     Tables(tables::Args),
     /// Print a shell's completion script
@@ -75,9 +82,49 @@ enum Command {
 
 /// Runs the `slided` command on this process's arguments. It is no part of the library's promise.
 pub fn run_command_line() -> ExitCode {
-    let matches = definition().get_matches();
+    let matches = definition().try_get_matches().unwrap_or_else(|error| exit_with_usage(&error));
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    run(command).unwrap_or_else(Exit::explain).into()
+    let (name, flags) = innermost_command(&matches);
+    unused_flags::note(&name, flags);
+    let exit = run(command).unwrap_or_else(|error| {
+        let wants_json = matches!(flags.try_get_one("json"), Ok(Some(true)));
+        if let Some(Refusal(reason)) = Refusal::of(&error).filter(|_| wants_json) {
+            print_invalid_as_json(&name, &reason);
+        }
+        Exit::explain(&error)
+    });
+    exit.into()
+}
+
+/// The name of the subcommand, such as `jobs list`, and its flags.
+fn innermost_command(mut matches: &ArgMatches) -> (String, &ArgMatches) {
+    let mut names = Vec::new();
+    while let Some((name, inner)) = matches.subcommand() {
+        names.push(name);
+        matches = inner;
+    }
+    (names.join(" "), matches)
+}
+
+/// Prints the help, or what is wrong with the arguments.
+fn exit_with_usage(error: &clap::Error) -> ! {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    if error.use_stderr() && arguments.iter().any(|argument| argument == "--json") {
+        let message = error.to_string();
+        let reason = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        print_invalid_as_json(&arguments[0].to_string_lossy(), reason);
+    }
+    error.exit()
+}
+
+/// Whoever asks for JSON gets an object for every outcome.
+fn print_invalid_as_json(command: &str, reason: &str) {
+    let mut object = serde_json::json!({ "outcome": "invalid", "reason": reason });
+    if command == "verify" {
+        object["verdict"] = "invalid".into();
+    }
+    // If stdout is gone, the reason still goes to stderr.
+    let _ = console::write_json_line(&mut std::io::stdout(), &object);
 }
 
 fn run(command: Command) -> anyhow::Result<Exit> {
@@ -91,6 +138,7 @@ fn run(command: Command) -> anyhow::Result<Exit> {
         #[cfg(feature = "cluster")]
         Command::Worker(args) => worker::run(args).map(|()| Exit::Done),
         Command::Jobs(args) => jobs::run(args),
+        Command::Status(args) => status::run(args),
         Command::Tables(args) => tables::run(args),
         Command::Completions { shell } => {
             // The generator panics if a write fails, so it writes to memory.
@@ -109,7 +157,8 @@ fn definition() -> clap::Command {
 /// Makes every flag an environment variable too: `--time-limit` is `SLIDED_TIME_LIMIT`.
 fn with_environment(command: clap::Command) -> clap::Command {
     let with_variable = |arg: Arg| {
-        let Some(flag) = arg.get_long() else { return arg };
+        // No variable may stand in for the `--all` that confirms deleting every job.
+        let Some(flag) = arg.get_long().filter(|&flag| flag != "all") else { return arg };
         let name = format!("SLIDED_{}", flag.to_uppercase().replace('-', "_"));
         // Shells and unit files switch a setting off by leaving it empty.
         let is_empty = std::env::var_os(&name).is_some_and(|value| value.is_empty());

@@ -8,13 +8,16 @@ use serde::{Serialize, Serializer};
 
 use super::console::{self, counted, or_dash, say};
 use super::exit::Exit;
-use super::follow::{ReceivedAnswer, cause_name, duration_of};
+use super::follow::ReceivedAnswer;
 use super::input::move_style;
+use super::progress::duration_of;
+use super::text::tsv_cell;
 use crate::cli::limits::MAX_ECHOED_CELLS;
 use crate::engine::Outcome;
 use crate::notation::{MoveStyle, Show};
 use crate::puzzle::{Board, Goal, Move, Puzzle, Replay, Solution};
 use crate::render::Animation;
+use crate::server::grpc::pb;
 
 #[derive(clap::Args)]
 pub(super) struct OutputArgs {
@@ -33,21 +36,32 @@ pub(super) struct OutputArgs {
     /// Write an animation of the solution to this file
     #[arg(long, value_name = "FILE")]
     pub svg: Option<PathBuf>,
+
+    /// Print each shorter solution as it is found, and then the final one
+    #[arg(long)]
+    pub live: bool,
 }
 
 impl OutputArgs {
+    /// Whether the answer to a lone puzzle is printed with its moves, or with boards made from them.
+    pub fn needs_moves(&self, show: Show) -> bool {
+        let shows_moves = show.moves || show.states || show == Show::default();
+        self.json || self.states || self.svg.is_some() || shows_moves
+    }
+
     /// Prints the answer to a lone puzzle: moves on stdout, and a summary on stderr.
-    pub fn print(&self, id: &str, finished: &ReceivedAnswer, show: Show) -> anyhow::Result<Exit> {
-        let drawn = self.svg.as_deref().map_or(Ok(()), |file| draw(file, finished));
+    pub fn print(&self, id: &str, answer: &ReceivedAnswer, show: Show) -> anyhow::Result<Exit> {
+        let svg = self.svg.as_deref().filter(|_| answer.is_final);
+        let drawn = svg.map_or(Ok(()), |file| draw(file, answer));
         let mut out = console::results();
         if self.json {
-            self.write_json(&mut out, id, finished)?;
+            self.write_json(&mut out, id, answer)?;
         } else {
-            self.write_text(&mut out, finished, show)?;
+            self.write_text(&mut out, answer, show)?;
         }
         out.flush()?;
-        say!("{}", summary(finished));
-        drawn.map(|()| finished.outcome.into())
+        say!("{}", summary(answer));
+        drawn.map(|()| answer.outcome.into())
     }
 
     /// Writes the line of an item of a batch.
@@ -55,15 +69,16 @@ impl OutputArgs {
         &self,
         out: &mut impl Write,
         id: &str,
-        finished: &ReceivedAnswer,
+        answer: &ReceivedAnswer,
     ) -> io::Result<()> {
-        let ReceivedAnswer { outcome, result, .. } = finished;
+        let ReceivedAnswer { outcome, result, .. } = answer;
         if self.json {
-            return self.write_json(out, id, finished);
+            return self.write_json(out, id, answer);
         }
         writeln!(
             out,
-            "{id}\t{outcome}\t{}\t{}",
+            "{}\t{outcome}\t{}\t{}",
+            tsv_cell(id),
             or_dash(result.length),
             or_dash(result.lower_bound)
         )
@@ -71,30 +86,35 @@ impl OutputArgs {
 
     pub fn write_invalid(&self, out: &mut impl Write, id: &str, reason: &str) -> io::Result<()> {
         if !self.json {
-            return writeln!(out, "{id}\tinvalid\t-\t-");
+            return writeln!(out, "{}\tinvalid\t-\t-", tsv_cell(id));
         }
         let outcome = "invalid".to_owned();
         console::write_json_line(
             out,
-            &Json { id, outcome, reason: Some(reason), ..Json::default() },
+            &Json {
+                id,
+                outcome,
+                reason: Some(reason),
+                is_final: self.live.then_some(true),
+                ..Json::default()
+            },
         )
     }
 
     fn write_text(
         &self,
         out: &mut impl Write,
-        finished: &ReceivedAnswer,
+        answer: &ReceivedAnswer,
         show: Show,
     ) -> io::Result<()> {
-        if let Some(length) = finished.result.length.filter(|_| show.length) {
+        if let Some(length) = answer.result.length.filter(|_| show.length) {
             writeln!(out, "SolnPathLen = {length}")?;
         }
         if show.nodes {
-            writeln!(out, "NodesOpened = {}", finished.result.nodes)?;
+            writeln!(out, "NodesOpened = {}", answer.result.nodes)?;
         }
-        let Some(solution) = &finished.solution else { return Ok(()) };
-        let mut states =
-            (self.states || show.states).then(|| states(finished)).into_iter().flatten();
+        let Some(solution) = &answer.solution else { return Ok(()) };
+        let mut states = (self.states || show.states).then(|| states(answer)).into_iter().flatten();
         if show.moves || show == Show::default() {
             let ends_lines = self.move_style == MoveStyle::Lines;
             for (index, it) in (0..).zip(solution.moves()) {
@@ -114,9 +134,9 @@ impl OutputArgs {
         &self,
         out: &mut impl Write,
         id: &str,
-        finished: &ReceivedAnswer,
+        answer: &ReceivedAnswer,
     ) -> io::Result<()> {
-        let ReceivedAnswer { puzzle, outcome, solution, result } = finished;
+        let ReceivedAnswer { puzzle, outcome, solution, result, is_final } = answer;
         let styled = solution.as_ref().filter(|_| self.move_style != MoveStyle::Lines);
         let json = Json {
             id,
@@ -124,21 +144,23 @@ impl OutputArgs {
             length: result.length,
             lower_bound: result.lower_bound,
             shape: Some(puzzle.shape().sides()),
+            board: Some(puzzle.start().to_string()),
             goal: Some(goal_of(puzzle).to_string()),
             nodes: Some(result.nodes),
             seconds: Some(duration_of(result.work_time).as_secs_f64()),
             stopped_by: cause_name(result.stopped_by()),
             remembered: Some(result.remembered),
             reason: Some(&*result.reason).filter(|reason| !reason.is_empty()),
+            is_final: self.live.then_some(*is_final),
             moves: solution.as_ref().map(JsonMoves),
             moves_text: styled.map(|solution| text_of(solution, self.move_style)).transpose()?,
-            states: (self.states && solution.is_some()).then_some(JsonStates(finished)),
+            states: (self.states && solution.is_some()).then_some(JsonStates(answer)),
         };
         console::write_json_line(out, &json)
     }
 }
 
-fn summary(ReceivedAnswer { puzzle, outcome, result, .. }: &ReceivedAnswer) -> String {
+fn summary(ReceivedAnswer { puzzle, outcome, result, is_final, .. }: &ReceivedAnswer) -> String {
     let setting = setting(puzzle);
     if *outcome == Outcome::Unsolvable {
         return format!("unsolvable: {} ({setting})", result.reason);
@@ -148,6 +170,9 @@ fn summary(ReceivedAnswer { puzzle, outcome, result, .. }: &ReceivedAnswer) -> S
     let bound = result.lower_bound.unwrap_or_default();
     let seconds = duration_of(result.work_time).as_secs_f64();
     let work = format!("{}, {seconds:.3} s", counted(result.nodes, "node"));
+    if !is_final {
+        return format!("found: {length}, lower bound {bound} ({work})");
+    }
     let ending = match cause_name(result.stopped_by()) {
         _ if result.remembered => ", remembered".to_owned(),
         _ if *outcome == Outcome::Optimal => String::new(),
@@ -155,6 +180,18 @@ fn summary(ReceivedAnswer { puzzle, outcome, result, .. }: &ReceivedAnswer) -> S
         None => ", still running".to_owned(),
     };
     format!("{outcome}: {length}, lower bound {bound} ({setting}; {work}{ending})")
+}
+
+/// None for a job that runs on.
+fn cause_name(cause: pb::StopCause) -> Option<&'static str> {
+    match cause {
+        pb::StopCause::Unspecified => None,
+        pb::StopCause::Proof => Some("proof"),
+        pb::StopCause::Time => Some("time"),
+        pb::StopCause::Nodes => Some("nodes"),
+        pb::StopCause::Memory => Some("memory"),
+        pb::StopCause::Cancellation => Some("cancellation"),
+    }
 }
 
 /// The shape and the goal as understood, since a wrong one is often solvable too.
@@ -174,9 +211,9 @@ fn goal_of(puzzle: &Puzzle) -> Goal {
     Goal::NAMED.into_iter().find(stands_for).unwrap_or_else(|| Goal::Board(puzzle.goal().clone()))
 }
 
-fn draw(file: &Path, finished: &ReceivedAnswer) -> anyhow::Result<()> {
-    match &finished.solution {
-        Some(solution) => save(file, &Animation::of_solution(&finished.puzzle, solution)),
+fn draw(file: &Path, answer: &ReceivedAnswer) -> anyhow::Result<()> {
+    match &answer.solution {
+        Some(solution) => save(file, &Animation::of_solution(&answer.puzzle, solution)),
         None => {
             say!("note: there is no solution to draw in {}", file.display());
             Ok(())
@@ -190,10 +227,10 @@ pub(super) fn save(file: &Path, animation: &Animation) -> anyhow::Result<()> {
 }
 
 /// The start, and the board after each move.
-fn states(finished: &ReceivedAnswer) -> impl Iterator<Item = Board> {
-    let start = finished.puzzle.start();
+fn states(answer: &ReceivedAnswer) -> impl Iterator<Item = Board> {
+    let start = answer.puzzle.start();
     let mut replay = Replay::new(start);
-    let steps = finished.solution.iter().flat_map(|solution| solution.path().steps());
+    let steps = answer.solution.iter().flat_map(|solution| solution.path().steps());
     let later = steps.map_while(move |step| replay.slide(step).map(|_| replay.board()));
     std::iter::once(start.clone()).chain(later)
 }
@@ -211,12 +248,15 @@ struct Json<'a> {
     length: Option<u64>,
     lower_bound: Option<u64>,
     shape: Option<&'a [usize]>,
+    board: Option<String>,
     goal: Option<String>,
     nodes: Option<u64>,
     seconds: Option<f64>,
     stopped_by: Option<&'static str>,
     remembered: Option<bool>,
     reason: Option<&'a str>,
+    #[serde(rename = "final", skip_serializing_if = "Option::is_none")]
+    is_final: Option<bool>,
     moves: Option<JsonMoves<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     moves_text: Option<String>,

@@ -8,15 +8,19 @@ use tokio_util::sync::CancellationToken;
 
 use super::batch::{self, Label, Work};
 use super::connect::ServiceArgs;
-use super::console::{self, ProgressLine, say, say_notes};
+use super::console::{self, say, say_notes};
 use super::exit::{Exit, Refusal};
 use super::follow::{self, ReceivedAnswer};
 use super::input::{LimitArgs, PuzzleArgs};
+use super::interrupt;
+use super::progress::JobProgress;
 use super::report::OutputArgs;
+use super::text::tsv_cell;
 use crate::engine::Outcome;
-use crate::notation::{self, BatchReader, Reading};
+use crate::notation::{self, BatchReader, ParsedPuzzle};
 use crate::puzzle::Invalid;
 use crate::server::grpc::{Client, pb};
+use crate::server::limits::MAX_LABEL_BYTES;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,6 +28,7 @@ Examples:
   slided solve --shape 2x3 --move-style tiles '4 1 2 5 0 3'
   slided solve --goal '? ? 2/? ? ?' '2 1 1/1 0 0'
   slided solve --time-limit 5s --svg solution.svg board.txt
+  slided solve --live --time-limit 10s board.txt
   slided solve --batch --goal first boards.tsv
 
 Ctrl-C prints the best solution so far.";
@@ -34,7 +39,7 @@ pub(super) struct Args {
     #[command(flatten)]
     puzzle: PuzzleArgs,
 
-    /// Read one puzzle a line: board, id<TAB>board or id<TAB>expected length<TAB>board
+    /// Read many puzzles, such as one a line, and print id, outcome, length and lower bound for each
     #[arg(long)]
     batch: bool,
 
@@ -47,6 +52,10 @@ pub(super) struct Args {
     /// Leave the job with the daemon, and print its id
     #[arg(long)]
     detach: bool,
+
+    /// A name by which `jobs` can find the job [default: in a batch, each item's id]
+    #[arg(long, value_name = "TEXT")]
+    label: Option<String>,
 
     /// Search again, even if a proven answer is remembered
     #[arg(long)]
@@ -73,6 +82,12 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     if args.output.svg.is_some() && (args.batch || args.detach) {
         return Err(Invalid::new("--svg draws one solution, so not --batch or --detach").into());
     }
+    if args.output.live && args.batch {
+        return Err(Invalid::new("--live follows one puzzle, so not --batch").into());
+    }
+    if args.output.live && args.detach {
+        return Err(Invalid::new("--detach prints no solution; use `jobs watch --live`").into());
+    }
     if let Some(folder) = args.output.svg.as_deref().and_then(Path::parent) {
         // Said before a search of any length, not after it.
         ensure!(Path::new(".").join(folder).is_dir(), "--svg: there is no folder {folder:?}");
@@ -81,34 +96,35 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         return solve_batch(&args);
     }
     solve_input(&args).or_else(|error| {
-        // Whoever asks for JSON gets an object for every outcome.
-        let Refusal(reason) = Refusal::of(error)?;
+        let Refusal(reason) = Refusal::of(&error).ok_or(error)?;
         if args.output.json {
             args.output.write_invalid(&mut io::stdout(), "1", &reason)?;
         }
-        Err(Invalid::new(reason).into())
+        say!("invalid: {reason}");
+        Ok(Exit::Invalid)
     })
 }
 
 /// Solves the one puzzle of the input, or each `Run` of a PuzzleMuncher file in turn.
 fn solve_input(args: &Args) -> anyhow::Result<Exit> {
     let hints = args.puzzle.hints()?;
-    let readings = args.puzzle.open()?.parse(|text| notation::read_puzzles(text, &hints))?;
-    if readings.len() > 1 && args.output.svg.is_some() {
+    let puzzles = args.puzzle.open()?.parse(|text| notation::read_puzzles(text, &hints))?;
+    if puzzles.len() > 1 && args.output.svg.is_some() {
         return Err(Invalid::new("--svg draws one solution, but the file has several runs").into());
     }
+    let interrupted = interrupt::on_ctrl_c()?;
     args.service.run(async |client| {
-        let solver = Solver { args, client, interrupted: console::interruption() };
+        let submitter = Submitter { args, client, interrupted };
         let mut exit = Exit::Done;
-        for (id, reading) in (1_u32..).zip(readings) {
-            if id > 1 && solver.interrupted.is_cancelled() {
+        for (id, parsed) in (1_u32..).zip(puzzles) {
+            if id > 1 && submitter.interrupted.is_cancelled() {
                 return Ok(Exit::Interrupted);
             }
-            say_notes(&reading.notes);
-            let (id, show) = (id.to_string(), reading.show);
-            match solver.solve(reading, Some(ProgressLine)).await? {
-                Answer::Finished(it) => exit = exit.max(args.output.print(&id, &it, show)?),
-                Answer::Detached(job) => solver.write_job(&mut io::stdout(), &id, &job)?,
+            say_notes(&parsed.notes);
+            let (id, show) = (id.to_string(), parsed.show);
+            match submitter.solve(&id, parsed).await? {
+                Submitted::Finished(it) => exit = exit.max(args.output.print(&id, &it, show)?),
+                Submitted::Detached(job) => submitter.write_job(&mut io::stdout(), &id, &job)?,
             }
         }
         Ok(exit)
@@ -120,92 +136,106 @@ fn solve_batch(args: &Args) -> anyhow::Result<Exit> {
     // An item's time runs whether it has one thread or all, so under a limit it gets them all.
     let is_timed = args.limits.time_limit.is_some() && !args.detach;
     let width = if is_timed { 1 } else { args.service.width() };
+    let interrupted = interrupt::on_ctrl_c()?;
     args.service.run(async |client| {
-        let solver = Solver { args, client, interrupted: console::interruption() };
-        batch::run(&solver, input, reader, width, &solver.interrupted).await
+        let submitter = Submitter { args, client, interrupted };
+        batch::run(&submitter, input, reader, width, &submitter.interrupted).await
     })
 }
 
-struct Solver<'a> {
+struct Submitter<'a> {
     args: &'a Args,
     client: Client,
     interrupted: CancellationToken,
 }
 
-enum Answer {
+enum Submitted {
     Finished(Box<ReceivedAnswer>),
     /// The id of the job.
     Detached(String),
 }
 
-impl Solver<'_> {
-    async fn solve(
-        &self,
-        reading: Reading,
-        progress: Option<ProgressLine>,
-    ) -> anyhow::Result<Answer> {
-        let Args { limits, output, detach, fresh, priority, .. } = self.args;
-        output.move_style.check(reading.puzzle.start())?;
+impl Submitter<'_> {
+    async fn solve(&self, id: &str, parsed: ParsedPuzzle) -> anyhow::Result<Submitted> {
+        let Args { limits, output, batch, detach, fresh, priority, label, .. } = self.args;
+        output.move_style.check(parsed.puzzle.start())?;
         let priority = match priority {
             Priority::Low => pb::Priority::Low,
             Priority::Normal => pb::Priority::Normal,
             Priority::High => pb::Priority::High,
         };
+        let (limits, show) = (limits.or(parsed.limits), parsed.show);
+        let label = match label {
+            Some(label) => label,
+            None if *batch => &id[..id.floor_char_boundary(MAX_LABEL_BYTES)],
+            None => "",
+        };
         let request = pb::SolveNkRequest {
-            puzzle: Some((&reading.puzzle).into()),
-            limits: Some(limits.or(reading.limits).into()),
+            puzzle: Some((&parsed.puzzle).into()),
+            limits: Some(limits.into()),
             detach: *detach,
             fresh: *fresh,
             priority: priority.into(),
+            label: label.to_owned(),
+            live: output.live,
+            omit_moves: if *batch { !output.json } else { !output.needs_moves(show) },
             ..Default::default()
         };
         let mut client = self.client.clone();
         if *detach {
-            return Ok(Answer::Detached(follow::submit(&mut client, request).await?.0.job_id));
+            return Ok(Submitted::Detached(follow::submit(&mut client, request).await?.0.job_id));
         }
-        let mut finished = follow::solve(client, request, &self.interrupted, progress).await?;
-        if let (Outcome::Unsolvable, Some(note)) = (finished.outcome, reading.unsolvable_note) {
+        let progress = (!batch).then(|| JobProgress::new(limits));
+        let print_live = |live: &ReceivedAnswer| output.print(id, live, show).map(drop);
+        let mut finished =
+            follow::solve(client, request, &self.interrupted, progress, print_live).await?;
+        if let (Outcome::Unsolvable, Some(note)) = (finished.outcome, parsed.unsolvable_note) {
             finished.result.reason += &format!("; {note}");
         }
-        Ok(Answer::Finished(Box::new(finished)))
+        Ok(Submitted::Finished(Box::new(finished)))
     }
 
     fn write_job(&self, out: &mut impl Write, id: &str, job_id: &str) -> io::Result<()> {
         if self.args.output.json {
             console::write_json_line(out, &serde_json::json!({ "id": id, "job_id": job_id }))
         } else if self.args.batch {
-            writeln!(out, "{id}\t{job_id}")
+            writeln!(out, "{}\t{job_id}", tsv_cell(id))
         } else {
             writeln!(out, "{job_id}")
         }
     }
 }
 
-impl Work for Solver<'_> {
-    type Answer = Answer;
+impl Work for Submitter<'_> {
+    type Answer = Submitted;
 
-    async fn answer(&self, reading: Reading, _moves: String) -> anyhow::Result<Answer> {
-        self.solve(reading, None).await
+    async fn answer_item(
+        &self,
+        id: &str,
+        parsed: ParsedPuzzle,
+        _moves: String,
+    ) -> anyhow::Result<Submitted> {
+        self.solve(id, parsed).await
     }
 
-    fn weight(answer: &Answer) -> usize {
-        let Answer::Finished(finished) = answer else { return 0 };
+    fn weight(answer: &Submitted) -> usize {
+        let Submitted::Finished(finished) = answer else { return 0 };
         let boards = 2 * size_of_val(finished.puzzle.start().cells());
         let moves = finished.solution.as_ref().map_or(0, |it| it.path().as_bytes().len());
         size_of::<ReceivedAnswer>() + boards + moves + finished.result.reason.len()
     }
 
-    fn write(&self, out: &mut impl Write, label: &Label, answer: Answer) -> io::Result<Exit> {
+    fn write(&self, out: &mut impl Write, label: &Label, answer: Submitted) -> io::Result<Exit> {
         let finished = match answer {
-            Answer::Finished(finished) => finished,
-            Answer::Detached(job) => {
+            Submitted::Finished(finished) => finished,
+            Submitted::Detached(job) => {
                 return self.write_job(out, &label.id, &job).map(|()| Exit::Done);
             }
         };
         self.args.output.write_row(out, &label.id, &finished)?;
         let ReceivedAnswer { outcome, result, .. } = *finished;
         if outcome == Outcome::Unsolvable {
-            say!("{}: unsolvable: {}", label.id, result.reason);
+            say!("{label}: unsolvable: {}", result.reason);
         }
         Ok(label.check(result.lower_bound, result.length).max(outcome.into()))
     }

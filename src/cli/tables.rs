@@ -46,7 +46,8 @@ pub(super) fn run(Args { action, engine }: Args) -> anyhow::Result<Exit> {
         Action::Clear => (engine.clear_tables().context("cannot clear the cache")?, "deleted"),
         Action::Build(target) => {
             let ((shape, goal), progress) = (target.resolve()?, ProgressLine);
-            let show = |share| progress.show(share, || format!("building tables for {shape}"));
+            let show =
+                |share| progress.show(Some(share), || format!("building tables for {shape}"));
             (engine.build_tables(&shape, &goal, show)?, "ready")
         }
     };

@@ -77,6 +77,13 @@ impl Engine {
         SolveHandle::new(puzzle.clone(), limits, self.resources.clone(), from)
     }
 
+    /// This engine with its threads and tables, but with searches that reserve from `memory`.
+    pub(crate) fn with_budget(&self, memory: MemoryBudget) -> Self {
+        let Resources { threads, pdbs, .. } = &*self.resources;
+        let resources = Resources { threads: *threads, memory, pdbs: pdbs.clone() };
+        Self { resources: Arc::new(resources), cache: self.cache.clone() }
+    }
+
     pub(crate) fn threads(&self) -> usize {
         self.resources.threads
     }
