@@ -1,25 +1,25 @@
-//! A box's geometry in tables, for code that asks about it at every move.
+//! The coordinates and neighbours of a box's cells, in tables, for code that needs them at every
+//! move.
 
 use std::ops::Range;
 
-use itertools::Itertools;
-
 use crate::puzzle::{Cell, Shape};
 
-/// As in [`Shape::step`]: twice the axis, plus one for up. `direction ^ 1` is the way back.
+/// As in [`Shape::step`]: twice the axis, plus one for up. `direction ^ 1` is the opposite one.
 pub(crate) type Direction = u8;
 
-/// A box, with each cell's coordinates at hand.
+/// The graph whose vertices are the cells of a box, and whose edges join neighbours.
 #[derive(Clone)]
-pub(crate) struct Grid {
+pub(crate) struct GridGraph {
     shape: Shape,
     axes: usize,
     coordinates: Vec<u16>,
+    /// For each direction, what a step adds to a cell.
     offsets: Vec<isize>,
     exits: Vec<Directions>,
 }
 
-impl Grid {
+impl GridGraph {
     pub fn new(shape: Shape) -> Self {
         let coordinates = (0..shape.cell_count()).flat_map(|cell| shape.coordinates(cell));
         let offsets = shape.strides().iter().flat_map(|&step| [-(step as isize), step as isize]);
@@ -80,9 +80,9 @@ impl Grid {
     }
 }
 
-/// A set of directions.
+/// A set of directions, with bit d for direction d. It iterates in ascending order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Directions(u32);
+pub(crate) struct Directions(pub u32);
 
 impl Directions {
     pub fn contains(self, direction: Direction) -> bool {
@@ -118,60 +118,6 @@ impl FromIterator<Direction> for Directions {
     }
 }
 
-/// A box within a grid: a range of coordinates on each axis.
-#[derive(Clone, Debug)]
-pub(crate) struct Region(Vec<Range<u16>>);
-
-impl Region {
-    pub fn whole(grid: &Grid) -> Self {
-        Self(grid.shape.sides().iter().map(|&side| 0..side as u16).collect())
-    }
-
-    /// A cube of about `cells` cells, centred on `centre` and cut off at the edges.
-    pub fn around(grid: &Grid, centre: Cell, cells: usize) -> Self {
-        let radius = ((cells as f32).powf(1.0 / grid.axes as f32) / 2.0) as u16;
-        let near = |(&at, &side): (&u16, &usize)| {
-            at.saturating_sub(radius)..(at + radius + 1).min(side as u16)
-        };
-        Self(grid.coordinates(centre).iter().zip(grid.shape.sides()).map(near).collect())
-    }
-
-    pub fn cell_count(&self) -> usize {
-        self.0.iter().map(Range::len).product()
-    }
-
-    pub fn shape(&self) -> Shape {
-        Shape::new(&self.0.iter().map(Range::len).collect_vec()).expect("is part of a shape")
-    }
-
-    /// The cells in row-major order.
-    pub fn cells(&self, grid: &Grid) -> Vec<Cell> {
-        self.cells_toward(grid, grid.cells().end - 1)
-    }
-
-    /// Cuts off a slab that does not hold `spared`, across the longest axis. Gives the slab, and
-    /// the direction from it into what is left.
-    pub fn peel(&mut self, grid: &Grid, spared: Cell) -> (Self, Direction) {
-        let axis = self.0.iter().position_max_by_key(|range| range.len()).expect("has an axis");
-        let (at, mut slab) = (grid.coordinates(spared)[axis], self.clone());
-        let Range { start, end } = self.0[axis];
-        let from_below = at - start >= end - 1 - at;
-        (slab.0[axis], self.0[axis]) = match from_below {
-            true => (start..start + 1, start + 1..end),
-            false => (end - 1..end, start..end - 1),
-        };
-        (slab, 2 * axis as Direction + Direction::from(from_below))
-    }
-
-    /// The cells line by line, ending in the corner nearest to `last`.
-    pub fn cells_toward(&self, grid: &Grid, last: Cell) -> Vec<Cell> {
-        let axes = self.0.iter().zip(grid.shape.strides()).zip(grid.coordinates(last));
-        axes.fold(vec![0], |cells, ((range, stride), &at)| {
-            let mut line = range.clone().map(|at| usize::from(at) * stride).collect_vec();
-            if 2 * at + 1 < range.start + range.end {
-                line.reverse();
-            }
-            cells.iter().cartesian_product(&line).map(|(outer, inner)| outer + inner).collect()
-        })
-    }
-}
+/// The former name.
+#[allow(dead_code, reason = "kept until nothing uses it")]
+pub(crate) type Grid = GridGraph;

@@ -4,79 +4,83 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::guide::{Guide, Score};
-use super::keys::Keys;
-use super::problem::Stage;
-use super::relief::Relief;
-use super::trail::{Trail, Trails};
+use super::blank_potential::BlankPotential;
+use super::eval::{Evaluator, Score};
+use super::incremental_hash::IncrementalHash;
+use super::path_arena::{PathArena, PathChunk};
+use super::reduction::Subproblem;
 use crate::puzzle::geometry::grid::{Direction, Directions};
 
-/// A beam search on one stage, advanced a few boards at a time.
+/// A beam search on one subproblem, advanced a few boards at a time.
+///
+/// Each layer takes three phases: score all children, select the best, and apply their moves.
 ///
 /// Each board has a slot. Its last child takes the slot over, and its other children are copied
-/// into the slots of boards that have none, so most boards are never copied.
+/// into the slots of boards without children, so most boards are never copied.
 pub(super) struct Beam {
-    stage: Stage,
-    guide: Guide,
-    keys: Keys,
-    relief: Relief,
+    subproblem: Subproblem,
+    evaluator: Evaluator,
+    hasher: IncrementalHash,
+    potential: BlankPotential,
     /// The most slots there may be, and how many the next layer should fill.
     capacity: usize,
     width: usize,
-    nodes: Vec<Node>,
+    nodes: Vec<BeamNode>,
     boards: Vec<u8>,
     board_bytes: usize,
     /// In the order of their parents.
-    children: Vec<Child>,
+    children: Vec<BeamChild>,
     vacant: Vec<u32>,
-    /// A few bits of the hashes met lately. Forgetting one costs only time.
+    /// A lossy filter for duplicates: 16 bits of each hash that was seen lately.
     seen: Vec<u16>,
-    trails: Trails,
-    phase: Phase,
+    paths: PathArena,
+    phase: LayerPhase,
     /// How far the phase has got.
     cursor: usize,
     depth: usize,
     /// The best board so far, and its depth.
-    record: (Node, usize),
+    best: (BeamNode, usize),
+    /// Whether any child was dropped because the beam was full.
     narrowed: bool,
 }
 
-/// How a beam ended: on the goal, or else on the best board it met.
-pub(super) struct Ending {
+/// How a beam ended: on the goal, or else on the best board that it saw.
+pub(super) struct BeamResult {
     pub route: Vec<Direction>,
     pub solved: bool,
-    /// No board was dropped for want of width, so no wider beam would do better.
+    /// It reached the goal without dropping a board, so no wider beam would do better.
     pub exhaustive: bool,
 }
 
 #[derive(Clone, Copy)]
-struct Node {
+struct BeamNode {
     score: Score,
     hash: u64,
-    trail: Trail,
+    path: PathChunk,
     blank: u16,
     /// Where the blank may go next. Nowhere, if the slot is vacant.
-    ways: Directions,
+    directions: Directions,
 }
 
-impl Node {
+impl BeamNode {
     fn is_live(&self) -> bool {
-        self.ways != Directions::default()
+        self.directions != Directions::default()
     }
 }
 
 #[derive(Clone, Copy)]
-struct Child {
-    /// The score with the blank's height, above [`TIE_BITS`] of the hash.
+struct BeamChild {
+    /// (score + the blank's potential) << [`TIE_BITS`], with bits of the hash to break ties.
+    /// Until the child is scored, it is the hash itself.
     rank: Score,
     parent: u32,
-    way: Direction,
+    direction: Direction,
 }
 
 const TIE_BITS: u32 = 16;
 
 #[derive(Clone, Copy)]
-enum Phase {
+enum LayerPhase {
     Expand,
     /// `kept` children so far rank no worse than `cutoff`, and have moved to the front.
     Select {
@@ -84,7 +88,7 @@ enum Phase {
         kept: usize,
         read: usize,
     },
-    Settle,
+    Apply,
 }
 
 impl Beam {
@@ -92,36 +96,37 @@ impl Beam {
     const CHUNK: usize = 128;
     const SEEN_PER_SLOT: usize = 8;
 
-    /// About what each unit of width takes.
+    /// About how many bytes each unit of width takes.
     pub fn slot_bytes(cells: usize, axes: usize) -> usize {
-        let children = (2 * axes - 1) * size_of::<Child>();
-        Guide::board_bytes(cells) + size_of::<Node>() + children + 4 * Self::SEEN_PER_SLOT
+        let children = (2 * axes - 1) * size_of::<BeamChild>();
+        Evaluator::board_bytes(cells) + size_of::<BeamNode>() + children + 4 * Self::SEEN_PER_SLOT
     }
 
-    pub fn new(stage: Stage, guide: Guide, capacity: usize) -> Self {
-        let (grid, blank) = (&stage.grid, stage.tiles.blank());
-        let keys = Keys::new(&stage);
-        let (hash, trail) = (keys.start, Trail::default());
-        let root = Node { score: 0, hash, trail, blank: blank as u16, ways: grid.exits(blank) };
-        let mut boards = guide.board(&stage);
+    pub fn new(subproblem: Subproblem, evaluator: Evaluator, capacity: usize) -> Self {
+        let (grid, blank) = (&subproblem.grid, subproblem.tiles.blank());
+        let hasher = IncrementalHash::new(&subproblem);
+        let (hash, path) = (hasher.start, PathChunk::default());
+        let root =
+            BeamNode { score: 0, hash, path, blank: blank as u16, directions: grid.exits(blank) };
+        let mut boards = evaluator.board(&subproblem);
         boards.reserve_exact(boards.len() * capacity);
         Self {
-            relief: Relief::new(grid.cells().len()),
+            potential: BlankPotential::new(grid.cells().len()),
             board_bytes: boards.len(),
             nodes: vec![root],
             children: Vec::new(),
             vacant: Vec::new(),
             seen: vec![0; (Self::SEEN_PER_SLOT * capacity).next_power_of_two().max(1 << 12)],
-            trails: Trails::new(grid.shape().directions().len()),
-            phase: Phase::Expand,
+            paths: PathArena::new(grid.shape().directions().len()),
+            phase: LayerPhase::Expand,
             cursor: 0,
             depth: 0,
-            record: (root, 0),
+            best: (root, 0),
             narrowed: false,
             width: capacity,
-            stage,
-            guide,
-            keys,
+            subproblem,
+            evaluator,
+            hasher,
             capacity,
             boards,
         }
@@ -132,8 +137,8 @@ impl Beam {
     }
 
     pub fn bytes(&self) -> usize {
-        let shape = self.stage.grid.shape();
-        self.capacity * Self::slot_bytes(shape.cell_count(), shape.axes()) + self.trails.bytes()
+        let shape = self.subproblem.grid.shape();
+        self.capacity * Self::slot_bytes(shape.cell_count(), shape.axes()) + self.paths.bytes()
     }
 
     /// Sets the width of the layers to come, up to the capacity.
@@ -142,42 +147,44 @@ impl Beam {
     }
 
     /// Does a little work, and adds the boards that it expanded to `expanded`.
-    pub fn advance(&mut self, expanded: &mut u64) -> Option<Ending> {
+    pub fn advance(&mut self, expanded: &mut u64) -> Option<BeamResult> {
         match self.phase {
-            _ if self.keys.start == self.keys.goal => return Some(self.ending(Vec::new(), true)),
-            Phase::Expand => {
+            _ if self.hasher.start == self.hasher.goal => {
+                return Some(self.result(Vec::new(), true));
+            }
+            LayerPhase::Expand => {
                 let slots = self.chunk(self.nodes.len());
                 *expanded +=
                     self.nodes[slots.clone()].iter().filter(|node| node.is_live()).count() as u64;
-                if let Some(ending) = self.expand(slots) {
-                    return Some(ending);
+                if let Some(result) = self.expand(slots) {
+                    return Some(result);
                 }
                 if self.cursor == self.nodes.len() {
-                    self.enter(Phase::Select { cutoff: self.cutoff(), kept: 0, read: 0 });
+                    self.enter(LayerPhase::Select { cutoff: self.cutoff(), kept: 0, read: 0 });
                 }
             }
-            Phase::Select { cutoff, kept, read } => self.select(cutoff, kept, read),
-            Phase::Settle => {
-                self.chunk(self.children.len()).for_each(|index| self.settle(index));
+            LayerPhase::Select { cutoff, kept, read } => self.select(cutoff, kept, read),
+            LayerPhase::Apply => {
+                self.chunk(self.children.len()).for_each(|index| self.apply_move(index));
                 if self.cursor == self.children.len() {
                     self.depth += 1;
                     if self.is_stuck() {
-                        let (Node { trail, .. }, depth) = self.record;
-                        return Some(self.ending(self.trails.route(trail, depth), false));
+                        let (BeamNode { path, .. }, depth) = self.best;
+                        return Some(self.result(self.paths.route(path, depth), false));
                     }
-                    if self.guide.is_spacious() && self.depth % Relief::PERIOD == 1 {
-                        self.survey();
+                    if self.evaluator.is_large() && self.depth % BlankPotential::PERIOD == 1 {
+                        self.relax_potential();
                     }
                     self.children.clear();
                     self.vacant.clear();
-                    self.enter(Phase::Expand);
+                    self.enter(LayerPhase::Expand);
                 }
             }
         }
         None
     }
 
-    fn enter(&mut self, phase: Phase) {
+    fn enter(&mut self, phase: LayerPhase) {
         (self.phase, self.cursor) = (phase, 0);
     }
 
@@ -189,46 +196,47 @@ impl Beam {
 
     /// Scores the new children of `slots`, unless one is the goal. It takes three passes, so that
     /// the cache misses in `seen` overlap.
-    fn expand(&mut self, slots: Range<usize>) -> Option<Ending> {
-        let (grid, size) = (&self.stage.grid, self.board_bytes);
+    fn expand(&mut self, slots: Range<usize>) -> Option<BeamResult> {
+        let (grid, size) = (&self.subproblem.grid, self.board_bytes);
         let first = self.children.len();
         for slot in slots {
             let (node, board) = (&self.nodes[slot], &self.boards[slot * size..][..size]);
-            for way in node.ways {
-                let (blank, source) = (node.blank.into(), grid.step(node.blank.into(), way));
+            for direction in node.directions {
+                let (blank, source) = (node.blank.into(), grid.step(node.blank.into(), direction));
                 let hash =
-                    self.keys.slide(node.hash, self.guide.home(board, source), source, blank);
-                if hash == self.keys.goal {
-                    let mut route = self.trails.route(node.trail, self.depth);
-                    route.push(way);
-                    return Some(self.ending(route, true));
+                    self.hasher.slide(node.hash, self.evaluator.home(board, source), source, blank);
+                if hash == self.hasher.goal {
+                    let mut route = self.paths.route(node.path, self.depth);
+                    route.push(direction);
+                    return Some(self.result(route, true));
                 }
-                let rank = self.keys.with_blank(hash, source) as Score;
-                self.children.push(Child { rank, parent: slot as u32, way });
+                let rank = self.hasher.with_blank(hash, source) as Score;
+                self.children.push(BeamChild { rank, parent: slot as u32, direction });
             }
         }
 
-        let (mut fresh, mask) = (first, self.seen.len() - 1);
+        let (mut kept, mask) = (first, self.seen.len() - 1);
         for index in first..self.children.len() {
             let child = self.children[index];
-            let (place, tag) = ((child.rank >> 16) as usize & mask, (child.rank >> 48) as u16 | 1);
-            self.children[fresh] = child;
-            fresh += usize::from(std::mem::replace(&mut self.seen[place], tag) != tag);
+            let (bucket, tag) = ((child.rank >> 16) as usize & mask, (child.rank >> 48) as u16 | 1);
+            self.children[kept] = child;
+            kept += usize::from(std::mem::replace(&mut self.seen[bucket], tag) != tag);
         }
-        self.children.truncate(fresh);
+        self.children.truncate(kept);
 
         for child in &mut self.children[first..] {
             let slot = child.parent as usize;
             let (node, board) = (&self.nodes[slot], &mut self.boards[slot * size..][..size]);
-            let (blank, source) = (node.blank.into(), grid.step(node.blank.into(), child.way));
-            let change = self.guide.change(board, source, blank);
-            let score = node.score + change + self.relief.height(source);
+            let (blank, source) =
+                (node.blank.into(), grid.step(node.blank.into(), child.direction));
+            let change = self.evaluator.change(board, source, blank);
+            let score = node.score + change + self.potential.at(source);
             child.rank = score << TIE_BITS | child.rank & ((1 << TIE_BITS) - 1);
         }
         None
     }
 
-    /// The rank that lets about `width` children through, judged by a sample.
+    /// The rank that lets about `width` children through, estimated from a sample.
     fn cutoff(&self) -> Score {
         const SAMPLE: usize = 2048;
         if self.children.len() <= self.width {
@@ -236,7 +244,7 @@ impl Beam {
         }
         let stride = self.children.len().div_ceil(SAMPLE);
         let mut ranks = self.children.iter().step_by(stride).map(|child| child.rank).collect_vec();
-        // A sample errs, and what overflows the capacity is dropped whatever its rank.
+        // Aim low, because children that overflow the capacity are dropped whatever their rank.
         let width = if stride == 1 { self.width } else { self.width - self.width / 16 };
         *ranks.select_nth_unstable((width - 1) / stride).1
     }
@@ -251,21 +259,21 @@ impl Beam {
                 read += 1;
             }
             if kept == before {
-                self.nodes[slot].ways = Directions::default();
+                self.nodes[slot].directions = Directions::default();
                 self.vacant.push(slot as u32);
             }
         }
-        self.phase = Phase::Select { cutoff, kept, read };
+        self.phase = LayerPhase::Select { cutoff, kept, read };
         if self.cursor == self.nodes.len() {
             self.narrowed |= kept < read;
             self.children.truncate(kept);
-            self.enter(Phase::Settle);
+            self.enter(LayerPhase::Apply);
         }
     }
 
     /// Gives a chosen child a slot, and makes its move.
-    fn settle(&mut self, index: usize) {
-        let Child { rank, parent, way } = self.children[index];
+    fn apply_move(&mut self, index: usize) {
+        let BeamChild { rank, parent, direction } = self.children[index];
         let size = self.board_bytes;
         let (mut slot, node) = (parent as usize, self.nodes[parent as usize]);
         if self.children.get(index + 1).is_some_and(|next| next.parent == parent) {
@@ -280,43 +288,49 @@ impl Beam {
             }
         }
         let board = &mut self.boards[slot * size..][..size];
-        let (blank, source) = (node.blank.into(), self.stage.grid.step(node.blank.into(), way));
-        let child = Node {
-            score: (rank >> TIE_BITS) - self.relief.height(source),
-            hash: self.keys.slide(node.hash, self.guide.home(board, source), source, blank),
-            trail: self.trails.extend(node.trail, self.depth, way),
+        let (blank, source) =
+            (node.blank.into(), self.subproblem.grid.step(node.blank.into(), direction));
+        let child = BeamNode {
+            score: (rank >> TIE_BITS) - self.potential.at(source),
+            hash: self.hasher.slide(node.hash, self.evaluator.home(board, source), source, blank),
+            path: self.paths.extend(node.path, self.depth, direction),
             blank: source as u16,
-            ways: self.stage.grid.exits(source).without(way ^ 1),
+            directions: self.subproblem.grid.exits(source).without(direction ^ 1),
         };
-        self.guide.slide(board, source, blank);
+        self.evaluator.slide(board, source, blank);
         self.nodes[slot] = child;
-        if child.score < self.record.0.score {
-            self.record = (child, self.depth + 1);
+        if child.score < self.best.0.score {
+            self.best = (child, self.depth + 1);
         }
     }
 
-    /// Levels the relief for one of the best boards. The others are much like it.
-    fn survey(&mut self) {
+    /// Fits the potential to one of the best boards. The others differ little from it.
+    fn relax_potential(&mut self) {
         let Some(best) = self.children.iter().min_by_key(|child| child.rank) else { return };
         let slot = best.parent as usize;
         let board = &self.boards[slot * self.board_bytes..][..self.board_bytes];
-        self.relief.survey(&self.stage.grid, &self.guide, board, self.nodes[slot].blank.into());
+        self.potential.relax(
+            &self.subproblem.grid,
+            &self.evaluator,
+            board,
+            self.nodes[slot].blank.into(),
+        );
     }
 
     /// Whether the blank has had time to go anywhere and back, and has found nothing better.
     fn is_stuck(&self) -> bool {
-        /// Keeps the work of handing over a route short.
-        const LONGEST: usize = 1 << 21;
-        let patience = 30 + 2 * self.stage.grid.shape().sides().iter().sum::<usize>();
-        self.children.is_empty() || self.depth > LONGEST.min(self.record.1 + patience)
+        /// Bounds the time that it takes to replay a beam's route, which is done in one step.
+        const MAX_DEPTH: usize = 1 << 21;
+        let max_stall = 30 + 2 * self.subproblem.grid.shape().sides().iter().sum::<usize>();
+        self.children.is_empty() || self.depth > MAX_DEPTH.min(self.best.1 + max_stall)
     }
 
-    fn ending(&self, route: Vec<Direction>, solved: bool) -> Ending {
-        Ending { route, solved, exhaustive: solved && !self.narrowed }
+    fn result(&self, route: Vec<Direction>, solved: bool) -> BeamResult {
+        BeamResult { route, solved, exhaustive: solved && !self.narrowed }
     }
 
     /// The score and the board in a slot, unless it is vacant. For use between layers.
-    #[cfg(test)]
+    #[cfg(any(test, feature = "tuning"))]
     pub fn sample(&self, draw: usize) -> Option<(Score, &[u8])> {
         let (slot, size) = (draw % self.nodes.len(), self.board_bytes);
         let node = &self.nodes[slot];

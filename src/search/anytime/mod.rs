@@ -1,23 +1,27 @@
-//! Short solutions without a proof: one at once, then better ones for as long as there is time.
+//! The anytime searches, which prove nothing. They find a solution early, and then shorter ones for
+//! as long as there is time.
 //!
-//! `docs/short-solutions.md` describes the method.
+//! [`BeamSearch`] is for boards without fixed cells, and [`weighted_astar`] for boards with them.
+//! `docs/short-solutions.md` describes both.
 
-mod attempt;
 mod beam;
+mod beam_run;
+mod blank_potential;
 mod construct;
-mod guide;
-mod keys;
-mod problem;
-mod relief;
-mod schedule;
+mod eval;
+mod incremental_hash;
+mod path_arena;
+mod path_writer;
+mod permutation;
+mod reduction;
+mod restarts;
+mod sub_box;
 #[cfg(test)]
 mod tests;
-mod throttle;
-mod tiles;
-mod trail;
-#[cfg(feature = "tuning")]
+#[cfg(any(test, feature = "tuning"))]
 pub mod training;
-mod transcript;
+mod weighted;
+mod width_controller;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
@@ -26,41 +30,41 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::Bounds;
-pub(crate) use super::astar::weighted as weighted_astar;
+use super::bounds::Bounds;
 use crate::puzzle::Puzzle;
 use crate::runtime::{MemoryBudget, Reservation, SliceStatus, TimeSlice};
-use attempt::Attempt;
-use problem::Problem;
-use schedule::Schedule;
+use beam_run::BeamRun;
+use reduction::Reduction;
+use restarts::RestartPolicy;
+pub(crate) use weighted::weighted_astar;
 
 /// Finds ever shorter solutions to a solvable puzzle without fixed cells, on a box with at least
 /// two axes longer than 1.
 ///
-/// Each thread works on an attempt of its own, and parks it between slices.
+/// Each thread works on a run of its own, and parks it between slices for any thread to continue.
 pub(crate) struct BeamSearch {
     puzzle: Puzzle,
     memory: MemoryBudget,
     /// Set up by the first slice. None if the puzzle is unsolvable after all.
-    workshop: OnceLock<Option<Workshop>>,
+    shared: OnceLock<Option<SharedBeamState>>,
 }
 
-struct Workshop {
-    problem: Arc<Problem>,
-    schedule: Mutex<Schedule>,
-    parked: Mutex<VecDeque<Attempt>>,
-    /// Covers the best path.
-    held: Mutex<Reservation>,
+struct SharedBeamState {
+    reduction: Arc<Reduction>,
+    restarts: Mutex<RestartPolicy>,
+    parked: Mutex<VecDeque<BeamRun>>,
+    /// Covers the incumbent.
+    incumbent_memory: Mutex<Reservation>,
 }
 
 impl BeamSearch {
     pub fn new(puzzle: &Puzzle, memory: &MemoryBudget) -> Self {
-        Self { puzzle: puzzle.clone(), memory: memory.clone(), workshop: OnceLock::new() }
+        Self { puzzle: puzzle.clone(), memory: memory.clone(), shared: OnceLock::new() }
     }
 
-    /// Works for one slice, or until an attempt ends. Any number of threads may call this at once.
+    /// Works for one slice, or until a run ends. Any number of threads may call this at once.
     ///
-    /// `time_left` is what remains of the job's time limit. The last attempts end just before it.
+    /// `time_left` is what remains of the job's time limit. The last runs end just before it.
     pub fn work_within(
         &self,
         slice: &TimeSlice,
@@ -68,48 +72,49 @@ impl BeamSearch {
         time_left: Option<Duration>,
     ) -> SliceStatus {
         let called = Instant::now();
-        let Some(Workshop { problem, schedule, parked, held }) = self.workshop() else {
+        let Some(SharedBeamState { reduction, restarts, parked, incumbent_memory }) = self.shared()
+        else {
             return SliceStatus::Finished;
         };
         let resumed = parked.lock().pop_front();
-        let mut attempt = match resumed {
-            Some(attempt) => attempt,
+        let mut run = match resumed {
+            Some(run) => run,
             None => {
-                let mut schedule = schedule.lock();
-                match schedule.next(time_left) {
-                    Some(plan) => Attempt::new(problem, plan, &self.memory),
-                    None if schedule.has_more() => return SliceStatus::Idle,
+                let mut restarts = restarts.lock();
+                match restarts.next(time_left) {
+                    Some(config) => BeamRun::new(reduction, config, &self.memory),
+                    None if restarts.has_more() => return SliceStatus::Idle,
                     None => return SliceStatus::Finished,
                 }
             }
         };
         if let Some(left) = time_left {
-            attempt.keep_pace(left);
+            run.adjust_width(left);
         }
-        match attempt.advance(slice, bounds) {
-            Poll::Pending => parked.lock().push_back(attempt),
+        match run.advance(slice, bounds) {
+            Poll::Pending => parked.lock().push_back(run),
             Poll::Ready(report) => {
                 let left = time_left.map(|left| left.saturating_sub(called.elapsed()));
-                let plan = attempt.plan;
-                drop(attempt); // The schedule asks who else holds memory.
-                schedule.lock().end(plan, report, left);
+                let config = run.config;
+                drop(run); // Frees its memory, so that the policy sees what others hold.
+                restarts.lock().end(config, report, left);
                 let bytes = bounds.incumbent().map_or(0, |path| path.as_bytes().len() as u64);
                 // The path exists already: if others have just taken its room, it stays uncounted.
-                let _ = held.lock().resize(bytes);
+                let _ = incumbent_memory.lock().resize(bytes);
             }
         }
         SliceStatus::Worked
     }
 
-    fn workshop(&self) -> &Option<Workshop> {
-        self.workshop.get_or_init(|| {
-            let problem = Arc::new(Problem::new(&self.puzzle)?);
-            let schedule = Mutex::new(Schedule::new(&problem, &self.memory));
-            Some(Workshop {
-                problem,
-                schedule,
+    fn shared(&self) -> &Option<SharedBeamState> {
+        self.shared.get_or_init(|| {
+            let reduction = Arc::new(Reduction::new(&self.puzzle)?);
+            let restarts = Mutex::new(RestartPolicy::new(&reduction, &self.memory));
+            Some(SharedBeamState {
+                reduction,
+                restarts,
                 parked: Mutex::default(),
-                held: Mutex::new(self.memory.empty_reservation()),
+                incumbent_memory: Mutex::new(self.memory.empty_reservation()),
             })
         })
     }

@@ -6,52 +6,52 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::attempt::Plan;
 use super::beam::Beam;
-use super::guide::Guide;
+use super::beam_run::BeamConfig;
+use super::eval::Evaluator;
+use super::sub_box::SubBox;
 use super::*;
-use crate::puzzle::geometry::grid::Region;
 use crate::puzzle::solvability::{Solvability, decide};
 use crate::puzzle::{Board, Classic, Content, Goal, Shape, Solution};
 
 const PLENTY: u64 = 1 << 30;
 
-/// Any start and goal on `shape`, with some blanks, equal tiles and `?` if `wide`.
-fn random_puzzle(shape: &Shape, wide: bool, random: &mut ChaCha8Rng) -> Puzzle {
+/// Any start and goal on `shape`, with some blanks, equal tiles and `?` if `general`.
+fn random_puzzle(shape: &Shape, general: bool, rng: &mut ChaCha8Rng) -> Puzzle {
     let count = shape.cell_count();
-    let mut some = || match random.random_range(0..4) {
-        2 if wide => random.random_range(1..3),
-        3 if wide => random.random_range(0..count),
+    let mut some = || match rng.random_range(0..4) {
+        2 if general => rng.random_range(1..3),
+        3 if general => rng.random_range(0..count),
         _ => 0,
     };
     let (more_blanks, copies, free) = (some(), some(), some());
     let mut numbers = (0..count as u32).collect_vec();
     for _ in 0..copies {
-        numbers[random.random_range(1..count)] = numbers[random.random_range(1..count)];
+        numbers[rng.random_range(1..count)] = numbers[rng.random_range(1..count)];
     }
     numbers[..=more_blanks].fill(0);
     let mut start = numbers.into_iter().map(Content::from_number).collect_vec();
-    start.shuffle(random);
+    start.shuffle(rng);
     let mut goal = start.clone();
     goal[..free].fill(Content::Any);
-    goal.shuffle(random);
+    goal.shuffle(rng);
     let [start, goal] = [start, goal].map(|cells| Board::new(shape.clone(), cells).unwrap());
     Puzzle::new(start, Goal::Board(goal)).unwrap()
 }
 
-fn random_shape(random: &mut ChaCha8Rng) -> Shape {
-    let (axes, longest) = [(2, 3), (2, 9), (3, 4), (4, 3), (6, 2)][random.random_range(0..5)];
-    let mut sides = (0..axes).map(|_| random.random_range(2..=longest)).collect_vec();
-    if random.random_bool(0.2) {
-        sides.insert(random.random_range(0..=axes), 1);
+fn random_shape(rng: &mut ChaCha8Rng) -> Shape {
+    let (axes, longest) = [(2, 3), (2, 9), (3, 4), (4, 3), (6, 2)][rng.random_range(0..5)];
+    let mut sides = (0..axes).map(|_| rng.random_range(2..=longest)).collect_vec();
+    if rng.random_bool(0.2) {
+        sides.insert(rng.random_range(0..=axes), 1);
     }
     Shape::new(&sides).unwrap()
 }
 
 /// A solvable puzzle with one blank and distinct tiles.
-fn classic(shape: &str, random: &mut ChaCha8Rng) -> Puzzle {
+fn classic(shape: &str, rng: &mut ChaCha8Rng) -> Puzzle {
     let shape = shape.parse().unwrap();
-    repeat_with(|| random_puzzle(&shape, false, random)).find(is_solvable).unwrap()
+    repeat_with(|| random_puzzle(&shape, false, rng)).find(is_solvable).unwrap()
 }
 
 fn is_solvable(puzzle: &Puzzle) -> bool {
@@ -64,9 +64,9 @@ fn improve(
     memory: &MemoryBudget,
     enough: impl Fn(&Bounds) -> bool,
 ) -> Option<u64> {
-    let (improver, bounds) = (BeamSearch::new(puzzle, memory), Bounds::new(None));
+    let (search, bounds) = (BeamSearch::new(puzzle, memory), Bounds::new(None));
     let slice = TimeSlice::new(Duration::ZERO, bounds.stop_flag());
-    while !enough(&bounds) && improver.work_within(&slice, &bounds, None) == SliceStatus::Worked {}
+    while !enough(&bounds) && search.work_within(&slice, &bounds, None) == SliceStatus::Worked {}
     bounds.incumbent().map(|path| Solution::replay(puzzle, path).expect("it replays").length())
 }
 
@@ -80,48 +80,47 @@ fn after_nodes(puzzle: &Puzzle, nodes: u64) -> u64 {
 
 #[test]
 fn exactly_the_solvable_puzzles_get_a_path() {
-    let random = &mut ChaCha8Rng::seed_from_u64(1);
+    let rng = &mut ChaCha8Rng::seed_from_u64(1);
     for _ in 0..5000 {
-        let puzzle = random_puzzle(&random_shape(random), true, random);
+        let puzzle = random_puzzle(&random_shape(rng), true, rng);
         assert_eq!(constructed(&puzzle).is_some(), is_solvable(&puzzle), "{puzzle:?}");
     }
 }
 
 #[test]
-fn every_attempt_ends_on_the_goal() {
-    let random = &mut ChaCha8Rng::seed_from_u64(2);
+fn every_run_ends_on_the_goal() {
+    let rng = &mut ChaCha8Rng::seed_from_u64(2);
     for variant in 0..1000 {
-        let puzzle = random_puzzle(&random_shape(random), true, random);
-        let Some(problem) = Problem::new(&puzzle).map(Arc::new) else { continue };
-        // Beams this narrow are often stuck, and hand over to the builder.
-        let width = random.random_range(1..6);
-        let backwards = problem.is_reversible() && random.random();
-        let plan = Plan { width, backwards, variant, expected: 0, time: None };
-        let mut attempt = Attempt::new(&problem, plan, &MemoryBudget::new(PLENTY));
+        let puzzle = random_puzzle(&random_shape(rng), true, rng);
+        let Some(reduction) = Reduction::new(&puzzle).map(Arc::new) else { continue };
+        // Beams this narrow are often stuck, and hand over to construction.
+        let width = rng.random_range(1..6);
+        let backwards = reduction.is_reversible() && rng.random();
+        let config = BeamConfig { width, backwards, variant, expected_moves: 0, time_left: None };
+        let mut run = BeamRun::new(&reduction, config, &MemoryBudget::new(PLENTY));
         let bounds = Bounds::new(None);
-        while attempt
-            .advance(&TimeSlice::new(Duration::ZERO, bounds.stop_flag()), &bounds)
-            .is_pending()
-        {}
+        while run.advance(&TimeSlice::new(Duration::ZERO, bounds.stop_flag()), &bounds).is_pending()
+        {
+        }
         let solution = bounds.incumbent().and_then(|path| Solution::replay(&puzzle, path));
-        assert!(solution.is_some(), "{plan:?} on {puzzle:?}");
+        assert!(solution.is_some(), "{config:?} on {puzzle:?}");
     }
 }
 
 #[test]
 fn construction_is_within_parberrys_length_and_copes_with_extreme_shapes() {
-    let random = &mut ChaCha8Rng::seed_from_u64(3);
-    assert!(constructed(&classic("40x40", random)).unwrap() <= 8 * 40u64.pow(3) / 3);
+    let rng = &mut ChaCha8Rng::seed_from_u64(3);
+    assert!(constructed(&classic("40x40", rng)).unwrap() <= 8 * 40u64.pow(3) / 3);
     for shape in ["2x200", "200x2", "2x2x100", "10x10x10", &["2"; 13].join("x")] {
-        assert!(constructed(&classic(shape, random)).is_some(), "{shape}");
+        assert!(constructed(&classic(shape, rng)).is_some(), "{shape}");
     }
 }
 
 #[test]
 fn small_puzzles_end_with_the_distance_that_breadth_first_search_finds() {
-    let random = &mut ChaCha8Rng::seed_from_u64(4);
+    let rng = &mut ChaCha8Rng::seed_from_u64(4);
     for shape in ["2x2", "2x3", "4x2", "2x2x2"].repeat(5) {
-        let puzzle = classic(shape, random);
+        let puzzle = classic(shape, rng);
         let mut layer = vec![puzzle.start().cells().to_vec()];
         let (mut seen, mut distance) = (HashSet::new(), 0);
         while !layer.iter().any(|cells| cells == puzzle.goal().cells()) {
@@ -140,26 +139,26 @@ fn small_puzzles_end_with_the_distance_that_breadth_first_search_finds() {
     }
 }
 
-/// Guards the fitted weights, and the relief on spacious boards.
+/// Guards the trained weights, and the blank potential on large boards.
 #[test]
 fn beams_come_close_to_the_manhattan_distance() {
-    let random = &mut ChaCha8Rng::seed_from_u64(5);
+    let rng = &mut ChaCha8Rng::seed_from_u64(5);
     for (shape, nodes, ratio) in
         [("7x7", 200_000, 1.6), ("4x4x4", 200_000, 1.4), ("24x24", 600_000, 2.1)]
     {
-        let puzzle = classic(shape, random);
+        let puzzle = classic(shape, rng);
         let (length, bound) =
             (after_nodes(&puzzle, nodes), Classic::of(&puzzle).unwrap().manhattan());
         assert!(length as f64 <= ratio * bound as f64, "{shape}: {length} against {bound}");
     }
 }
 
-/// Pacing relies on this.
+/// The width controller relies on this.
 #[test]
 fn a_narrowed_beam_counts_only_the_boards_it_has_kept() {
-    let problem = Problem::new(&classic("6x6", &mut ChaCha8Rng::seed_from_u64(8))).unwrap();
-    let stage = problem.stage(&problem.start, &Region::whole(&problem.grid));
-    let mut beam = Beam::new(stage.clone(), Guide::new(&stage, 0), 500);
+    let reduction = Reduction::new(&classic("6x6", &mut ChaCha8Rng::seed_from_u64(8))).unwrap();
+    let subproblem = reduction.subproblem(&reduction.start, &SubBox::whole(&reduction.grid));
+    let mut beam = Beam::new(subproblem.clone(), Evaluator::new(&subproblem, 0), 500);
     let mut expanded_until = |depth, width| {
         let mut expanded = 0;
         beam.set_width(width);
@@ -195,13 +194,13 @@ fn the_memory_budget_ends_the_work_and_is_given_back() {
 #[test]
 fn threads_share_the_work_to_its_end() {
     let puzzle = classic("5x5", &mut ChaCha8Rng::seed_from_u64(7));
-    let (improver, bounds) =
+    let (search, bounds) =
         (BeamSearch::new(&puzzle, &MemoryBudget::new(1 << 20)), Bounds::new(None));
     let slice = || TimeSlice::new(Duration::from_micros(100), bounds.stop_flag());
     std::thread::scope(|scope| {
         for _ in 0..4 {
             scope.spawn(|| {
-                while improver.work_within(&slice(), &bounds, None) != SliceStatus::Finished {}
+                while search.work_within(&slice(), &bounds, None) != SliceStatus::Finished {}
             });
         }
     });
@@ -210,12 +209,12 @@ fn threads_share_the_work_to_its_end() {
 }
 
 #[test]
-fn the_builder_tries_again_once_others_have_let_go_of_the_memory() {
+fn construction_is_tried_again_once_others_have_freed_the_memory() {
     let puzzle = Puzzle::new("8 6 7/2 5 4/3 0 1".parse().unwrap(), Goal::Last).unwrap();
     let (memory, bounds) = (MemoryBudget::new(PLENTY), Bounds::new(None));
-    let improver = BeamSearch::new(&puzzle, &memory);
+    let search = BeamSearch::new(&puzzle, &memory);
     let work = || {
-        improver.work_within(
+        search.work_within(
             &TimeSlice::new(Duration::from_secs(1), bounds.stop_flag()),
             &bounds,
             None,

@@ -1,91 +1,85 @@
-//! Lower bounds on the way between two spots.
+//! Lower bounds on the distance between two vertices.
 
 use std::collections::VecDeque;
 
-use super::Context;
-use super::model::{Model, Spot};
+use super::context::SearchContext;
+use super::state_space::{StateSpace, Vertex};
 use crate::runtime::Reservation;
 
-/// Manhattan distances, until true ones have been measured.
-pub(super) struct Distances {
-    axes: usize,
-    coordinates: Vec<u16>,
-    /// For each spot, empty or the distance from every spot.
+/// Shortest-path distances around the fixed cells where they have been measured, and Manhattan
+/// distances elsewhere.
+pub(super) struct Distances<'a> {
+    pub space: &'a StateSpace,
+    /// For each vertex, the distance to it from every vertex. Empty if that was not measured.
     rows: Vec<Vec<u16>>,
     _reservation: Option<Reservation>,
 }
 
-/// Between regions.
-const NO_WAY: u16 = u16::MAX;
+const UNREACHABLE: u16 = u16::MAX;
 
 const MAX_ENTRIES: usize = 1 << 23;
 
-/// Up to here, measuring from every spot takes well under a millisecond.
-const FEW_SPOTS: usize = 200;
+/// Up to here, measuring from every vertex takes well under a millisecond.
+const MAX_VERTICES_FOR_ALL_PAIRS: usize = 200;
 
-impl Distances {
-    pub fn new(model: &Model) -> Self {
-        let coordinates = model.cells.iter().flat_map(|&cell| model.shape.coordinates(cell));
-        let coordinates = coordinates.map(|at| at as u16).collect();
-        Self { axes: model.shape.axes(), coordinates, rows: Vec::new(), _reservation: None }
+impl<'a> Distances<'a> {
+    pub fn manhattan(space: &'a StateSpace) -> Self {
+        Self { space, rows: Vec::new(), _reservation: None }
     }
 
-    /// Measures the ways to all homes, if they are not too many, or to none.
-    pub async fn measure(&mut self, model: &Model, context: &mut Context) {
-        let spots = model.spots();
-        let sources: Vec<Spot> = if spots <= FEW_SPOTS {
-            (0..spots as Spot).collect()
-        } else if spots < model.shape.cell_count() {
-            model.classes.iter().flat_map(|class| &class.homes).copied().collect()
+    /// Measures the distances to all homes, or to none if that takes too much memory.
+    pub async fn measure(&mut self, context: &mut SearchContext) {
+        let (space, vertices) = (self.space, self.space.vertex_count());
+        let targets: Vec<Vertex> = if vertices <= MAX_VERTICES_FOR_ALL_PAIRS {
+            (0..vertices as Vertex).collect()
+        } else if vertices < space.grid.cells().len() {
+            space.classes.iter().flat_map(|class| &class.homes).copied().collect()
         } else {
-            return;
+            return; // Without fixed cells, Manhattan distances are exact.
         };
-        let entries = Some(sources.len() * spots).filter(|&entries| entries <= MAX_ENTRIES);
-        self._reservation = entries.and_then(|entries| context.reserve(2 * entries as u64));
-        if self._reservation.is_some() {
-            self.rows = vec![Vec::new(); spots];
-            for source in sources {
-                self.rows[usize::from(source)] = from_first_in_region(model, [source]);
-                context.pace.spend(spots / 8 + 1).await;
+        let entries = targets.len() * vertices;
+        if entries <= MAX_ENTRIES
+            && let Some(reservation) = context.reserve(2 * entries as u64)
+        {
+            (self.rows, self._reservation) = (vec![Vec::new(); vertices], Some(reservation));
+            for target in targets {
+                self.rows[usize::from(target)] = from_first_connected(space, [target]);
+                context.pace.spend(vertices / 8 + 1).await;
             }
         }
     }
 
-    /// Never changes by more than 1 when `spot` moves to a neighbour.
+    /// At most the true distance. It changes by at most 1 when `from` moves to a neighbour.
     #[inline]
-    pub fn between(&self, spot: Spot, home: Spot) -> u32 {
-        match self.rows.get(usize::from(home)).and_then(|row| row.get(usize::from(spot))) {
+    pub fn between(&self, from: Vertex, to: Vertex) -> u32 {
+        match self.rows.get(usize::from(to)).and_then(|row| row.get(usize::from(from))) {
             Some(&distance) => distance.into(),
-            None => self.offsets(spot, home).sum(),
+            None => self.offsets(from, to).sum(),
         }
     }
 
-    /// How far apart two spots are along each axis.
-    pub fn offsets(&self, a: Spot, b: Spot) -> impl Iterator<Item = u32> {
-        self.coordinates(a).iter().zip(self.coordinates(b)).map(|(a, b)| a.abs_diff(*b).into())
-    }
-
-    pub fn coordinates(&self, spot: Spot) -> &[u16] {
-        &self.coordinates[usize::from(spot) * self.axes..][..self.axes]
+    /// How far apart two vertices are along each axis.
+    pub fn offsets(&self, a: Vertex, b: Vertex) -> impl Iterator<Item = u32> {
+        let axes = self.space.coordinates(a).iter().zip(self.space.coordinates(b));
+        axes.map(|(a, b)| a.abs_diff(*b).into())
     }
 }
 
-/// The distance of every spot from the first of `sources` that is in its region.
-pub(super) fn from_first_in_region(
-    model: &Model,
-    sources: impl IntoIterator<Item = Spot>,
+/// The distance of every vertex from the first of `sources` that it is connected to.
+pub(crate) fn from_first_connected(
+    space: &StateSpace,
+    sources: impl IntoIterator<Item = Vertex>,
 ) -> Vec<u16> {
-    let mut row = vec![NO_WAY; model.spots()];
-    let mut queue = VecDeque::new();
+    let (mut row, mut queue) = (vec![UNREACHABLE; space.vertex_count()], VecDeque::new());
     for source in sources {
-        if row[usize::from(source)] == NO_WAY {
+        if row[usize::from(source)] == UNREACHABLE {
             row[usize::from(source)] = 0;
             queue.push_back(source);
         }
-        while let Some(spot) = queue.pop_front() {
-            for &next in model.neighbours(spot) {
-                if row[usize::from(next)] == NO_WAY {
-                    row[usize::from(next)] = row[usize::from(spot)] + 1;
+        while let Some(vertex) = queue.pop_front() {
+            for &next in space.neighbours(vertex) {
+                if row[usize::from(next)] == UNREACHABLE {
+                    row[usize::from(next)] = row[usize::from(vertex)] + 1;
                     queue.push_back(next);
                 }
             }

@@ -1,107 +1,78 @@
-//! Search for the whole model: several blanks, equal tiles, `?` and fixed cells.
+//! Exact search for every kind of puzzle: several blanks, equal tiles, `?` and fixed cells.
 //!
-//! Many move orders lead to the same board there, so the search is A* with duplicate detection.
+//! In such puzzles many move orders lead to the same board, so the search is A* with duplicate
+//! detection. `docs/general-search.md` describes it. The anytime search for boards with fixed cells
+//! is built from the same parts.
 
 mod assignment;
-mod astar;
-mod distances;
-mod greedy;
-mod guide;
-mod line;
-mod model;
-mod nodes;
-mod stages;
-mod table;
+pub(super) mod best_first;
+pub(super) mod context;
+pub(super) mod distances;
+pub(super) mod heuristic;
+mod instance_pdb;
+mod one_axis;
+mod state_registry;
+pub(super) mod state_space;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
-use super::Bounds;
+use super::bounds::Bounds;
 use crate::puzzle::{Puzzle, solvability};
-use crate::runtime::coroutine::YieldCounter;
-use crate::runtime::{MemoryBudget, Reservation, SharedCoroutine};
-use astar::{Aim, End};
-use guide::Guide;
-use model::Model;
+use crate::runtime::{MemoryBudget, SharedCoroutine};
+use best_first::{SearchEnd, SearchMode};
+use context::SearchContext;
+use heuristic::Heuristic;
+use state_space::StateSpace;
 
-/// Proves the shortest solution, or that there is none. If it reaches the memory budget first, it
-/// finishes without a claim.
+/// Proves the shortest solution, or that there is none. If it needs more than three quarters of the
+/// memory budget, it finishes without a claim.
 pub(crate) fn exact(
     puzzle: &Puzzle,
     memory: &MemoryBudget,
     bounds: &Arc<Bounds>,
 ) -> SharedCoroutine<()> {
-    SharedCoroutine::new(prove(
-        puzzle.clone(),
-        Context::new(bounds, memory, memory.limit() / 4 * 3),
-    ))
+    let context = SearchContext::new(puzzle, bounds, memory, memory.limit() / 4 * 3);
+    SharedCoroutine::new(prove(puzzle.clone(), context))
 }
 
-/// Finds some solution early and then shorter ones, even among fixed cells. It proves nothing.
-pub(crate) fn weighted(
-    puzzle: &Puzzle,
-    memory: &MemoryBudget,
-    bounds: &Arc<Bounds>,
-) -> SharedCoroutine<()> {
-    SharedCoroutine::new(greedy::improve(
-        puzzle.clone(),
-        Context::new(bounds, memory, memory.limit() / 4),
-    ))
-}
-
-/// Searches with what is at hand. Once that has cost as much as stronger tables would, or has
-/// filled the memory, it builds them and starts again.
-async fn prove(puzzle: Puzzle, mut context: Context) {
-    /// Table entries that are built in the time of one search node.
-    const ENTRIES_PER_NODE: u64 = 4;
-
-    let context = &mut context;
-    let model = Model::new(&puzzle);
-    let mut guide = Guide::new(&model);
-    context.bounds.raise_lower(guide.start_bound().into());
-    let end = if puzzle.shape().squeezed().axes() == 1 {
-        line::solve(&puzzle, context).await
+async fn prove(puzzle: Puzzle, mut context: SearchContext) {
+    let space = StateSpace::new(&puzzle, &context.grid);
+    let mut heuristic = Heuristic::new(&space);
+    context.bounds.raise_lower(heuristic.evaluate(&space.start).unwrap_or(0).into());
+    let end = if space.grid.shape().axes() == 1 {
+        one_axis::solve(&puzzle, &mut context).await
     } else {
-        guide.measure_distances(context).await;
-        let mut plans = table::plans(&model, context.allowance / 4).into_iter();
-        loop {
-            let plan = plans.next();
-            let nodes = plan.as_ref().map_or(u64::MAX, |plan| plan.entries / ENTRIES_PER_NODE);
-            match (astar::search(&mut guide, Aim::Proof, nodes, context).await, plan) {
-                (End::OutOfNodes | End::OutOfMemory, Some(plan)) => {
-                    guide.build_tables(&plan, context).await;
-                }
-                (end, _) => break end,
-            }
-        }
+        search_with_growing_pdbs(&mut heuristic, &mut context).await
     };
-    match (end, context.bounds.upper()) {
-        (End::Exhausted, Some(shortest)) => context.bounds.raise_lower(shortest),
-        (End::Exhausted, None) => {
-            let reason = "a complete search found no way to the goal".to_owned();
-            context.bounds.prove_unsolvable(solvability::with_other_goals(reason, puzzle.start()));
+    if !matches!(end, SearchEnd::Exhausted) {
+        return;
+    }
+    // Another thread may shorten the incumbent at any moment. But it never grows, so every pruned
+    // node has f >= the length read here, and if there is no incumbent, nothing was pruned.
+    if let Some(shortest) = context.bounds.upper() {
+        context.bounds.raise_lower(shortest);
+    } else {
+        let reason = "a complete search found no way to the goal".to_owned();
+        context.bounds.prove_unsolvable(solvability::with_other_goals(reason, puzzle.start()));
+    }
+}
+
+/// Runs A* until it has cost as much as the next larger pattern databases would, or has filled its
+/// memory. Then it builds those and starts again.
+async fn search_with_growing_pdbs(
+    heuristic: &mut Heuristic<'_>,
+    context: &mut SearchContext,
+) -> SearchEnd {
+    heuristic.measure_distances(context).await;
+    for tier in instance_pdb::tiers(heuristic.space, context.max_bytes / 4) {
+        let max_nodes = tier.entries / instance_pdb::ENTRIES_PER_NODE;
+        let end = best_first::search(heuristic, SearchMode::Exact, max_nodes, context).await;
+        if matches!(end, SearchEnd::Exhausted) {
+            return end;
         }
-        _ => {}
+        heuristic.build_pdbs(&tier.patterns, context).await;
     }
-}
-
-/// What a search runs with.
-struct Context {
-    bounds: Arc<Bounds>,
-    pace: YieldCounter,
-    memory: MemoryBudget,
-    /// The most that one reservation may hold, so that other work keeps some room.
-    allowance: u64,
-}
-
-impl Context {
-    fn new(bounds: &Arc<Bounds>, memory: &MemoryBudget, allowance: u64) -> Self {
-        let (bounds, memory) = (bounds.clone(), memory.clone());
-        Self { bounds, pace: YieldCounter::default(), memory, allowance }
-    }
-
-    fn reserve(&self, bytes: u64) -> Option<Reservation> {
-        (bytes <= self.allowance).then(|| self.memory.reserve(bytes))?
-    }
+    best_first::search(heuristic, SearchMode::Exact, u64::MAX, context).await
 }

@@ -1,48 +1,52 @@
-//! Solving a board one home at a time.
+//! A first solution among fixed cells, found by filling one home after another.
 //!
-//! Homes are filled from the outside towards an open place. Filled ones become fixed cells as soon as the rules
-//! of solvability say that the rest can do without them, so each search is about a few tiles.
+//! Homes are filled from the outside towards the most open part of the board. Filled ones become
+//! fixed cells as soon as the rest stays solvable without them, so each search has only a few
+//! tiles.
+//!
+//! A passage that is one cell wide can only be given up as a whole. So the homes are taken in
+//! *ears*, as in an ear decomposition: paths whose removal leaves the rest biconnected.
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use itertools::{Itertools, chain};
 
-use super::Context;
-use super::astar::{self, Aim, End};
-use super::distances::from_first_in_region;
-use super::greedy::{LEAST_EFFORT, guide_for};
-use super::model::{BLANKS, Model, Spot, essential_goal};
 use crate::puzzle::solvability::{self, Solvability};
 use crate::puzzle::{Board, Cell, Content, Goal, Path, Puzzle, Replay, Step};
+use crate::search::astar::best_first::{self, SearchEnd, SearchMode};
+use crate::search::astar::context::SearchContext;
+use crate::search::astar::distances::from_first_connected;
+use crate::search::astar::heuristic::{Heuristic, NODES_WITHOUT_PDBS};
+use crate::search::astar::state_space::{BLANKS, StateSpace, Vertex, goal_without_filler};
 
-pub(super) struct Stages {
+pub(super) struct SubgoalSearch {
     start: Board,
-    /// What is left of the puzzle. The goal has its blanks gathered, to be near the last homes.
+    /// The board after `path`, with the finished homes fixed.
     board: Board,
+    /// The goal with the same cells fixed, and with its blanks gathered near the last homes.
     goal: Board,
-    /// The moves that gathered them, to be taken back at the end.
+    /// The moves that gathered the blanks, to be undone at the end.
     gathering: Vec<Step>,
-    /// The homes of tiles that have not had their turn, the farthest last.
+    /// The homes that have not been begun, the farthest from the open part last.
     waiting: Vec<Cell>,
-    /// Those of them that come next, because they make a passage with the pending ones.
+    /// Those of them that come next, because they are the rest of the current ear.
     ear: VecDeque<Cell>,
-    /// Those that have had their turn, but cannot be fixed yet. The last one may still lack its tile.
+    /// The homes that are filled but cannot be fixed yet, and last the one that is being filled.
     pending: Vec<Cell>,
     path: Path,
 }
 
-impl Stages {
-    pub fn new(puzzle: &Puzzle) -> Self {
-        let model = Model::new(puzzle);
-        let blank_homes = &model.classes[BLANKS].homes;
-        let distances = from_first_in_region(&model, roomiest_first(&model));
-        let distance = |spot: &Spot| distances[usize::from(*spot)];
-        let cell = |spot: Spot| model.cells[usize::from(spot)];
+impl SubgoalSearch {
+    pub fn new(puzzle: &Puzzle, space: &StateSpace) -> Self {
+        let blank_homes = &space.classes[BLANKS].homes;
+        let distances = from_first_connected(space, most_open_first(space));
+        let distance = |vertex: &Vertex| distances[usize::from(*vertex)];
+        let cell = |vertex: Vertex| space.cell(vertex);
 
-        let (mut goal, mut gathering) = (essential_goal(puzzle).cells().to_vec(), Vec::new());
+        let (mut goal, mut gathering) = (goal_without_filler(puzzle).cells().to_vec(), Vec::new());
         for mut blank in blank_homes.iter().copied().sorted_by_key(distance) {
-            while let Some(&next) = (model.neighbours(blank).iter()).find(|next| {
+            while let Some(&next) = (space.neighbours(blank).iter()).find(|next| {
                 distance(next) < distance(&blank) && goal[cell(**next)] != Content::Blank
             }) {
                 goal.swap(cell(blank), cell(next));
@@ -50,8 +54,8 @@ impl Stages {
                 blank = next;
             }
         }
-        let homes =
-            (0..model.spots() as Spot).filter(|&spot| matches!(goal[cell(spot)], Content::Tile(_)));
+        let homes = (0..space.vertex_count() as Vertex)
+            .filter(|&vertex| matches!(goal[cell(vertex)], Content::Tile(_)));
         Self {
             start: puzzle.start().clone(),
             board: puzzle.start().clone(),
@@ -64,24 +68,24 @@ impl Stages {
         }
     }
 
-    /// Goes on until the path is offered, or a stage needs more than `max_effort` nodes. Only then
-    /// does it come back, to be tried again.
-    pub async fn advance(mut self, max_effort: u64, context: &mut Context) -> Option<Self> {
+    /// Goes on until it publishes a solution or fails. If a subgoal needs more than `max_nodes`
+    /// nodes, it returns itself, so that the caller can go on later with more.
+    pub async fn advance(mut self, max_nodes: u64, context: &mut SearchContext) -> Option<Self> {
         if self.pending.is_empty() {
             self.take_next_home(context).await;
         }
         loop {
-            let mut end = End::Exhausted;
-            for stage in self.stages() {
-                end = solve(&stage, max_effort, context).await;
-                if !matches!(end, End::Exhausted) {
+            let mut end = SearchEnd::Exhausted;
+            for subgoal in self.formulations() {
+                end = solve(&subgoal, max_nodes, context).await;
+                if !matches!(end, SearchEnd::Exhausted) {
                     break;
                 }
             }
             let path = match end {
-                End::Found(path) => path,
-                End::OutOfNodes => return Some(self),
-                End::Exhausted | End::OutOfMemory => return None,
+                SearchEnd::Found(path) => path,
+                SearchEnd::OutOfNodes => return Some(self),
+                SearchEnd::Exhausted | SearchEnd::OutOfMemory => return None,
             };
             let mut replay = Replay::new(&self.board);
             play(path.steps(), &mut replay, &mut self.path);
@@ -96,9 +100,9 @@ impl Stages {
         }
     }
 
-    /// Ways to state the next stage, the easiest first: filling the pending homes, or at last
-    /// meeting all of the goal.
-    fn stages(&self) -> impl Iterator<Item = Puzzle> + use<> {
+    /// The next subgoal as several puzzles, the easiest first. It is to fill the pending homes or,
+    /// when none are waiting, to meet the whole goal.
+    fn formulations(&self) -> impl Iterator<Item = Puzzle> + use<> {
         let (mut starts, mut goal) = (Vec::new(), self.goal.clone());
         if let Some(&home) = self.pending.last().filter(|_| !self.waiting.is_empty()) {
             let fixed = with_fixed(&goal, &self.pending);
@@ -111,14 +115,17 @@ impl Stages {
         starts.push(self.board.clone());
         starts.dedup();
         let puzzle = move |start| Puzzle::new(start, Goal::Board(goal.clone())).ok();
-        let may_work = |stage: &Puzzle| {
-            !matches!(solvability::between(stage.start(), stage.goal()), Solvability::Unsolvable(_))
+        let may_be_solvable = |subgoal: &Puzzle| {
+            !matches!(
+                solvability::between(subgoal.start(), subgoal.goal()),
+                Solvability::Unsolvable(_)
+            )
         };
-        starts.into_iter().filter_map(puzzle).filter(may_work)
+        starts.into_iter().filter_map(puzzle).filter(may_be_solvable)
     }
 
     /// The board with only the pending tiles, the nearest one for `home` and the `blanks` nearest
-    /// to that. All else passes for tiles of no importance, which spares the search their choices.
+    /// to that. Everything else becomes an untracked tile, which shrinks the state space.
     fn simplified(&self, home: Cell, blanks: usize) -> Board {
         let (board, wanted) = (&self.board, self.goal.cells());
         let placed = &self.pending[..self.pending.len() - 1];
@@ -138,6 +145,7 @@ impl Stages {
         board.refilled(|cell| cells[cell])
     }
 
+    /// Makes the pending homes fixed cells, if the rest is then known to be solvable.
     fn fix_pending(&mut self) {
         let [board, goal] = [&self.board, &self.goal].map(|board| with_fixed(board, &self.pending));
         if solvability::between(&board, &goal) == Solvability::Solvable {
@@ -146,9 +154,9 @@ impl Stages {
         }
     }
 
-    /// Takes the next home of the current ear. Of the ears on the far side, the next is the first
-    /// that the rest can lose without falling into more blocks.
-    async fn take_next_home(&mut self, context: &mut Context) {
+    /// Takes the next home of the current ear. A new ear is the farthest one whose removal does
+    /// not split the rest into more biconnected components.
+    async fn take_next_home(&mut self, context: &mut SearchContext) {
         const CANDIDATES: usize = 24;
 
         if self.ear.is_empty() {
@@ -172,7 +180,7 @@ impl Stages {
         }
     }
 
-    /// Scatters the blanks again.
+    /// Undoes the gathering of the blanks, which completes the solution.
     fn finish(mut self) -> Path {
         let mut replay = Replay::new(&self.start);
         self.path.steps().for_each(|step| _ = replay.slide(step));
@@ -182,18 +190,20 @@ impl Stages {
     }
 }
 
-/// The spots with the most ways around them first, and of those the nearest to the middle.
-fn roomiest_first(model: &Model) -> impl Iterator<Item = Spot> {
-    let ways = |spot| model.neighbours(spot).iter().map(|&next| model.neighbours(next).len());
-    let off_middle = |spot: Spot| {
-        let coordinates = model.shape.coordinates(model.cells[usize::from(spot)]);
-        coordinates.zip(model.shape.sides()).map(|(at, side)| at.abs_diff(side / 2)).sum::<usize>()
+/// The vertices by the summed degree of their neighbours, highest first, and then by their distance
+/// from the middle.
+fn most_open_first(space: &StateSpace) -> impl Iterator<Item = Vertex> {
+    let degrees =
+        |vertex| space.neighbours(vertex).iter().map(|&next| space.neighbours(next).len());
+    let off_middle = |vertex: Vertex| {
+        let axes = space.coordinates(vertex).iter().zip(space.grid.shape().sides());
+        axes.map(|(&at, side)| usize::from(at).abs_diff(side / 2)).sum::<usize>()
     };
-    let rank = |&spot: &Spot| (Reverse(ways(spot).sum::<usize>()), off_middle(spot));
-    (0..model.spots() as Spot).sorted_by_cached_key(rank)
+    let rank = |&vertex: &Vertex| (Reverse(degrees(vertex).sum::<usize>()), off_middle(vertex));
+    (0..space.vertex_count() as Vertex).sorted_by_cached_key(rank)
 }
 
-/// Makes and records the steps, but for those whose tile turns out to be another blank.
+/// Makes and records the steps, except those whose untracked tile is really another blank.
 fn play(steps: impl Iterator<Item = Step>, replay: &mut Replay, path: &mut Path) {
     steps.filter(|&step| replay.slide(step).is_some()).for_each(|step| path.push(step));
 }
@@ -209,8 +219,8 @@ fn ear_through(goal: &Board, home: Cell) -> Vec<Cell> {
     let (shape, mut cells) = (goal.shape(), goal.cells().to_vec());
     let (mut ear, mut stack) = (Vec::new(), vec![home]);
     while let Some(cell) = stack.pop() {
-        let ways = shape.neighbours(cell).filter(|&next| cells[next] != Content::Fixed).count();
-        if matches!(cells[cell], Content::Tile(_)) && (cell == home || ways < 2) {
+        let degree = shape.neighbours(cell).filter(|&next| cells[next] != Content::Fixed).count();
+        if matches!(cells[cell], Content::Tile(_)) && (cell == home || degree < 2) {
             cells[cell] = Content::Fixed;
             ear.push(cell);
             stack.extend(shape.neighbours(cell));
@@ -219,15 +229,16 @@ fn ear_through(goal: &Board, home: Cell) -> Vec<Cell> {
     ear
 }
 
-/// Searches with ever more effort, and tables to match.
-async fn solve(stage: &Puzzle, max_effort: u64, context: &mut Context) -> End {
-    let model = Model::new(stage);
-    let mut effort = LEAST_EFFORT;
+/// Runs weighted A* with ever more nodes, and larger pattern databases to match.
+async fn solve(subgoal: &Puzzle, max_nodes: u64, context: &mut SearchContext) -> SearchEnd {
+    let space = StateSpace::new(subgoal, &context.grid);
+    let mut nodes = NODES_WITHOUT_PDBS;
     loop {
-        let mut guide = guide_for(&model, effort, context).await.eager();
-        let aim = Aim::Path { greed: 12, shorter_than: None };
-        match astar::search(&mut guide, aim, effort + 4 * model.spots() as u64, context).await {
-            End::OutOfNodes if effort < max_effort => effort = max_effort.min(8 * effort),
+        let mut heuristic = Heuristic::for_search_of(nodes, &space, context).await.inadmissible();
+        let mode = SearchMode::Weighted { weight_quarters: 12, shorter_than: None };
+        let limit = nodes + 4 * space.vertex_count() as u64;
+        match best_first::search(&mut heuristic, mode, limit, context).await {
+            SearchEnd::OutOfNodes if nodes < max_nodes => nodes = max_nodes.min(8 * nodes),
             end => return end,
         }
     }

@@ -3,29 +3,35 @@
 use std::iter::successors;
 
 use crate::puzzle::Cell;
-use crate::puzzle::geometry::grid::Grid;
+use crate::puzzle::geometry::grid::GridGraph;
 
-/// One blank and distinct tiles, each known by its home: the cell it is bound for.
+/// One blank and distinct tiles, each identified by its *home*: the cell on which it has to end.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Tiles {
+pub(super) struct Permutation {
+    /// For each cell, the home of what stands on it.
     homes: Vec<u16>,
-    places: Vec<u16>,
+    /// The inverse of `homes`.
+    positions: Vec<u16>,
     blank: Cell,
 }
 
-impl Tiles {
+impl Permutation {
     /// `homes` has, for each cell, the home of what stands on it, the blank included.
     pub fn new(homes: Vec<u16>, blank: Cell) -> Self {
-        let mut places = vec![0; homes.len()];
+        let mut positions = vec![0; homes.len()];
         for (cell, &home) in (0..).zip(&homes) {
-            places[usize::from(home)] = cell;
+            positions[usize::from(home)] = cell;
         }
-        Self { homes, places, blank }
+        Self { homes, positions, blank }
     }
 
     /// The puzzle of getting from the goal to here.
     pub fn reversed(&self) -> Self {
-        Self { homes: self.places.clone(), places: self.homes.clone(), blank: self.blank_home() }
+        Self {
+            homes: self.positions.clone(),
+            positions: self.homes.clone(),
+            blank: self.blank_home(),
+        }
     }
 
     pub fn blank(&self) -> Cell {
@@ -41,27 +47,27 @@ impl Tiles {
         self.homes[cell].into()
     }
 
-    /// Where the tile that is bound for `home` stands.
-    pub fn place(&self, home: Cell) -> Cell {
-        self.places[home].into()
+    /// The cell on which the tile with this `home` stands.
+    pub fn position(&self, home: Cell) -> Cell {
+        self.positions[home].into()
     }
 
     /// Moves the blank to its neighbour `cell`.
     pub fn slide(&mut self, cell: Cell) {
-        self.exchange(self.blank, cell);
+        self.swap_homes(self.blank, cell);
         self.blank = cell;
     }
 
-    /// Gives what stands on `a` the home of what stands on `b`, and the other way round.
-    pub fn exchange(&mut self, a: Cell, b: Cell) {
+    /// Gives what stands on `a` the home of what stands on `b`, and the other direction round.
+    pub fn swap_homes(&mut self, a: Cell, b: Cell) {
         let (home_a, home_b) = (self.homes[a], self.homes[b]);
         (self.homes[a], self.homes[b]) = (home_b, home_a);
-        self.places[usize::from(home_a)] = b as u16;
-        self.places[usize::from(home_b)] = a as u16;
+        self.positions[usize::from(home_a)] = b as u16;
+        self.positions[usize::from(home_b)] = a as u16;
     }
 
     /// Whether the permutation has the parity of the blank's distance from home.
-    pub fn is_solvable(&self, grid: &Grid) -> bool {
+    pub fn is_solvable(&self, grid: &GridGraph) -> bool {
         let mut seen = vec![false; self.homes.len()];
         let mut exchanges = 0;
         for first in grid.cells() {

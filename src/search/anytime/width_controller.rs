@@ -2,28 +2,30 @@
 
 use std::time::Duration;
 
-/// Measures a beam's speed in the job's time, which allows for whatever else shares the threads.
-pub(super) struct Throttle {
+/// Sets width = the boards that can be expanded in the remaining time / the remaining layers.
+///
+/// It measures speed on the job's clock, which allows for whatever else shares the threads.
+pub(super) struct WidthController {
     /// The moves that the route is likely to have.
-    expected: usize,
+    expected_moves: usize,
     /// The time that was left, and the boards that were expanded, when last measured.
     left: Duration,
     expanded: u64,
 }
 
-impl Throttle {
-    pub fn new(expected: usize, left: Duration) -> Self {
-        Self { expected, left, expanded: 0 }
+impl WidthController {
+    pub fn new(expected_moves: usize, left: Duration) -> Self {
+        Self { expected_moves, left, expanded: 0 }
     }
 
-    /// A new width, each time that a good part of the remaining time has passed.
+    /// A new width, each time that a sixteenth of the remaining time has passed.
     pub fn width(&mut self, left: Duration, expanded: u64, moves: usize) -> Option<usize> {
         /// A beam that ends late gains nothing.
         const MARGIN: f64 = 0.9;
         let spent = self.left.checked_sub(left).filter(|&spent| spent > self.left / 16)?;
         let affordable = (expanded - self.expanded) as f64 * left.div_duration_f64(spent) * MARGIN;
         (self.left, self.expanded) = (left, expanded);
-        let layers = self.expected.saturating_sub(moves) + self.expected / 32 + 1;
+        let layers = self.expected_moves.saturating_sub(moves) + self.expected_moves / 32 + 1;
         Some((affordable as usize / layers).max(1))
     }
 }
@@ -35,9 +37,9 @@ mod tests {
     /// The time left after a beam of 200 layers that starts far too wide, given its speed.
     fn left_after(boards_per_second: impl Fn(usize) -> f64) -> Duration {
         let (mut left, mut expanded, mut width) = (Duration::from_secs(10), 0, 100_000);
-        let mut throttle = Throttle::new(200, left);
+        let mut controller = WidthController::new(200, left);
         for moves in 0..200 {
-            width = throttle.width(left, expanded, moves).unwrap_or(width);
+            width = controller.width(left, expanded, moves).unwrap_or(width);
             expanded += width as u64;
             left = left
                 .saturating_sub(Duration::from_secs_f64(width as f64 / boards_per_second(moves)));

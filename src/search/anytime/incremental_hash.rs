@@ -3,26 +3,27 @@
 use itertools::Itertools;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::problem::Stage;
+use super::reduction::Subproblem;
 use crate::puzzle::Cell;
 
-/// A hash is the sum, over the board, of each cell's key times the key of what stands on it.
+/// Like Zobrist hashing, but with products instead of a table of cells × tiles keys:
+/// hash = the sum, over the cells, of key(cell) * key(its tile), modulo 2^64.
 ///
-/// Equal tiles share a key, and whatever may end anywhere has the key 0. So all the boards that
-/// meet the goal have one hash.
-pub(super) struct Keys {
+/// Equal tiles share a key, and tiles that may end anywhere have the key 0. So all the boards that
+/// meet the goal have the same hash.
+pub(super) struct IncrementalHash {
     pub start: u64,
     pub goal: u64,
     cells: Vec<u64>,
-    /// By home, less the blank's key.
+    /// For each home, its tile's key minus the blank's key. So the blank adds nothing to a hash.
     tiles: Vec<u64>,
 }
 
-impl Keys {
-    pub fn new(Stage { grid, tiles, kinds, free }: &Stage) -> Self {
+impl IncrementalHash {
+    pub fn new(Subproblem { grid, tiles, classes, free }: &Subproblem) -> Self {
         let key = |table: u64, index: u16| xxh3_64_with_seed(&index.to_le_bytes(), table);
         let cells = grid.cells().map(|cell| key(0, cell as u16)).collect_vec();
-        let own = |home: Cell| if free[home] { 0 } else { key(1, kinds[home]) };
+        let own = |home: Cell| if free[home] { 0 } else { key(1, classes[home]) };
         let blank = own(tiles.blank_home());
         let keys = grid.cells().map(|home| own(home).wrapping_sub(blank)).collect_vec();
         let hash = |home: &dyn Fn(Cell) -> Cell| {
@@ -32,7 +33,7 @@ impl Keys {
         Self { start: hash(&|cell| tiles.home(cell)), goal: hash(&|cell| cell), cells, tiles: keys }
     }
 
-    /// The hash after the tile that is bound for `home` slides from `source` into `blank`.
+    /// The hash after the tile with this `home` slides from `source` into `blank`.
     pub fn slide(&self, hash: u64, home: Cell, source: Cell, blank: Cell) -> u64 {
         let shift = self.cells[blank].wrapping_sub(self.cells[source]);
         hash.wrapping_add(shift.wrapping_mul(self.tiles[home]))

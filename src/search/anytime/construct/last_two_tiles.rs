@@ -4,31 +4,33 @@ use std::collections::VecDeque;
 use std::sync::LazyLock;
 
 use crate::puzzle::Cell;
-use crate::puzzle::geometry::grid::{Direction, Directions, Grid};
-use crate::search::anytime::tiles::Tiles;
+use crate::puzzle::geometry::grid::{Direction, Directions, GridGraph};
+use crate::search::anytime::permutation::Permutation;
 
 const CELLS: usize = 6;
 
-/// Three rungs of two cells. The first is to be filled. Where no axis is longer than 2, the
-/// ladder bends, which makes no difference to its moves.
-pub(super) struct Ladder([Cell; CELLS]);
+/// A window of three rows of two cells, whose first row is to be filled. Where no axis is longer
+/// than 2, the window bends around an edge, which makes no difference to the moves within it.
+pub(super) struct LastTwoTiles([Cell; CELLS]);
 
-impl Ladder {
+impl LastTwoTiles {
     pub fn new(
-        grid: &Grid,
+        grid: &GridGraph,
         top: [Cell; 2],
         inward: Direction,
         exits: impl Fn(Cell) -> Directions,
     ) -> Self {
         let middle = top.map(|cell| grid.step(cell, inward));
-        let ways = exits(middle[0]).within(exits(middle[1])).without(inward ^ 1);
-        let ways = ways.filter(|&way| grid.ahead(top[0], top[1], way) == 0);
-        let onward = ways.max_by_key(|&way| way == inward).expect("a core lies beyond the slab");
+        let directions = exits(middle[0]).within(exits(middle[1])).without(inward ^ 1);
+        let directions = directions.filter(|&direction| grid.ahead(top[0], top[1], direction) == 0);
+        let onward = directions
+            .max_by_key(|&direction| direction == inward)
+            .expect("a core lies beyond the slab");
         let bottom = middle.map(|cell| grid.step(cell, onward));
         Self([top[0], top[1], middle[0], middle[1], bottom[0], bottom[1]])
     }
 
-    pub fn middle_rung(&self) -> [Cell; 2] {
+    pub fn middle_row(&self) -> [Cell; 2] {
         [self.0[2], self.0[3]]
     }
 
@@ -36,16 +38,17 @@ impl Ladder {
         self.0.contains(&cell)
     }
 
-    /// Where the blank goes next, or none once both tiles are home. All three are on the ladder.
-    pub fn next_cell(&self, tiles: &Tiles) -> Option<Cell> {
-        let cells = [tiles.place(self.0[0]), tiles.place(self.0[1]), tiles.blank()];
+    /// Where the blank goes next, or none once both tiles are home. All three are in the window.
+    pub fn next_cell(&self, tiles: &Permutation) -> Option<Cell> {
+        let cells = [tiles.position(self.0[0]), tiles.position(self.0[1]), tiles.blank()];
         let [first, second, blank] = cells.map(|cell| self.0.iter().position(|&own| own == cell));
-        NEXT[first?][second?][blank?].map(|next| self.0[next])
+        NEXT_CELL[first?][second?][blank?].map(|next| self.0[next])
     }
 }
 
-/// The blank's next cell, by the cells of the two tiles and its own.
-static NEXT: LazyLock<[[[Option<usize>; CELLS]; CELLS]; CELLS]> = LazyLock::new(|| {
+/// The blank's next cell, by the cells of the two tiles and its own, from a backward breadth-first
+/// search.
+static NEXT_CELL: LazyLock<[[[Option<usize>; CELLS]; CELLS]; CELLS]> = LazyLock::new(|| {
     let mut next = [[[None; CELLS]; CELLS]; CELLS];
     let mut queue: VecDeque<_> = (2..CELLS).map(|blank| ([0, 1], blank)).collect();
     while let Some((tiles, blank)) = queue.pop_front() {

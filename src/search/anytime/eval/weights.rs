@@ -1,0 +1,55 @@
+//! The trained weights, unpacked for code-up.
+//!
+//! A `.weights` file is one little-endian `i16` for each set of symmetric features.
+
+use std::sync::{Arc, OnceLock};
+
+use itertools::iproduct;
+
+use super::features::{BLANK, Dimensions, TILE_CODES, TileCode};
+
+/// A difference in score of this much makes a board e times less likely to lead to the best path.
+pub(crate) const UNIT: f32 = 512.0;
+
+/// A value for each feature.
+pub(crate) struct Weights(Vec<i16>);
+
+impl Weights {
+    /// The weights that the `train-weights` tool wrote.
+    pub fn trained(dimensions: Dimensions) -> Arc<Self> {
+        static UNPACKED: [OnceLock<Arc<Weights>>; 3] = [const { OnceLock::new() }; 3];
+        let packed: &[u8] = match dimensions {
+            Dimensions::Two => include_bytes!("2d.weights"),
+            Dimensions::Three => include_bytes!("3d.weights"),
+            Dimensions::Higher => &[],
+        };
+        let weight = |index: u16| {
+            packed.as_chunks().0.get(usize::from(index)).copied().map_or(0, i16::from_le_bytes)
+        };
+        let unpack =
+            || Self::new(dimensions, dimensions.weight_indices().into_iter().map(weight).collect());
+        UNPACKED[dimensions as usize].get_or_init(|| Arc::new(unpack())).clone()
+    }
+
+    /// Restates each pair as what it adds over having the blank in the first tile's position. A
+    /// move then needs no look-ups for the blank.
+    pub fn new(dimensions: Dimensions, mut values: Vec<i16>) -> Self {
+        for (code, partner) in iproduct!(0..TILE_CODES as TileCode, 0..dimensions.neighbours()) {
+            let rows = [code, BLANK].map(|code| dimensions.pair(code, partner, 0));
+            if let Ok([own, blank]) = values.get_disjoint_mut(rows.map(|row| row..row + TILE_CODES))
+            {
+                own.iter_mut().zip(blank).for_each(|(own, blank)| *own -= *blank);
+            }
+        }
+        Self(values)
+    }
+
+    pub fn get(&self, feature: usize) -> i32 {
+        self.0[feature].into()
+    }
+
+    /// The `N` rows of pair features from `feature` on, each indexed by the partner's code.
+    pub fn rows<const N: usize>(&self, feature: usize) -> &[[i16; TILE_CODES]; N] {
+        self.0[feature..].as_chunks().0.first_chunk().expect("the rows are within the table")
+    }
+}

@@ -1,0 +1,120 @@
+//! The widths and directions of successive runs.
+
+use std::time::{Duration, Instant};
+
+use super::beam::Beam;
+use super::beam_run::{BeamConfig, RunReport};
+use super::eval::Evaluator;
+use super::reduction::Reduction;
+use crate::runtime::MemoryBudget;
+
+const FIRST_WIDTH: usize = 4;
+const GROWTH: usize = 4;
+
+/// A beam takes at most this, and at most an eighth of the budget: the exact search needs it more.
+const MAX_BEAM_BYTES: u64 = 1 << 29;
+
+/// When other work holds the memory that construction needs, it is tried again after this, then
+/// after twice as long, and so on: about 20 s in all.
+const FIRST_RETRY: Duration = Duration::from_millis(20);
+const MAX_RETRIES: u32 = 10;
+
+/// First construction alone, then ever wider beams. Under a time limit, the last beam on each
+/// thread is as wide as the rest of the time allows.
+pub(super) struct RestartPolicy {
+    /// No beam may be wider. 0 once beams can do no more.
+    max_width: usize,
+    reversible: bool,
+    memory: MemoryBudget,
+    /// When to start the run of width 0. None while it runs, and once it has ended or given up.
+    construction_due: Option<Instant>,
+    retries: u32,
+    started: u64,
+    running: usize,
+    /// How many runs have started since `widest` last changed.
+    started_since_widest: u64,
+    fewest_moves: usize,
+    /// The greatest width of a run that has ended.
+    widest: Option<usize>,
+    /// The job's time that this run took, divided by its mean width.
+    time_per_width: Option<Duration>,
+}
+
+impl RestartPolicy {
+    pub fn new(reduction: &Reduction, memory: &MemoryBudget) -> Self {
+        let shape = reduction.grid.shape();
+        let bytes = MAX_BEAM_BYTES.min(memory.limit() / 8) as usize;
+        let fitting = bytes / Beam::slot_bytes(shape.cell_count(), shape.axes());
+        Self {
+            max_width: if Evaluator::suits(shape) { fitting } else { 0 },
+            reversible: reduction.is_reversible(),
+            memory: memory.clone(),
+            construction_due: Some(Instant::now()),
+            retries: 0,
+            started: 0,
+            running: 0,
+            started_since_widest: 0,
+            fewest_moves: usize::MAX,
+            widest: None,
+            time_per_width: None,
+        }
+    }
+
+    /// The run to start now, if any is worth it.
+    pub fn next(&mut self, time_left: Option<Duration>) -> Option<BeamConfig> {
+        let width = match self.widest {
+            None if self.construction_due.take_if(|due| *due <= Instant::now()).is_some() => 0,
+            Some(widest) if widest < self.max_width => self.width_after(widest, time_left),
+            _ => return None,
+        };
+        let backwards = self.reversible && width > 0 && self.started.is_multiple_of(2);
+        let variant = self.started_since_widest / (1 + u64::from(self.reversible));
+        self.started += 1;
+        self.started_since_widest += 1;
+        self.running += 1;
+        Some(BeamConfig { width, backwards, variant, expected_moves: self.fewest_moves, time_left })
+    }
+
+    /// Records a run that ended with `left` of the time limit. It has no report if memory ran out.
+    pub fn end(&mut self, config: BeamConfig, report: Option<RunReport>, left: Option<Duration>) {
+        self.running -= 1;
+        let Some(RunReport { exhaustive, moves, expanded }) = report else {
+            if config.width > 0 {
+                self.max_width = self.max_width.min(config.width / 2);
+            } else if self.retries < MAX_RETRIES && self.memory.used() > 0 {
+                self.construction_due = Some(Instant::now() + FIRST_RETRY * (1 << self.retries));
+                self.retries += 1;
+            }
+            return;
+        };
+        if exhaustive {
+            self.max_width = 0;
+        }
+        self.fewest_moves = self.fewest_moves.min(moves);
+        if self.widest < Some(config.width) {
+            (self.widest, self.started_since_widest) = (Some(config.width), 0);
+            let spent = config.time_left.zip(left).map(|(then, now)| then.saturating_sub(now));
+            self.time_per_width = spent
+                .filter(|spent| expanded > 0 && !spent.is_zero())
+                .map(|spent| spent.mul_f64(moves as f64 / expanded as f64));
+        }
+    }
+
+    /// Whether a run may start later, though none can now.
+    pub fn has_more(&self) -> bool {
+        self.running > 0 || self.construction_due.is_some()
+    }
+
+    fn width_after(&self, widest: usize, time_left: Option<Duration>) -> usize {
+        let wider = FIRST_WIDTH.max(GROWTH * widest);
+        let width = match time_left.zip(self.time_per_width) {
+            Some((time_left, per_width)) => match time_left.div_duration_f64(per_width) as usize {
+                // There would be no time for a much wider one after it.
+                affordable if affordable < 2 * GROWTH * wider => affordable + 1,
+                _ => wider,
+            },
+            None => wider,
+        };
+        width.min(self.max_width)
+    }
+}

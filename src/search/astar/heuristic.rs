@@ -1,0 +1,271 @@
+//! The heuristic of A*: the maximum of several admissible bounds. It is 0 exactly on the goal.
+//!
+//! A move takes one tile and one blank one step each. So bounds on the moves of disjoint classes of
+//! tiles can be added, while a bound on the moves of the blanks bounds all moves:
+//!
+//! ```text
+//! sum = the sum, over the classes of tiles, of an assignment bound or an additive PDB
+//! h   = max(sum + approach_bound, single_tile_bound, assignment_bound(blanks), PDBs with blanks)
+//! ```
+//!
+//! Last, h is rounded up to the parity that every solution has, if there is one.
+
+use itertools::Itertools;
+
+use super::assignment::AssignmentSolver;
+use super::context::SearchContext;
+use super::distances::Distances;
+use super::instance_pdb::{self, InstancePdb};
+use super::state_space::{BLANKS, StateSpace, Vertex};
+
+/// A search of no more nodes than this is not worth building any PDB for.
+pub(crate) const NODES_WITHOUT_PDBS: u64 = 1 << 11;
+
+/// With more tracked tiles than this, the additive bound dominates the single-tile bound.
+const MAX_TILES_FOR_SINGLE_TILE_BOUND: usize = 12;
+
+/// The bounds that look at every pair of a blank and a tile are skipped above this many pairs.
+const MAX_PAIRS: usize = 256;
+
+/// The value of a term if the goal cannot be reached. No sum that includes it fits a `u32`.
+const DEAD_END: u64 = 1 << 40;
+
+pub(crate) struct Heuristic<'a> {
+    pub space: &'a StateSpace,
+    distances: Distances<'a>,
+    assignment: AssignmentSolver,
+    /// Each class of tiles belongs to exactly one term.
+    terms: Vec<AdditiveTerm>,
+    term_of_class: Vec<usize>,
+    /// These count every move, so they cannot be added to anything.
+    pdbs_with_blanks: Vec<InstancePdb>,
+    /// The value of each term in the parent state, and their sum.
+    parent_values: Vec<u64>,
+    parent_sum: u64,
+    is_admissible: bool,
+}
+
+enum AdditiveTerm {
+    /// The assignment bound of this class.
+    Assignment(usize),
+    Pdb(Box<InstancePdb>),
+}
+
+impl<'a> Heuristic<'a> {
+    /// A heuristic that needs no preparation: it has Manhattan distances, and no PDBs.
+    pub fn new(space: &'a StateSpace) -> Self {
+        let mut heuristic = Self {
+            space,
+            distances: Distances::manhattan(space),
+            assignment: AssignmentSolver::default(),
+            terms: Vec::new(),
+            term_of_class: Vec::new(),
+            pdbs_with_blanks: Vec::new(),
+            parent_values: Vec::new(),
+            parent_sum: 0,
+            is_admissible: true,
+        };
+        heuristic.set_terms(Vec::new());
+        heuristic
+    }
+
+    /// A heuristic whose PDBs take about as long to build as `nodes` take to expand.
+    pub async fn for_search_of(
+        nodes: u64,
+        space: &'a StateSpace,
+        context: &mut SearchContext,
+    ) -> Self {
+        let mut heuristic = Self::new(space);
+        heuristic.measure_distances(context).await;
+        let max_entries = (instance_pdb::ENTRIES_PER_NODE * nodes).min(context.max_bytes / 4);
+        if nodes > NODES_WITHOUT_PDBS
+            && let Some(tier) = instance_pdb::tiers(space, max_entries).pop()
+        {
+            heuristic.build_pdbs(&tier.patterns, context).await;
+        }
+        heuristic
+    }
+
+    /// Makes it h + sum + `blank_spread`, for searches that prove nothing. The maximum alone has
+    /// wide plateaus: while one tile is far from home, no move of another changes it.
+    pub fn inadmissible(self) -> Self {
+        Self { is_admissible: false, ..self }
+    }
+
+    pub async fn measure_distances(&mut self, context: &mut SearchContext) {
+        self.distances.measure(context).await;
+    }
+
+    /// Replaces the PDBs with one for each pattern, as far as they fit in memory.
+    pub async fn build_pdbs(&mut self, patterns: &[Vec<usize>], context: &mut SearchContext) {
+        self.pdbs_with_blanks.clear();
+        self.set_terms(Vec::new());
+        let mut additive = Vec::new();
+        for pattern in patterns {
+            match InstancePdb::build(self.space, pattern, context).await {
+                Some(pdb) if pattern[0] == BLANKS => self.pdbs_with_blanks.push(pdb),
+                Some(pdb) => additive.push((&pattern[..], pdb)),
+                None => {}
+            }
+        }
+        self.set_terms(additive);
+    }
+
+    /// The h of any state, or none if it cannot reach the goal. The state becomes the parent.
+    pub fn evaluate(&mut self, state: &[Vertex]) -> Option<u32> {
+        self.set_parent(state);
+        self.evaluate_child(state, None)
+    }
+
+    /// Computes the terms of `state`, so that a child needs only the term of the tile that moved.
+    pub fn set_parent(&mut self, state: &[Vertex]) {
+        for term in 0..self.terms.len() {
+            self.parent_values[term] = self.term_value(term, state);
+        }
+        self.parent_sum = self.parent_values.iter().sum();
+    }
+
+    /// The h of a state that differs from the parent only in its blanks and in `moved_class`.
+    pub fn evaluate_child(&mut self, state: &[Vertex], moved_class: Option<usize>) -> Option<u32> {
+        let mut sum = self.parent_sum;
+        if let Some(term) = moved_class.map(|class| self.term_of_class[class]) {
+            sum = sum - self.parent_values[term] + self.term_value(term, state);
+        }
+        let sum = u32::try_from(sum).ok()?;
+        let mut h = sum.max(self.assignment_bound(BLANKS, state));
+        if sum > 0 {
+            h = h.max(sum + self.approach_bound(state)).max(self.single_tile_bound(state));
+        }
+        for pdb in &self.pdbs_with_blanks {
+            h = h.max(pdb.get(state)?);
+        }
+        if sum > 0 && !self.is_admissible {
+            return Some(h + sum + self.blank_spread(state));
+        }
+        Some(h + self.parity_gap(state, h))
+    }
+
+    /// Makes a term of each PDB, and gives every class that they leave out an assignment bound.
+    fn set_terms(&mut self, additive: Vec<(&[usize], InstancePdb)>) {
+        self.terms.clear();
+        self.term_of_class = vec![usize::MAX; self.space.classes.len()];
+        for (pattern, pdb) in additive {
+            pattern.iter().for_each(|&class| self.term_of_class[class] = self.terms.len());
+            self.terms.push(AdditiveTerm::Pdb(Box::new(pdb)));
+        }
+        for (class, term) in self.term_of_class.iter_mut().enumerate().skip(1) {
+            if *term == usize::MAX {
+                *term = self.terms.len();
+                self.terms.push(AdditiveTerm::Assignment(class));
+            }
+        }
+        self.parent_values = vec![0; self.terms.len()];
+    }
+
+    fn term_value(&mut self, term: usize, state: &[Vertex]) -> u64 {
+        match self.terms[term] {
+            AdditiveTerm::Assignment(class) => self.assignment_bound(class, state).into(),
+            AdditiveTerm::Pdb(ref pdb) => pdb.get(state).map_or(DEAD_END, u64::from),
+        }
+    }
+
+    fn assignment_bound(&mut self, class: usize, state: &[Vertex]) -> u32 {
+        let class = &self.space.classes[class];
+        self.assignment.bound(&state[class.pieces.clone()], &class.homes, &self.distances)
+    }
+
+    /// The minimum, over blanks b and tracked tiles t, of dist(b, t) - 1.
+    ///
+    /// If sum > 0, some tracked tile has to move, and before the first does, a blank has to reach
+    /// its side. Only untracked tiles move until then, so these moves can be added to the sum.
+    fn approach_bound(&self, state: &[Vertex]) -> u32 {
+        let (blanks, tiles) = (self.space.blanks(state), self.space.tiles(state));
+        if state.len() == self.space.vertex_count() || blanks.len() * tiles.len() > MAX_PAIRS {
+            return 0;
+        }
+        let pairs = blanks.iter().cartesian_product(tiles);
+        pairs.map(|(&blank, &tile)| self.distances.between(blank, tile) - 1).min().unwrap_or(0)
+    }
+
+    /// The maximum, over homes, of the minimum, over the tiles of the home's class, of
+    /// [`Self::moves_to_bring`]. It is admissible because one of those tiles must end there.
+    fn single_tile_bound(&self, state: &[Vertex]) -> u32 {
+        let (blanks, tiles) = (self.space.blanks(state), self.space.tiles(state));
+        if tiles.len() > MAX_TILES_FOR_SINGLE_TILE_BOUND || blanks.len() * tiles.len() > MAX_PAIRS {
+            return 0;
+        }
+        let mut bound = 0;
+        for class in &self.space.classes[1..] {
+            for &home in &class.homes {
+                let tiles = state[class.pieces.clone()].iter();
+                let moves = tiles.map(|&tile| self.moves_to_bring(tile, home, blanks));
+                bound = bound.max(moves.min().unwrap_or(0));
+            }
+        }
+        bound
+    }
+
+    /// A lower bound on all the moves that are made until `tile` stands on `home`.
+    ///
+    /// Call a vertex's distance from `home` its level, and let d be the tile's level. For each k
+    /// from d down to 1, the tile goes from level k to k - 1 for a first time. That step needs a
+    /// blank on level k - 1 and leaves it on level k, so this blank must descend 2 levels before it
+    /// serves a later step. Every move moves one blank, so a step costs at least 3 moves in all.
+    ///
+    /// The exception is the first step that a blank b serves. For that it has to descend only
+    /// lag(b) = max(0, level(b) - (d - 1)) levels, which saves at most saving(b) = max(0, 2 -
+    /// lag(b)). But the blank that moves the tile first must also come next to it, which gives:
+    ///
+    /// ```text
+    /// moves >= 3d - 2 - sum of saving(b) + min of (saving(b) + max(lag(b), dist(b, tile) - 1))
+    /// ```
+    ///
+    /// If that first move leads away from `home`, it and the move back cost more than they save.
+    fn moves_to_bring(&self, tile: Vertex, home: Vertex, blanks: &[Vertex]) -> u32 {
+        let d = self.distances.between(tile, home);
+        if d == 0 {
+            return 0;
+        }
+        let (mut savings, mut first_step) = (0, u32::MAX);
+        for &blank in blanks {
+            let lag = (self.distances.between(blank, home) + 1).saturating_sub(d);
+            let saving = 2u32.saturating_sub(lag);
+            savings += saving;
+            first_step = first_step.min(saving + lag.max(self.distances.between(blank, tile) - 1));
+        }
+        let moves = (3 * d + first_step).saturating_sub(savings + 2);
+        let [blank] = *blanks else { return moves };
+
+        // A single blank has to go around the tile. So after the first step, a turn takes 3 moves
+        // and going straight on takes 5. The steps along the other axes can separate only so many
+        // of those along the longest, and a detour costs more than the straight steps it avoids.
+        let offsets = self.distances.offsets(tile, home);
+        let (steps, longest) = offsets.fold((0, 0), |(sum, max), it| (sum + it, it.max(max)));
+        let straight = (2 * longest).saturating_sub(steps + 1);
+        moves.max(self.distances.between(blank, tile) + 3 * (steps - 1) + 2 * straight)
+    }
+
+    /// The sum of the distances from the first unfilled home to all blanks but the farthest. It
+    /// keeps the blanks together, and is no lower bound.
+    fn blank_spread(&self, state: &[Vertex]) -> u32 {
+        let unfilled = self.space.classes[1..].iter().find_map(|class| {
+            class.homes.iter().find(|home| state[class.pieces.clone()].binary_search(home).is_err())
+        });
+        let Some(&home) = unfilled else { return 0 };
+        let distances = self.space.blanks(state).iter().map(|&it| self.distances.between(it, home));
+        distances.clone().sum::<u32>() - distances.max().unwrap_or(0)
+    }
+
+    /// 1 if no solution has the parity of `h`, or else 0.
+    ///
+    /// Every move changes the sum of all the blanks' coordinates by 1. So if the goal places every
+    /// blank, a solution's length has the parity of the difference between the two sums.
+    fn parity_gap(&self, state: &[Vertex], h: u32) -> u32 {
+        let (blanks, homes) = (self.space.blanks(state), &self.space.classes[BLANKS].homes);
+        if blanks.len() > homes.len() {
+            return 0;
+        }
+        let offsets = blanks.iter().zip(homes).flat_map(|(&a, &b)| self.distances.offsets(a, b));
+        (offsets.sum::<u32>() + h) % 2
+    }
+}
