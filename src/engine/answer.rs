@@ -88,4 +88,11 @@ pub struct Progress {
     pub time: Duration,
     /// Whether the proof looks more than an hour away.
     pub proof_is_far: bool,
+    /// The estimated share, from 0 to 1, of the current IDA* iteration that is done. It starts
+    /// again whenever `lower_bound` rises, and never falls in between. None if the search has no
+    /// iterations, or this one has not been measured yet.
+    pub iteration_done: Option<f64>,
+    /// The estimated work time until the answer is proven, whatever the limits are. None while
+    /// there is no sound basis for an estimate.
+    pub time_to_proof: Option<Duration>,
 }

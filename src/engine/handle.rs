@@ -119,6 +119,8 @@ impl SolveHandle {
         Progress {
             building_tables: portfolio.is_some_and(Portfolio::is_building_tables),
             proof_is_far: portfolio.is_some_and(|portfolio| portfolio.proof_is_far(time)),
+            iteration_done: None,
+            time_to_proof: None,
             lower_bound: self.0.bounds.lower(),
             best_length: self.0.bounds.upper(),
             nodes: self.0.bounds.nodes(),

@@ -1,16 +1,26 @@
-//! Lists, clears and fills the cache of table files.
+//! What the engine keeps in memory, and its cache of table files.
 
 use std::io;
 
 use anyhow::{Context, ensure};
 
 use super::Engine;
-use crate::pdb::{Cache, CachedTable, Prebuild};
+use crate::pdb::{Cache, CachedTable, LoadedTables, Prebuild};
 use crate::puzzle::limits::MAX_TABLE_CELLS;
-use crate::puzzle::{Board, Content, Goal, Shape};
+use crate::puzzle::{Board, Content, Goal, Puzzle, Shape};
 use crate::runtime::{SLICE, SliceStatus, StopFlag, TimeSlice, run_on_threads};
+use crate::search::Portfolio;
 
 impl Engine {
+    /// An upper estimate of the bytes that one started solve holds beyond its reservations.
+    pub(crate) fn working_memory(&self, puzzle: &Puzzle) -> u64 {
+        Portfolio::working_memory(puzzle)
+    }
+
+    pub(crate) fn loaded_tables(&self) -> Vec<LoadedTables> {
+        self.resources.pdbs.loaded()
+    }
+
     pub(crate) fn cached_tables(&self) -> io::Result<Vec<CachedTable>> {
         self.cache.as_ref().map_or(Ok(Vec::new()), Cache::list)
     }
@@ -41,7 +51,7 @@ impl Engine {
             run_on_threads(self.threads(), || advance(prebuild), || progress(prebuild.progress()));
             ensure!(
                 prebuild.succeeded() == Some(true),
-                "the tables do not fit in the memory budget"
+                "the tables do not fit in the memory budget, or their build failed"
             );
             ensure!(prebuild.is_cached(), "the tables could not be written to the cache");
             Ok(())

@@ -2,9 +2,12 @@
 //! however many collections and threads want it.
 
 use std::hash::Hash;
+use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use futures::FutureExt;
+use itertools::{Itertools, chain};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
@@ -24,14 +27,14 @@ use crate::runtime::{MemoryBudget, SharedCoroutine, SliceStatus, TimeSlice};
 const BUILD_NANOS_PER_BYTE: f64 = 60.0;
 const LOAD_NANOS_PER_BYTE: f64 = 0.4;
 
-/// A table that is being loaded or built, or is ready. Its output is None if memory was lacking.
+/// A table that is being loaded or built, or is ready. Its output is None if that failed.
 type SharedBuild<T> = Arc<SharedCoroutine<Option<T>>>;
 
 /// Finds tables in memory or in the cache, or builds them.
 pub(super) struct PdbLoader {
     cache: Option<Cache>,
     memory: MemoryBudget,
-    rankings: WeakCache<(Shape, usize), Arc<Ranking>>,
+    rankings: WeakCache<usize, Arc<Ranking>>,
     tables: WeakCache<String, PatternDatabase>,
     automata: WeakCache<String, PruningAutomaton>,
 }
@@ -60,7 +63,7 @@ impl PdbLoader {
     pub fn cost(&self, spec: &CollectionSpec) -> Duration {
         let nanos = |&(pattern, bytes): &(Pattern, u64)| {
             let name = table_name(spec, pattern);
-            let rate = match (self.tables.find(&name), self.cached(&name)) {
+            let rate = match (self.tables.find(spec, name.clone()), self.cached(&name)) {
                 (Some(_), _) => 0.0,
                 (None, Some(_)) => LOAD_NANOS_PER_BYTE,
                 (None, None) => BUILD_NANOS_PER_BYTE,
@@ -74,6 +77,15 @@ impl PdbLoader {
     pub fn files(&self, spec: &CollectionSpec) -> impl Iterator<Item = CachedTable> {
         let tables = spec.tables.iter().map(|&(pattern, _)| table_name(spec, pattern));
         tables.chain([automaton_name(spec)]).filter_map(|name| self.cached(&name))
+    }
+
+    /// The bytes of the finished tables that are in memory for `shape`.
+    pub fn loaded_bytes(&self, shape: &Shape) -> u64 {
+        let (tables, automata) = (self.tables.ready(shape), self.automata.ready(shape));
+        let rankings = tables.iter().map(|table| &table.ranking).unique_by(|it| Arc::as_ptr(it));
+        let pages = chain(tables.iter().map(|it| &it.bits), automata.iter().map(|it| &it.rows));
+        let sizes = chain(pages.map(|it| it.bytes().len()), rankings.map(|it| it.bytes()));
+        sizes.sum::<usize>() as u64
     }
 
     pub fn request(&self, spec: &CollectionSpec) -> PendingCollection {
@@ -96,13 +108,12 @@ impl PdbLoader {
 
     fn table(&self, spec: &CollectionSpec, pattern: Pattern) -> SharedBuild<PatternDatabase> {
         let (grid, memory) = (spec.grid.clone(), self.memory.clone());
-        let ranking =
-            self.rankings.find_or_start((grid.shape().clone(), pattern.tiles()), async move {
-                Ranking::new(grid, pattern.tiles(), &memory).await.map(Arc::new)
-            });
+        let ranking = self.rankings.find_or_start(spec, pattern.tiles(), async move {
+            Ranking::new(grid, pattern.tiles(), &memory).await.map(Arc::new)
+        });
         let (name, cache, memory) =
             (table_name(spec, pattern), self.cache.clone(), self.memory.clone());
-        self.tables.find_or_start(name.clone(), async move {
+        self.tables.find_or_start(spec, name.clone(), async move {
             let ranking = ranking.finish().await.clone()?;
             let build = build::build(&ranking, pattern, &memory);
             let bits = load_or(build, cache, &name, ranking.words(), &memory).await?;
@@ -113,7 +124,7 @@ impl PdbLoader {
     fn automaton(&self, spec: &CollectionSpec) -> SharedBuild<PruningAutomaton> {
         let (grid, boards) = (spec.grid.clone(), spec.automaton_boards());
         let (name, cache, memory) = (automaton_name(spec), self.cache.clone(), self.memory.clone());
-        self.automata.find_or_start(name.clone(), async move {
+        self.automata.find_or_start(spec, name.clone(), async move {
             let build = move_pruning::build(&grid, boards, &memory);
             let rows = load_or(build, cache, &name, MAX_TABLE_BYTES as usize / 8, &memory).await?;
             Some(PruningAutomaton { rows, directions: grid.steps().len() })
@@ -154,7 +165,8 @@ fn automaton_name(spec: &CollectionSpec) -> String {
 pub(super) enum LoadStatus {
     Pending,
     Ready(Arc<PdbCollection>),
-    OutOfMemory,
+    /// Memory was lacking, or a build panicked.
+    Failed,
 }
 
 impl PendingCollection {
@@ -178,8 +190,8 @@ impl PendingCollection {
         let tables: Option<Vec<_>> =
             self.tables.iter().map(|table| table.output()?.as_ref()).collect();
         match (self.automaton.output(), tables) {
-            _ if failed => LoadStatus::OutOfMemory,
-            (Some(None), _) => LoadStatus::OutOfMemory,
+            _ if failed => LoadStatus::Failed,
+            (Some(None), _) => LoadStatus::Failed,
             (Some(Some(automaton)), Some(tables)) => {
                 let find = |pattern| tables.iter().find(|table| table.pattern == pattern).copied();
                 let table = |pattern| find(pattern).expect("the spec lists it").clone();
@@ -192,25 +204,40 @@ impl PendingCollection {
 }
 
 /// Finds the builds that some [`PendingCollection`] still holds.
-struct WeakCache<K, T>(Mutex<FxHashMap<K, Weak<SharedCoroutine<Option<T>>>>>);
+struct WeakCache<K, T>(Mutex<FxHashMap<(Shape, K), WeakBuild<T>>>);
 
-impl<K: Hash + Eq, T> WeakCache<K, T> {
+type WeakBuild<T> = Weak<SharedCoroutine<Option<T>>>;
+
+impl<K: Hash + Eq, T: Clone> WeakCache<K, T> {
     fn new() -> Self {
         Self(Mutex::default())
     }
 
-    fn find(&self, key: &K) -> Option<SharedBuild<T>> {
-        self.0.lock().get(key)?.upgrade()
+    fn find(&self, spec: &CollectionSpec, key: K) -> Option<SharedBuild<T>> {
+        self.0.lock().get(&(spec.grid.shape().clone(), key))?.upgrade()
     }
 
+    /// The outputs of the finished builds for `shape`.
+    fn ready(&self, shape: &Shape) -> Vec<T> {
+        let builds = self.0.lock();
+        let of_shape = builds.iter().filter(|((key, _), _)| key == shape);
+        of_shape.filter_map(|(_, build)| build.upgrade()?.output()?.clone()).collect()
+    }
+
+    /// A panic in `work` makes its output None. Otherwise every thread that went on with the build
+    /// would panic too, in jobs that have nothing to do with the first.
     fn find_or_start(
         &self,
+        spec: &CollectionSpec,
         key: K,
         work: impl Future<Output = Option<T>> + Send + 'static,
     ) -> SharedBuild<T> {
         let mut builds = self.0.lock();
-        let known = builds.entry(key).or_default();
+        let known = builds.entry((spec.grid.shape().clone(), key)).or_default();
         known.upgrade().unwrap_or_else(|| {
+            let work = AssertUnwindSafe(work).catch_unwind().map(|output| {
+                output.inspect_err(|_| tracing::error!("a table build panicked")).ok().flatten()
+            });
             let build = Arc::new(SharedCoroutine::new(work));
             *known = Arc::downgrade(&build);
             build

@@ -32,4 +32,4 @@ pub(crate) use collection_spec::MAX_SLOTS;
 pub(crate) use database::AbstractState;
 pub(crate) use move_pruning::{AutomatonState, PRUNED};
 pub(crate) use ranking::{BlankRegions, binomial};
-pub(crate) use upgrade_policy::{PdbRegistry, Prebuild, ShapePdbs};
+pub(crate) use upgrade_policy::{LoadedTables, PdbRegistry, Prebuild, ShapePdbs};

@@ -182,6 +182,11 @@ impl Ranking {
         sets * factorial(tiles).div_ceil(64) as u64 * 8 * u64::from(regions) / SAMPLES
     }
 
+    /// The size of its own look-up tables.
+    pub fn bytes(&self) -> usize {
+        self.regions.bytes().len() + self.transitions.bytes().len()
+    }
+
     pub fn words(&self) -> usize {
         self.blocks * self.block_words
     }

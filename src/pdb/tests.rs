@@ -3,13 +3,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use itertools::Itertools;
+use parking_lot::Mutex;
 
 use super::collection_spec::CollectionSpec;
 use super::loader::{LoadStatus, PdbLoader};
 use super::*;
 use crate::puzzle::geometry::bitboard::{Bitboard, members};
 use crate::puzzle::{Cell, Classic, Shape};
-use crate::runtime::{MemoryBudget, StopFlag, TimeSlice};
+use crate::runtime::{MemoryBudget, Reclaim, Reservation, StopFlag, TimeSlice};
 
 /// The collections of all tiers up to a size, from cheap to strong.
 pub(crate) fn collections(
@@ -68,7 +69,7 @@ fn make(loader: &PdbLoader, spec: &CollectionSpec) -> Option<Arc<PdbCollection>>
                 loading.advance(&TimeSlice::new(Duration::from_secs(1), &StopFlag::default()))
             }
             LoadStatus::Ready(collection) => return Some(collection),
-            LoadStatus::OutOfMemory => return None,
+            LoadStatus::Failed => return None,
         };
     }
 }
@@ -300,4 +301,60 @@ fn tables_are_built_only_after_enough_search_and_evicted_only_when_unused() {
     assert!(memory.reserve(memory.limit()).is_none());
     drop(shape_pdbs);
     assert!(memory.reserve(memory.limit()).is_some());
+}
+
+/// Records `seconds` of search, and builds what that makes due.
+fn search_for(pdbs: &ShapePdbs, seconds: f64) {
+    pdbs.record_search_time(Duration::from_secs_f64(seconds));
+    while pdbs.is_building() {
+        pdbs.build(&TimeSlice::new(Duration::from_secs(1), &StopFlag::default()));
+    }
+}
+
+#[test]
+fn loaded_tables_count_shared_ones_once() {
+    let memory = MemoryBudget::new(u64::MAX);
+    let (registry, shape) = (PdbRegistry::new(None, &memory), "2x4".parse().unwrap());
+    let corners = [0, 7].map(|home| registry.shape_pdbs(&shape, home).unwrap());
+    let loaded = || registry.loaded().iter().map(|it| (it.bytes, it.building)).collect_vec();
+    assert_eq!(loaded(), []);
+    corners[0].record_search_time(Duration::from_secs(60));
+    assert_eq!(loaded(), [(0, true)]);
+    corners.iter().for_each(|pdbs| search_for(pdbs, 60.0));
+    assert_eq!(loaded(), [(memory.used(), false)]);
+}
+
+#[test]
+fn a_panic_in_a_build_does_not_reach_later_searches() {
+    /// Fills the budget, and panics in the first build that asks for memory.
+    struct PanicsOnce(Mutex<Option<Reservation>>);
+
+    impl Reclaim for PanicsOnce {
+        fn evict_one(&self) -> bool {
+            assert!(self.0.lock().take().is_none(), "a fault in a build");
+            false
+        }
+    }
+
+    let memory = MemoryBudget::new(1 << 30);
+    let pdbs = PdbRegistry::new(None, &memory).shape_pdbs(&"2x4".parse().unwrap(), 0).unwrap();
+    let fault = Arc::new(PanicsOnce(Mutex::new(memory.reserve(memory.limit()))));
+    memory.reclaim_from(Arc::downgrade(&fault) as _);
+    let first = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| search_for(&pdbs, 60.0)));
+    assert!(fault.0.lock().is_none(), "the build has panicked");
+    search_for(&pdbs, 600.0);
+    assert!(first.is_ok(), "the search that was building goes on too");
+    assert_eq!(pdbs.collection().unwrap().slots.len(), 1, "it has the strongest tier in the end");
+}
+
+#[test]
+fn a_tier_that_finds_no_room_gives_way_to_a_weaker_one() {
+    let memory = MemoryBudget::new(1 << 30);
+    let pdbs = PdbRegistry::new(None, &memory).shape_pdbs(&"2x4".parse().unwrap(), 0).unwrap();
+    let others = memory.reserve(memory.limit() - 200_000);
+    search_for(&pdbs, 60.0);
+    assert!(pdbs.collection().unwrap().slots.len() > 1);
+    drop(others);
+    search_for(&pdbs, 60.0);
+    assert_eq!(pdbs.collection().unwrap().slots.len(), 1);
 }

@@ -7,6 +7,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
@@ -50,6 +51,28 @@ impl PdbRegistry {
         let shape_pdbs = ShapePdbs::new(self.loader.clone(), Bitboard::of(shape)?, blank_home);
         Some(shapes.entry(key).or_insert(Arc::new(shape_pdbs)).clone())
     }
+
+    /// The shapes that have tables in memory or on the way, sorted by their sides.
+    pub fn loaded(&self) -> Vec<LoadedTables> {
+        let shapes = self.shapes.lock();
+        let by_shape = shapes.iter().map(|((shape, _), pdbs)| (shape, pdbs)).into_group_map();
+        let loaded = by_shape.into_iter().map(|(shape, homes)| LoadedTables {
+            shape: shape.clone(),
+            bytes: self.loader.loaded_bytes(shape),
+            building: homes.iter().any(|pdbs| pdbs.is_building()),
+        });
+        let loaded = loaded.filter(|tables| tables.bytes > 0 || tables.building);
+        loaded.sorted_by(|a, b| a.shape.sides().cmp(b.shape.sides())).collect()
+    }
+}
+
+/// The tables in memory for one shape. They are counted together, because goals with the blank on
+/// different cells share some of them.
+pub(crate) struct LoadedTables {
+    pub shape: Shape,
+    pub bytes: u64,
+    /// Whether stronger ones are being built or loaded.
+    pub building: bool,
 }
 
 impl Reclaim for PdbRegistry {
@@ -129,17 +152,24 @@ impl ShapePdbs {
         let collection = match loading.status() {
             LoadStatus::Pending => return worked,
             LoadStatus::Ready(collection) => Some(collection),
-            LoadStatus::OutOfMemory => None,
+            LoadStatus::Failed => None,
         };
         let mut state = self.state.lock();
-        if state.pending.take_if(|(pending, _)| Arc::ptr_eq(pending, &loading)).is_some() {
-            // If memory was lacking, try again once the search time has doubled.
-            state.next_check = state.search_time.saturating_mul(2);
-            if let Some(collection) = collection {
-                state.next_check = state.search_time;
-                state.upgrades.get_or_insert_default().drain(..=tier);
-                state.current = Some((collection, loading));
-            }
+        if state.pending.take_if(|(pending, _)| Arc::ptr_eq(pending, &loading)).is_none() {
+            return worked; // Another thread has dealt with it.
+        }
+        let UpgradeState { upgrades, pending, current, search_time, next_check, .. } = &mut *state;
+        let upgrades = upgrades.get_or_insert_default();
+        if let Some(collection) = collection {
+            upgrades.drain(..=tier);
+            *current = Some((collection, loading));
+        } else {
+            // Fall back on the tier below, and try this one again when the search time has doubled.
+            // The failed builds are dropped first, or the loader would find them again.
+            drop(loading);
+            *next_check = search_time.saturating_mul(2);
+            *pending =
+                tier.checked_sub(1).map(|tier| (self.loader.request(&upgrades[tier]).into(), tier));
         }
         worked
     }
@@ -152,9 +182,12 @@ impl ShapePdbs {
         let strongest_due = due_times.iter().rposition(|&due| due <= state.search_time);
         state.pending =
             strongest_due.map(|tier| (Arc::new(self.loader.request(&upgrades[tier])), tier));
-        // Costs fall when another process fills the cache, so check again before long.
-        let soon = state.search_time.saturating_mul(2);
-        state.next_check = due_times.into_iter().min().map_or(Duration::MAX, |due| due.min(soon));
+        if state.pending.is_none() {
+            // Costs fall when another process fills the cache, so check again before long.
+            let soon = state.search_time.saturating_mul(2);
+            state.next_check =
+                due_times.into_iter().min().map_or(Duration::MAX, |due| due.min(soon));
+        }
     }
 
     fn specs(&self) -> Vec<CollectionSpec> {
@@ -212,12 +245,12 @@ impl Prebuild<'_> {
         self.before + self.share * self.loading.progress()
     }
 
-    /// None while there is work left; then whether everything fitted in memory.
+    /// None while there is work left; then whether every table was made.
     pub fn succeeded(&self) -> Option<bool> {
         match self.loading.status() {
             LoadStatus::Pending => None,
             LoadStatus::Ready(_) => Some(true),
-            LoadStatus::OutOfMemory => Some(false),
+            LoadStatus::Failed => Some(false),
         }
     }
 }

@@ -83,6 +83,11 @@ impl Portfolio {
         }
     }
 
+    /// An upper estimate of the bytes that a started solve holds without reserving them.
+    pub fn working_memory(puzzle: &Puzzle) -> u64 {
+        (1 << 20) + 256 * puzzle.shape().cell_count() as u64
+    }
+
     /// The whole strategy: until the slice is over, give a quantum to the search that has had less
     /// than its share of the time, or to the other one if the first has no work for this thread.
     ///
