@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Once;
 
+use anyhow::Context;
 use bytesize::ByteSize;
 use tokio::runtime::Builder;
 use tonic::Status;
@@ -12,8 +13,7 @@ use super::console::{self, say};
 use crate::cli::limits::{MIN_BARE_MEMORY, REMOTE_BATCH_WIDTH};
 use crate::engine::limits::{MAX_THREADS, default_threads};
 use crate::engine::{Config, Engine};
-pub(super) use crate::server::grpc::Remote as RemoteArgs;
-use crate::server::grpc::{self, Client};
+use crate::server::grpc::{self, Client, Token};
 
 #[derive(clap::Args)]
 pub(super) struct ServiceArgs {
@@ -52,13 +52,33 @@ impl ServiceArgs {
     }
 }
 
+/// How to reach a daemon.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Daemon")]
+pub(super) struct RemoteArgs {
+    /// Use the daemon at this address, such as http://127.0.0.1:50051 or https://host:50051
+    #[arg(long, value_name = "URL")]
+    pub server: Option<String>,
+
+    /// Trust this PEM certificate instead of the system's authorities
+    #[arg(long, value_name = "FILE")]
+    tls_ca: Option<PathBuf>,
+
+    /// Send the token in this file [default: the value of SLIDED_TOKEN]
+    #[arg(long, value_name = "FILE")]
+    token_file: Option<PathBuf>,
+}
+
 pub(super) fn run_remotely<T>(
     remote: &RemoteArgs,
     command: impl AsyncFnOnce(Client) -> anyhow::Result<T>,
 ) -> anyhow::Result<T> {
+    let server = remote.server.as_deref().context("this needs a daemon: give --server URL")?;
+    let token = Token::load(remote.token_file.as_deref())?;
+    let connect = grpc::connect(server, remote.tls_ca.as_deref(), token);
     // A second thread keeps the connection alive while this one waits for a slow pipe.
     let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-    let result = runtime.block_on(async { command(remote.connect().await?).await });
+    let result = runtime.block_on(async { command(connect.await?).await });
     runtime.shutdown_background();
     result.inspect_err(suggest_other_scheme)
 }

@@ -28,7 +28,7 @@ mod request;
 mod service;
 mod token;
 
-pub(crate) use client::{Client, Remote, in_process};
+pub(crate) use client::{Client, connect, in_process};
 pub(crate) use daemon::{Access, Daemon};
 pub(crate) use error::{error_reason, retry_delay};
 pub(crate) use events::Event;
