@@ -1,12 +1,10 @@
 //! Solves a set with the binary, and replays every answer without it.
 
-use std::path::Path;
-
 use serde::Deserialize;
 
-use crate::boards::Set;
+use crate::args::Args;
+use crate::boards::BoardSet;
 use crate::process::{self, Run};
-use crate::slided;
 
 /// A line of `solve --json`.
 #[derive(Deserialize)]
@@ -25,15 +23,14 @@ struct Move {
     target: Vec<usize>,
 }
 
-pub fn build_tables(set: &Set, cache: &Path) -> Run {
-    process::run(slided(cache, &["tables", "build", "--shape", set.shape, "--goal", set.goal]))
+pub fn build_tables(set: &BoardSet, args: &Args) -> Run {
+    process::run(args.slided(&["tables", "build", "--shape", set.shape, "--goal", set.goal]))
 }
 
-pub fn solve(set: &Set, cache: &Path, flags: &[&str]) -> (Run, Vec<Answer>) {
-    let mut command = slided(
-        cache,
-        &["solve", "--batch", "--json", "--fresh", "--shape", set.shape, "--goal", set.goal],
-    );
+pub fn solve(set: &BoardSet, args: &Args, flags: &[&str]) -> (Run, Vec<Answer>) {
+    let mut command = args.slided(&[
+        "solve", "--batch", "--json", "--fresh", "--shape", set.shape, "--goal", set.goal,
+    ]);
     command.args(flags);
     let run = process::run_on(command, &set.text());
     let answers: Vec<Answer> =
@@ -49,8 +46,8 @@ pub fn solve(set: &Set, cache: &Path, flags: &[&str]) -> (Run, Vec<Answer>) {
 }
 
 /// As [`solve`], where every length must be proven, and be the published one.
-pub fn prove(set: &Set, cache: &Path, flags: &[&str]) -> (Run, Vec<Answer>) {
-    let (run, answers) = solve(set, cache, flags);
+pub fn prove(set: &BoardSet, args: &Args, flags: &[&str]) -> (Run, Vec<Answer>) {
+    let (run, answers) = solve(set, args, flags);
     for (board, answer) in set.boards.iter().zip(&answers) {
         assert_eq!((answer.outcome.as_str(), answer.lower_bound), ("optimal", answer.length));
         assert!(board.length.is_none_or(|known| answer.length == known), "board {}", board.id);

@@ -4,11 +4,12 @@ use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::{Suite, process, slided};
+use crate::args::Args;
+use crate::process;
 
 /// Boards of one shape, for one goal.
 #[derive(Clone)]
-pub struct Set {
+pub struct BoardSet {
     pub name: String,
     pub shape: &'static str,
     pub goal: &'static str,
@@ -23,15 +24,15 @@ pub struct Board {
     pub tiles: Vec<usize>,
 }
 
-impl Set {
+impl BoardSet {
     /// A file of `id<TAB>length<TAB>tiles` in the data folder, if there is one.
     pub fn published(
-        suite: &Suite,
+        args: &Args,
         file: &str,
         shape: &'static str,
         goal: &'static str,
     ) -> Option<Self> {
-        let text = std::fs::read_to_string(suite.data.as_ref()?.join(file)).unwrap();
+        let text = std::fs::read_to_string(args.data.as_ref()?.join(file)).unwrap();
         let board = |line: &str| {
             let (id, length, tiles) = line.split('\t').collect_tuple().unwrap();
             Board {
@@ -49,8 +50,8 @@ impl Set {
     }
 
     /// Princeton's 15-puzzles of these lengths, if there is a data folder.
-    pub fn princeton(suite: &Suite, lengths: &[u64]) -> Option<Self> {
-        let folder = suite.data.as_ref()?.join("princeton");
+    pub fn princeton(args: &Args, lengths: &[u64]) -> Option<Self> {
+        let folder = args.data.as_ref()?.join("princeton");
         let board = |&length: &u64| {
             let id = format!("puzzle4x4-{length}.txt");
             let text = std::fs::read_to_string(folder.join(&id)).unwrap();
@@ -62,7 +63,7 @@ impl Set {
     }
 
     /// Uniformly random solvable boards.
-    pub fn random(suite: &Suite, count: usize, shape: &'static str, goal: &'static str) -> Self {
+    pub fn random(args: &Args, count: usize, shape: &'static str, goal: &'static str) -> Self {
         let arguments = [
             "scramble",
             "--seed",
@@ -74,7 +75,7 @@ impl Set {
             "--count",
             &count.to_string(),
         ];
-        let lines = process::run(slided(&suite.cache_dir, &arguments)).stdout;
+        let lines = process::run(args.slided(&arguments)).stdout;
         let boards = lines.lines().map(|line| numbers(line.rsplit('\t').next().unwrap()));
         Self { name: format!("random {shape}"), shape, goal, boards: unpublished(boards) }
     }
@@ -93,10 +94,10 @@ impl Set {
             let mut blank = tiles.iter().position(|&tile| tile == 0).unwrap();
             let mut previous = blank;
             for _ in 0..moves {
-                let ahead = (0..tiles.len())
+                let neighbours = (0..tiles.len())
                     .filter(|&cell| cell != previous && set.distance(cell, blank) == 1)
                     .collect_vec();
-                (previous, blank) = (blank, ahead[random.random_range(0..ahead.len())]);
+                (previous, blank) = (blank, neighbours[random.random_range(0..neighbours.len())]);
                 tiles.swap(previous, blank);
             }
             tiles
@@ -122,9 +123,9 @@ impl Set {
 
     /// The sum of the tiles' distances from their goal cells.
     pub fn manhattan(&self, board: &Board) -> u64 {
-        let home = |tile| tile - usize::from(self.goal == "last");
+        let goal_cell = |tile| tile - usize::from(self.goal == "last");
         let tiles = board.tiles.iter().enumerate().filter(|&(_, &tile)| tile != 0);
-        tiles.map(|(cell, &tile)| self.distance(cell, home(tile))).sum()
+        tiles.map(|(cell, &tile)| self.distance(cell, goal_cell(tile))).sum()
     }
 
     /// One board a line.

@@ -11,14 +11,14 @@ pub struct Chart(Vec<(String, f64)>);
 impl Chart {
     pub fn print_heading() {
         println!(
-            "| Work | slided | CPU | Peak | Peer | CPU | Peak | Times faster |\n|---|---|---|---|---|---|---|---|"
+            "| Work | slided: time | CPU | Peak MB | Peer: time | CPU | Peak MB | Times faster |\n|---|--:|--:|--:|--:|--:|--:|--:|"
         );
     }
 
     pub fn compare(&mut self, work: &str, ours: &Run, peer: Option<&Run>) {
         let cells = |run: &Run| {
             let [time, cpu] = [run.seconds, run.cpu_seconds].map(Duration::from_secs_f64);
-            format!("{time:.2?} | {cpu:.2?} | {}", run.peak())
+            format!("{time:.2?} | {cpu:.2?} | {}", run.peak_megabytes())
         };
         let Some(peer) = peer else { return println!("| {work} | {} | | | | |", cells(ours)) };
         let ratio = peer.seconds / ours.seconds;

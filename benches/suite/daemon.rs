@@ -29,27 +29,28 @@ pub fn run(binary: &Path) {
     let (memory, cache) = (format!("{BUDGET_MIB}MiB"), cache.path().to_str().unwrap());
     let daemon = Setup::new(&["--memory", &memory, "--cache-dir", cache]).binary(binary).start();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    println!("| Work | Measured | Target |\n|---|---|---|");
+    println!("| Work | Measured | Unit |\n|---|--:|---|");
     runtime.block_on(async {
-        let work = Work::new(connect(&daemon).await).await;
+        let work = Workload::new(connect(&daemon).await).await;
         call_rates(&daemon, &work).await;
         memory_over_many_jobs(&daemon, &work).await;
         under_load(&daemon, &work).await;
     });
 }
 
-/// Short calls, with their answers by breadth-first search.
-struct Work {
+/// Short calls, whose answers are checked against breadth-first search.
+struct Workload {
     client: Client,
     board_id: String,
     queries: Vec<pb::RouteQuery>,
     lengths: Vec<Option<u64>>,
 }
 
-impl Work {
+impl Workload {
     async fn new(client: Client) -> Self {
         let floor = Floor::random(30, 1);
         let queries = floor.queries(BATCH, 2);
+        // The first call fills the oracle's table, which must not be timed.
         eight_distance(&shuffled(3, 0));
         Self {
             board_id: client.load(&floor).await.unwrap(),
@@ -77,37 +78,33 @@ impl Work {
     }
 }
 
-async fn call_rates(daemon: &Daemon, work: &Work) {
+async fn call_rates(daemon: &Daemon, work: &Workload) {
     let health = HealthClient::new(channel(daemon).await);
     let check = async |_| {
         let reply = health.clone().check(HealthCheckRequest::default()).await;
         assert_eq!(reply.unwrap().into_inner().status(), ServingStatus::Serving);
     };
     let queries = BATCH as f64 * rate(1000, 1, |_| work.batch()).await;
-    row("Query, warm 30x30 board, batches of 500", format!("{queries:.0} queries/s"), "200,000");
+    row("Query, warm 30x30 board, batches of 500", queries, "queries/s");
 
     for in_flight in [1, 32] {
         let checks = rate(20_000, in_flight, check).await;
-        row(&format!("Health check, {in_flight} in flight"), format!("{checks:.0} calls/s"), "");
-        let compared = |calls: f64| format!("{calls:.0} calls/s, {:.2} of that", calls / checks);
+        row(&format!("Health check, {in_flight} in flight"), checks, "calls/s");
         let queries = rate(20_000, in_flight, |number| work.query(number)).await;
-        row(&format!("One Query, {in_flight} in flight"), compared(queries), "0.5");
+        row(&format!("One Query, {in_flight} in flight"), queries, "calls/s");
         let solves = rate(10_000, in_flight, |seed| work.solve(seed)).await;
-        row(&format!("8-puzzle SolveNk, {in_flight} in flight"), compared(solves), "0.25");
+        row(&format!("8-puzzle SolveNk, {in_flight} in flight"), solves, "calls/s");
     }
 }
 
-async fn memory_over_many_jobs(daemon: &Daemon, work: &Work) {
-    let mut sizes = Vec::new();
-    for part in 0..10 {
-        rate(10_000, 32, |number| work.solve(10_000 * part + number)).await;
-        sizes.push(mebibytes(daemon));
-    }
-    let (first, last) = (sizes[0], sizes[9]);
-    row("Resident after 10,000 and 100,000 jobs", format!("{first:.1} and {last:.1} MiB"), "flat");
+async fn memory_over_many_jobs(daemon: &Daemon, work: &Workload) {
+    rate(10_000, 32, |seed| work.solve(seed)).await;
+    row("Resident memory after 10,000 jobs", mebibytes(daemon), "MiB");
+    rate(90_000, 32, |number| work.solve(10_000 + number)).await;
+    row("Resident memory after 100,000 jobs", mebibytes(daemon), "MiB");
 }
 
-async fn under_load(daemon: &Daemon, work: &Work) {
+async fn under_load(daemon: &Daemon, work: &Workload) {
     let submit = async |seed| work.client.submit(order(square(shuffled(5, seed)))).await.unwrap();
     let long: Vec<Watch> = join_all((0..4).map(submit)).await;
 
@@ -122,12 +119,12 @@ async fn under_load(daemon: &Daemon, work: &Work) {
     for (name, mut times) in [("8-puzzle SolveNk", solves), ("One Query", queries)] {
         times.sort();
         let name = format!("{name} beside four 24-puzzles, 99th percentile");
-        row(&name, milliseconds(times[times.len() * 99 / 100]), "25 ms");
+        row(&name, milliseconds(times[times.len() * 99 / 100]), "ms");
     }
     let streams = time(rate(1000, 1000, |seed| work.solve(seed))).await;
-    row("1,000 streams at once, beside them", format!("all in {}", milliseconds(streams)), "all");
+    row("1,000 8-puzzles at once, beside four 24-puzzles", milliseconds(streams), "ms");
     let peak = peak.max(mebibytes(daemon));
-    row("Resident meanwhile, at most", format!("{peak:.0} MiB"), &format!("{BUDGET_MIB} MiB"));
+    row("Most resident memory during that load", peak, "MiB");
 
     let cancel = async |watch: &Watch| {
         let stopped_by = work.client.cancel(&watch.id()).await.stopped_by();
@@ -136,12 +133,12 @@ async fn under_load(daemon: &Daemon, work: &Work) {
     let cancelling = time(join_all(long.iter().map(cancel))).await;
     let before = daemon.cpu_time();
     tokio::time::sleep(Duration::from_secs(1)).await;
-    let (cancelling, after) = (milliseconds(cancelling), (daemon.cpu_time() - before).as_millis());
-    row("Cancelling all four", format!("{cancelling}, then {after} ms of CPU in 1 s"), "50 ms");
+    row("Cancelling the four 24-puzzles", milliseconds(cancelling), "ms");
+    row("CPU time in the following second", milliseconds(daemon.cpu_time() - before), "ms");
     join_all(long.into_iter().map(Watch::finish)).await;
 }
 
-/// Calls a second.
+/// Makes the calls, and returns their rate per second.
 async fn rate<F: Future<Output = ()>>(
     calls: usize,
     in_flight: usize,
@@ -152,19 +149,20 @@ async fn rate<F: Future<Output = ()>>(
 }
 
 async fn time(work: impl Future) -> Duration {
-    let began = Instant::now();
+    let started = Instant::now();
     work.await;
-    began.elapsed()
+    started.elapsed()
 }
 
-fn milliseconds(time: Duration) -> String {
-    format!("{:.1} ms", time.as_secs_f64() * 1e3)
+fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
 }
 
 fn mebibytes(daemon: &Daemon) -> f64 {
     daemon.resident_bytes() as f64 / f64::from(1 << 20)
 }
 
-fn row(work: &str, measured: String, target: &str) {
-    println!("| {work} | {measured} | {target} |");
+fn row(work: &str, measured: f64, unit: &str) {
+    let decimals = usize::from(measured < 1000.0);
+    println!("| {work} | {measured:.decimals$} | {unit} |");
 }

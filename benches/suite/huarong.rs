@@ -16,7 +16,7 @@ struct Case {
     moves: u64,
 }
 
-type Generator = fn(usize, &mut Dice) -> Case;
+type Generator = fn(usize, &mut ChaCha8Rng) -> Case;
 
 const KINDS: [(&str, Generator); 4] =
     [("open", open), ("20% fixed", scattered), ("maze with loops", maze), ("one long ring", ring)];
@@ -27,7 +27,7 @@ pub fn run(binary: &Path) {
     println!("|---|--:|--:|--:|--:|--:|");
     for (name, generate) in KINDS {
         let [(small, ..), (large, peak_bytes, moves)] = [316, 1000].map(|side| {
-            let case = generate(side, &mut Dice(ChaCha8Rng::seed_from_u64(side as u64)));
+            let case = generate(side, &mut ChaCha8Rng::seed_from_u64(side as u64));
             let file = tempfile::NamedTempFile::new().unwrap();
             std::fs::write(&file, judge_input(&case)).unwrap();
             let mut command = Command::new(binary);
@@ -43,45 +43,45 @@ pub fn run(binary: &Path) {
     }
 }
 
-/// The answer is Gue and Kim's formula.
-fn open(side: usize, _: &mut Dice) -> Case {
+/// From corner to corner of a board without fixed cells, Gue and Kim's formula gives 8n - 11 moves.
+fn open(side: usize, _: &mut ChaCha8Rng) -> Case {
     let (corner, piece) = (Position::new(0, 0), Position::new(side as u32 - 1, side as u32 - 1));
     let query = Query { blank: corner, piece, target: corner };
     Case { grid: square(side, vec![true; side * side]), query, moves: 8 * side as u64 - 11 }
 }
 
-fn scattered(side: usize, dice: &mut Dice) -> Case {
-    let movable = (0..side * side).map(|_| dice.below(5) > 0).collect();
-    far_case(square(side, movable), dice)
+fn scattered(side: usize, rng: &mut ChaCha8Rng) -> Case {
+    let movable = (0..side * side).map(|_| below(rng, 5) > 0).collect();
+    far_case(square(side, movable), rng)
 }
 
 /// A depth-first maze, with one in fifty of its inner walls knocked out.
-fn maze(side: usize, dice: &mut Dice) -> Case {
+fn maze(side: usize, rng: &mut ChaCha8Rng) -> Case {
     let mut movable = vec![false; side * side];
     movable[0] = true;
     let mut path = vec![(0usize, 0usize)];
     while let Some(&(y, x)) = path.last() {
-        let ways = [(y + 2, x), (y, x + 2), (y.wrapping_sub(2), x), (y, x.wrapping_sub(2))];
+        let neighbours = [(y + 2, x), (y, x + 2), (y.wrapping_sub(2), x), (y, x.wrapping_sub(2))];
         let is_new = |&(y, x): &(usize, usize)| y < side && x < side && !movable[y * side + x];
-        let ways = ways.into_iter().filter(is_new).collect_vec();
-        if ways.is_empty() {
+        let neighbours = neighbours.into_iter().filter(is_new).collect_vec();
+        if neighbours.is_empty() {
             path.pop();
             continue;
         }
-        let (row, column) = ways[dice.below(ways.len())];
+        let (row, column) = neighbours[below(rng, neighbours.len())];
         movable[row * side + column] = true;
         movable[row.midpoint(y) * side + column.midpoint(x)] = true;
         path.push((row, column));
     }
     for (row, column) in (0..side - 1).cartesian_product(0..side - 1) {
-        movable[row * side + column] |= (row + column) % 2 == 1 && dice.below(50) == 0;
+        movable[row * side + column] |= (row + column) % 2 == 1 && below(rng, 50) == 0;
     }
-    far_case(square(side, movable), dice)
+    far_case(square(side, movable), rng)
 }
 
-/// A serpentine over the whole board, closed along its left edge. After the piece's first step,
-/// each takes the blank all the way round.
-fn ring(side: usize, _: &mut Dice) -> Case {
+/// A serpentine over the whole board, closed along its left edge. The blank must go all the way
+/// round for each step of the piece but the first: moves = 1 + (steps - 1) * (cells - 1).
+fn ring(side: usize, _: &mut ChaCha8Rng) -> Case {
     let mut cells = Vec::new();
     for top in (0..side - 3).step_by(4) {
         cells.extend((2..side).map(|column| (top, column)));
@@ -96,19 +96,19 @@ fn ring(side: usize, _: &mut Dice) -> Case {
 
     let mut movable = vec![false; side * side];
     cells.iter().for_each(|(row, column)| movable[row * side + column] = true);
-    let at = |place: usize| Position::new(cells[place].0 as u32, cells[place].1 as u32);
+    let at = |index: usize| Position::new(cells[index].0 as u32, cells[index].1 as u32);
     let steps = cells.len() / 2;
     let query = Query { blank: at(1), piece: at(0), target: at(steps) };
     let moves = 1 + (steps as u64 - 1) * (cells.len() as u64 - 1);
     Case { grid: square(side, movable), query, moves }
 }
 
-/// A trip between opposite corners. No formula knows the answer, so it is the number of moves in
-/// the library's route, each played by the rules.
-fn far_case(grid: Grid, dice: &mut Dice) -> Case {
+/// A query between opposite corners. There is no formula for the answer, so this replays the
+/// library's route, checks each move and counts them.
+fn far_case(grid: Grid, rng: &mut ChaCha8Rng) -> Case {
     let (board, side) = (Board::new(grid.clone()), grid.rows());
     let mut near = |corner: usize| {
-        let mut coordinate = || corner.abs_diff(dice.below(side / 10)) as u32;
+        let mut coordinate = || corner.abs_diff(below(rng, side / 10)) as u32;
         Position::new(coordinate(), coordinate())
     };
     let queries =
@@ -141,10 +141,6 @@ fn judge_input(Case { grid, query, .. }: &Case) -> String {
     text + &numbers.as_flattened().iter().join(" ")
 }
 
-struct Dice(ChaCha8Rng);
-
-impl Dice {
-    fn below(&mut self, bound: usize) -> usize {
-        (self.0.next_u64() % bound as u64) as usize
-    }
+fn below(rng: &mut ChaCha8Rng, bound: usize) -> usize {
+    (rng.next_u64() % bound as u64) as usize
 }

@@ -1,11 +1,11 @@
-//! Huarong Dao as the contest asks it, whole process.
+//! Huarong Dao on the contest's own input files, from the start of the process to its exit.
 
+use crate::args::{Args, peer};
 use crate::chart::Chart;
 use crate::process::{self, median_of};
-use crate::{Suite, peer, slided};
 
-pub fn run(suite: &Suite, chart: &mut Chart) {
-    let Some(data) = &suite.data else { return println!("Needs --data.") };
+pub fn run(args: &Args, chart: &mut Chart) {
+    let Some(data) = &args.data else { return println!("Needs --data.") };
     Chart::print_heading();
     for (name, case) in [("Huarong Dao, NOIP case 19", "19"), ("Huarong Dao, open 30x30", "open30")]
     {
@@ -24,8 +24,8 @@ pub fn run(suite: &Suite, chart: &mut Chart) {
                 run
             })
         };
-        let ours = time(&|| slided(&suite.cache_dir, &["query"]));
-        let rivals = suite.peer_judge.iter().map(|command| time(&|| peer(command)));
-        chart.compare(name, &ours, rivals.min_by(|a, b| a.seconds.total_cmp(&b.seconds)).as_ref());
+        let ours = time(&|| args.slided(&["query"]));
+        let peers = args.peer_judge.iter().map(|command| time(&|| peer(command)));
+        chart.compare(name, &ours, peers.min_by(|a, b| a.seconds.total_cmp(&b.seconds)).as_ref());
     }
 }

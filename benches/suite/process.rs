@@ -14,8 +14,8 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn peak(&self) -> String {
-        format!("{} MB", self.peak_bytes / 1_000_000)
+    pub fn peak_megabytes(&self) -> u64 {
+        self.peak_bytes / 1_000_000
     }
 }
 
@@ -30,7 +30,7 @@ pub fn run_on(mut command: Command, input: &str) -> Run {
     stdin.write_all(input.as_bytes()).unwrap();
     stdin.rewind().unwrap();
     command.stdin(stdin).stdout(stdout.try_clone().unwrap()).stderr(stderr.try_clone().unwrap());
-    // On Linux a child inherits its parent's peak memory, so bring that down to what is in use now.
+    // On Linux a child inherits its parent's peak memory, so reset that to what is in use now.
     let _ = std::fs::write("/proc/self/clear_refs", "5");
     let started = Instant::now();
     let ended = command.spawn().unwrap().wait4().unwrap();

@@ -2,70 +2,70 @@
 
 use std::time::Duration;
 
+use crate::args::Args;
 use crate::batch::{self, Answer};
-use crate::boards::Set;
-use crate::{Suite, process, slided};
+use crate::boards::BoardSet;
+use crate::process;
 
-const HEADING: &str = "| Boards | Limit each | Mean length | Compared with | Wall time each | Peak |\n|---|---|---|---|---|---|";
+const HEADING: &str = "| Boards | Count | Limit s | Mean length | Baseline | Baseline mean | Ratio | Seconds each | Peak MB |\n|---|--:|--:|--:|---|--:|--:|--:|--:|";
 
-pub fn within_limits(suite: &Suite) {
+pub fn within_limits(args: &Args) {
     println!("{HEADING}");
     for (file, shape, goal, seconds) in [
         ("korf-felner50.tsv", "5x5", "first", 1),
         ("deepcubea-6x6.tsv", "6x6", "last", 5),
         ("deepcubea-7x7.tsv", "7x7", "last", 10),
     ] {
-        let mut set = Set::published(suite, file, shape, goal)
-            .unwrap_or_else(|| Set::random(suite, 50, shape, goal));
-        set.boards.truncate(suite.boards);
+        let mut set = BoardSet::published(args, file, shape, goal)
+            .unwrap_or_else(|| BoardSet::random(args, 50, shape, goal));
+        set.boards.truncate(args.boards);
         if shape == "5x5" {
-            batch::build_tables(&set, &suite.cache_dir);
+            batch::build_tables(&set, args);
         }
-        measure(&set, &suite.cache_dir, seconds);
+        measure(&set, args, seconds);
     }
-    measure(&Set::random(suite, suite.boards.min(10), "4x4x4", "last"), &suite.cache_dir, 5);
+    measure(&BoardSet::random(args, args.boards.min(10), "4x4x4", "last"), args, 5);
 }
 
-pub fn large(suite: &Suite) {
+pub fn large(args: &Args) {
     println!("{HEADING}");
     for shape in ["10x10", "2x50", "10x10x10", "3x3x3x3", "2x2x2x2x2x2x2x2x2x2"] {
         measure(
-            &Set::random(suite, suite.boards.min(3), shape, "last"),
-            tempfile::tempdir().unwrap().path(),
+            &BoardSet::random(args, args.boards.min(3), shape, "last"),
+            &args.with_cache(tempfile::tempdir().unwrap().path()),
             1,
         );
     }
-    measure(&Set::random(suite, 1, "100x100", "last"), &suite.cache_dir, 10);
-    warehouse(suite);
+    measure(&BoardSet::random(args, 1, "100x100", "last"), args, 10);
+    warehouse(args);
 }
 
-fn measure(set: &Set, cache: &std::path::Path, seconds: u64) {
-    let (run, answers) = batch::solve(set, cache, &["--time-limit", &format!("{seconds}s")]);
+fn measure(set: &BoardSet, args: &Args, seconds: u64) {
+    let (run, answers) = batch::solve(set, args, &["--time-limit", &format!("{seconds}s")]);
     let (count, total) =
         (answers.len(), answers.iter().map(|answer| answer.length).sum::<u64>() as f64);
-    let baseline = if set.name.contains("deepcubea") { "DeepCubeA's" } else { "the optimal" };
-    let comparison = match set.boards.iter().map(|board| board.length).sum::<Option<u64>>() {
-        Some(published) => format!(
-            "{:+.2}% on {baseline} {:.2}",
-            100.0 * (total / published as f64 - 1.0),
-            published as f64 / count as f64
-        ),
-        None => format!(
-            "{:.3} times Manhattan",
-            total / set.boards.iter().map(|board| set.manhattan(board)).sum::<u64>() as f64
-        ),
+    let published = set.boards.iter().map(|board| board.length).sum::<Option<u64>>();
+    let (baseline, baseline_total) = match published {
+        Some(total) if set.name.contains("deepcubea") => ("DeepCubeA", total),
+        Some(total) => ("Optimal", total),
+        None => ("Manhattan", set.boards.iter().map(|board| set.manhattan(board)).sum()),
     };
-    let each = run.seconds / count as f64;
+    let [mean, baseline_mean, each] =
+        [total, baseline_total as f64, run.seconds].map(|sum| sum / count as f64);
     println!(
-        "| {count} of {} | {seconds} s | {:.2} | {comparison} | {each:.3} s | {} |",
+        "| {} | {count} | {seconds} | {mean:.2} | {baseline} | {baseline_mean:.2} | {:.4} | {each:.3} | {} |",
         set.name,
-        total / count as f64,
-        run.peak()
+        mean / baseline_mean,
+        run.peak_megabytes()
     );
 }
 
 /// One marked tile crosses a 10x10 board from corner to corner, with three blanks.
-fn warehouse(suite: &Suite) {
+fn warehouse(args: &Args) {
+    println!(
+        "\nOne marked tile crosses a 10x10 board that has three blanks, with a limit of 10 s.\n"
+    );
+    println!("| Blanks | Length | Outcome | Time | Peak MB |\n|---|--:|---|--:|--:|");
     let goal = format!("2{}", " ?".repeat(99));
     for (place, blanks) in [
         ("at the target", [0, 1, 2]),
@@ -76,15 +76,17 @@ fn warehouse(suite: &Suite) {
             .map(|cell| if blanks.contains(&cell) { "0 " } else { "1 " })
             .chain(["2"])
             .collect();
-        let run = process::run(slided(
-            &suite.cache_dir,
-            &["solve", &start, "--goal", &goal, "--json", "--time-limit", "10s"],
-        ));
+        let run = process::run(args.slided(&[
+            "solve",
+            &start,
+            "--goal",
+            &goal,
+            "--json",
+            "--time-limit",
+            "10s",
+        ]));
         let Answer { outcome, length, .. } = serde_json::from_str(&run.stdout).unwrap();
         let time = Duration::from_secs_f64(run.seconds);
-        println!(
-            "| 10x10, one marked tile, three blanks {place} | 10 s | {length} | {outcome} | {time:.0?} | {} |",
-            run.peak()
-        );
+        println!("| {place} | {length} | {outcome} | {time:.0?} | {} |", run.peak_megabytes());
     }
 }
