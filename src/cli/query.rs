@@ -60,7 +60,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     say_notes(&notes);
 
     args.service.run(async |client| {
-        let mut board = LoadedBoard::submit(client, &floor).await?;
+        let mut board = SubmittedBoard::submit(client, &floor).await?;
         let (mut out, mut exit, mut first_route) = (console::results(), Exit::Done, None);
         for queries in queries.chunks(MAX_QUERIES) {
             for (query, answer) in queries.iter().zip(board.answer(queries).await?) {
@@ -93,12 +93,12 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 /// A board that the service holds.
-struct LoadedBoard {
+struct SubmittedBoard {
     client: Client,
     id: String,
 }
 
-impl LoadedBoard {
+impl SubmittedBoard {
     async fn submit(mut client: Client, floor: &Floor) -> anyhow::Result<Self> {
         let (rows, columns) = (floor.rows.try_into()?, floor.columns.try_into()?);
         let submit = async || {

@@ -1,128 +1,143 @@
-//! The cycles of the floor, with their corridors contracted.
+//! Corridors, contracted so that a search crosses each in one step.
 //!
-//! Edges on no cycle are left out, so a maze's dead ends do not break its corridors up. A cell
-//! with two remaining sides is a corridor's inside; the others are junctions.
+//! Only edges that lie on a cycle count, so the dead ends of a maze do not divide its corridors.
+//! A cell with exactly two such edges is inside a corridor. Every other cell is a junction.
 
-use super::blocks::Blocks;
-use super::floor::{Floor, Port, Side, Sides};
+use super::graph::{CellGraph, HalfEdge};
 use crate::puzzle::Cell;
+use crate::puzzle::biconnected::BlockForest;
+use crate::puzzle::geometry::grid::{Direction, Directions};
 use crate::runtime::coroutine::YieldCounter;
 
 pub(super) struct Corridors {
-    cells: Vec<Ways>,
-    /// For each port, the way from it to the next junction.
+    cells: Vec<CycleEdges>,
+    /// For each half-edge, the link that leaves its cell by it.
     links: Vec<Link>,
 }
 
 #[derive(Clone, Copy)]
-struct Ways {
-    on_cycles: Sides,
+struct CycleEdges {
+    /// The bits of their [`Directions`].
+    directions: u8,
     is_junction: bool,
 }
 
-/// A way without choices.
+/// A path without branches, usually up to the next junction.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Link {
-    /// The last cell, and the side by which it is entered.
-    pub end: Port,
+    /// The last cell, and the direction back along the path.
+    pub end: HalfEdge,
     pub length: u32,
 }
 
 impl Link {
-    /// The single step out of `port`.
-    pub fn step(floor: &Floor, port: Port) -> Self {
-        Self { end: floor.across(port), length: 1 }
+    const NONE: Self = Self { end: HalfEdge::NONE, length: 0 };
+
+    pub fn single_step(graph: &CellGraph, exit: HalfEdge) -> Self {
+        Self { end: graph.twin(exit), length: 1 }
     }
 }
 
 impl Corridors {
-    pub const BYTES_PER_CELL: usize = size_of::<Ways>() + 4 * size_of::<Link>();
+    pub const BYTES_PER_CELL: usize = size_of::<CycleEdges>() + 4 * size_of::<Link>();
 
-    pub async fn new(floor: &Floor, blocks: &Blocks, pace: &mut YieldCounter) -> Self {
-        let count = floor.cell_count();
+    pub async fn new(graph: &CellGraph, blocks: &BlockForest, counter: &mut YieldCounter) -> Self {
+        let count = graph.cell_count();
         let mut this =
             Self { cells: Vec::with_capacity(count), links: Vec::with_capacity(4 * count) };
         for cell in 0..count {
-            this.cells.push(Ways::at(floor, blocks, cell));
-            // Ports that lead off the floor are never followed.
-            let step = |side| Link::step(floor, Port::new(cell, side));
-            let unused = Link { end: Port::NONE, length: 0 };
-            let mut links = [unused; 4];
-            floor.exits(cell).for_each(|side| links[side] = step(side));
+            this.cells.push(CycleEdges::at(graph, blocks, cell));
+            let mut links = [Link::NONE; 4];
+            for exit in graph.exits(cell) {
+                links[usize::from(exit)] = Link::single_step(graph, HalfEdge::new(cell, exit));
+            }
             this.links.extend(links);
-            pace.step().await;
+            counter.step().await;
         }
+        // Follow each corridor away from each junction, and point its cells back to that junction.
         for cell in 0..count {
-            pace.step().await;
+            counter.step().await;
             if !this.is_junction(cell) {
                 continue;
             }
-            for end in this.on_cycles(cell).map(|side| Port::new(cell, side)) {
-                let mut port = floor.across(end);
+            for end in this.cycle_exits(cell).map(|exit| HalfEdge::new(cell, exit)) {
+                let mut back = graph.twin(end);
                 for length in 1.. {
-                    this.links[port.index()] = Link { end, length };
-                    if this.is_junction(port.cell()) {
+                    this.links[back.index()] = Link { end, length };
+                    if this.is_junction(back.cell()) {
                         break;
                     }
-                    port = floor.across(this.onwards(port));
-                    pace.step().await;
+                    back = graph.twin(this.other_exit(back));
+                    counter.step().await;
                 }
             }
         }
         this
     }
 
-    /// The sides whose edge lies on a cycle.
-    pub fn on_cycles(&self, cell: Cell) -> Sides {
-        self.cells[cell].on_cycles
+    /// The directions of the edges at `cell` that lie on a cycle.
+    pub fn cycle_exits(&self, cell: Cell) -> Directions {
+        Directions(self.cells[cell].directions.into())
     }
 
     pub fn is_junction(&self, cell: Cell) -> bool {
         self.cells[cell].is_junction
     }
 
-    pub fn link(&self, cell: Cell, side: Side) -> Link {
-        self.links[Port::new(cell, side).index()]
+    pub fn link(&self, exit: HalfEdge) -> Link {
+        self.links[exit.index()]
     }
 
-    /// The other port of a cell inside a corridor.
-    pub fn onwards(&self, port: Port) -> Port {
-        Port::new(port.cell(), self.on_cycles(port.cell()).without(port.side()).first())
+    /// For one of the two exits of a cell inside a corridor, the other.
+    pub fn other_exit(&self, exit: HalfEdge) -> HalfEdge {
+        let others = self.cycle_exits(exit.cell()).without(exit.direction());
+        HalfEdge::new(exit.cell(), others.0.trailing_zeros() as Direction)
     }
 
-    /// Lets links end at `cell`, even if it is inside a corridor.
-    pub fn stop(&self, cell: Cell) -> Stop {
-        let mut passing = [(Link { end: Port::NONE, length: 0 }, Port::NONE); 2];
+    /// Makes `cell` act as a junction, for a search that has to stop there.
+    pub fn split_at(&self, cell: Cell) -> SplitPoint {
+        let mut crossings = [(Link::NONE, HalfEdge::NONE); 2];
         if !self.is_junction(cell) {
-            for (passing, side) in passing.iter_mut().zip(self.on_cycles(cell)) {
-                *passing = (self.link(cell, side), self.onwards(Port::new(cell, side)));
+            for (crossing, direction) in crossings.iter_mut().zip(self.cycle_exits(cell)) {
+                let exit = HalfEdge::new(cell, direction);
+                *crossing = (self.link(exit), self.other_exit(exit));
             }
         }
-        Stop(passing)
+        SplitPoint(crossings)
     }
 }
 
-impl Ways {
-    fn at(floor: &Floor, blocks: &Blocks, cell: Cell) -> Self {
+impl CycleEdges {
+    fn at(graph: &CellGraph, blocks: &BlockForest, cell: Cell) -> Self {
         let mut block_of = [None; 4];
-        floor.exits(cell).for_each(|side| block_of[side] = Some(blocks.of_edge(floor, cell, side)));
-        // A block with a cycle has at least two edges at each of its cells.
-        let alone = |&side: &Side| block_of.iter().filter(|&&b| b == block_of[side]).count() == 1;
-        let on_cycles = floor.exits(cell).filter(alone).fold(floor.exits(cell), Sides::without);
-        // Every block's top counts as a junction, so that a plain ring has one.
-        let is_top = |side: Side| block_of[side].is_some_and(|block| blocks.top(block) == cell);
-        Self { on_cycles, is_junction: on_cycles.len() != 2 || { on_cycles }.any(is_top) }
+        for exit in graph.exits(cell) {
+            block_of[usize::from(exit)] = Some(blocks.block_of_edge(cell, graph.step(cell, exit)));
+        }
+        let (mut directions, mut is_top) = (0u8, false);
+        for (bit, &block) in block_of.iter().enumerate() {
+            // A block with a cycle has at least two edges at each of its cells.
+            if let Some(id) = block
+                && block_of.iter().filter(|&&other| other == block).count() > 1
+            {
+                directions |= 1 << bit;
+                is_top |= blocks.top(id) == cell;
+            }
+        }
+        // The top of a block counts as a junction, so that even a plain ring has one.
+        Self { directions, is_junction: directions.count_ones() != 2 || is_top }
     }
 }
 
-/// A cell at which links are cut short. For each way through it: the rest of the link, and the
-/// port by which it enters.
-pub(super) struct Stop([(Link, Port); 2]);
+/// A cell inside a corridor at which links end early. For each of the two ways through the cell,
+/// it holds the rest of the link, and the half-edge that points back.
+pub(super) struct SplitPoint([(Link, HalfEdge); 2]);
 
-impl Stop {
-    pub fn cut(&self, link: Link) -> Link {
-        let passes = |(rest, _): &&(Link, Port)| rest.end == link.end && rest.length < link.length;
-        let found = self.0.iter().find(passes);
-        found.map_or(link, |&(rest, end)| Link { end, length: link.length - rest.length })
+impl SplitPoint {
+    /// The part of `link` up to this cell, or all of it if it does not cross the cell.
+    pub fn truncate(&self, link: Link) -> Link {
+        match self.0.iter().find(|(rest, _)| rest.end == link.end && rest.length < link.length) {
+            Some(&(rest, end)) => Link { end, length: link.length - rest.length },
+            None => link,
+        }
     }
 }

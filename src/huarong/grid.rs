@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::huarong::limits::MAX_BOARD_CELLS;
+use super::limits::MAX_BOARD_CELLS;
 use crate::puzzle::{Cell, Invalid};
 
 /// Which cells of a rectangle are movable. The others are fixed.
@@ -58,25 +58,25 @@ impl Grid {
         &self.movable
     }
 
-    pub(super) fn locate(&self, query: Query) -> Result<Trip, BadQuery> {
+    pub(super) fn validate(&self, query: Query) -> Result<ValidQuery, BadQuery> {
         let cell = |Position { row, column }, role| {
             let (row, column) = (row as usize, column as usize);
             let inside = row < self.rows() && column < self.columns;
             inside.then(|| row * self.columns + column).ok_or(BadQuery::OffBoard(role))
         };
-        let trip = Trip {
+        let valid = ValidQuery {
             blank: cell(query.blank, Role::Blank)?,
             piece: cell(query.piece, Role::Piece)?,
             target: cell(query.target, Role::Target)?,
         };
-        if !self.movable[trip.blank] {
+        if !self.movable[valid.blank] {
             Err(BadQuery::OnFixedCell(Role::Blank))
-        } else if !self.movable[trip.piece] {
+        } else if !self.movable[valid.piece] {
             Err(BadQuery::OnFixedCell(Role::Piece))
-        } else if trip.blank == trip.piece {
+        } else if valid.blank == valid.piece {
             Err(BadQuery::SameCell)
         } else {
-            Ok(trip)
+            Ok(valid)
         }
     }
 }
@@ -108,26 +108,26 @@ impl Position {
     }
 }
 
-/// One game on a board.
+/// A start and a target on a board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Query {
     /// Where the blank starts.
     pub blank: Position,
     /// Where the marked piece starts.
     pub piece: Position,
-    /// Where it should end. A fixed cell is merely out of reach.
+    /// Where it should end. A fixed cell is valid, but cannot be reached.
     pub target: Position,
 }
 
-/// A valid query.
+/// A query whose positions are on the board, with the blank and the piece on two movable cells.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Trip {
+pub(super) struct ValidQuery {
     pub blank: Cell,
     pub piece: Cell,
     pub target: Cell,
 }
 
-/// Why a query describes no game.
+/// Why a query is invalid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[non_exhaustive]
 pub enum BadQuery {

@@ -1,7 +1,7 @@
 //! Huarong Dao: the fewest moves that bring one marked piece to a target, with one blank.
 //!
-//! Every other movable cell holds a piece of no importance. Prepare a [`Board`] once, and ask it
-//! any number of queries, from any number of threads.
+//! Every other movable cell holds an unmarked piece, which may end anywhere. Prepare a [`Board`]
+//! once, and ask it any number of queries, from any number of threads.
 //!
 //! ```
 //! use slided::huarong::{Board, Grid, Position, Query};
@@ -16,38 +16,34 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod blocks;
+mod blank_search;
 mod corridors;
-mod floor;
-mod frontier;
+mod detours;
+mod distance_cache;
+mod graph;
 mod grid;
 pub(crate) mod limits;
+mod open_list;
 mod prepared;
 mod route;
 mod search;
-mod tables;
 #[cfg(test)]
 mod tests;
-mod turns;
-mod walk;
+mod topology;
 
 use std::fmt;
 use std::sync::Arc;
-use std::task::Poll;
 
-use crate::runtime::coroutine::{Coroutine, run_to_completion};
-use crate::runtime::{MemoryBudget, TimeSlice};
+use crate::runtime::MemoryBudget;
+use crate::runtime::coroutine::run_to_completion;
 pub use grid::{BadQuery, Grid, Position, Query, Role};
-pub(crate) use prepared::OutOfMemory;
-use prepared::Prepared;
+use prepared::PreparedBoard;
+pub(crate) use prepared::{OutOfMemory, QueryResult};
 pub use route::{Route, Slide};
 
-/// A grid that is ready for queries. Clones share it, and all that it learns from them.
+/// A grid that is prepared for queries. Clones share it, and the distances that it caches.
 #[derive(Clone)]
-pub struct Board(Arc<Prepared>);
-
-/// The fewest moves, or none if the target is out of reach.
-pub(crate) type Distance = Result<Option<u64>, BadQuery>;
+pub struct Board(Arc<PreparedBoard>);
 
 const UNLIMITED: &str = "a board made by `new` has no memory limit";
 
@@ -69,50 +65,36 @@ impl Board {
 
     /// A shortest sequence of moves, or `None` if the target is out of reach.
     pub fn route(&self, query: Query) -> Result<Option<Route>, BadQuery> {
-        let trip = self.grid().locate(query)?;
-        Ok(run_to_completion(Route::find(self.0.clone(), trip)).expect(UNLIMITED))
+        run_to_completion(self.clone().find_route(query)).expect(UNLIMITED)
+    }
+}
+
+/// The same three operations as coroutines within a memory budget. Dropping one cancels it.
+impl Board {
+    pub(crate) async fn prepare(grid: Grid, memory: MemoryBudget) -> Result<Self, OutOfMemory> {
+        Ok(Self(Arc::new(PreparedBoard::new(grid, memory).await?)))
     }
 
-    async fn prepare(grid: Grid, memory: MemoryBudget) -> Result<Self, OutOfMemory> {
-        Ok(Self(Arc::new(Prepared::new(grid, memory).await?)))
+    pub(crate) async fn distances(
+        self,
+        queries: Vec<Query>,
+    ) -> Result<Vec<QueryResult>, OutOfMemory> {
+        self.0.distances(&queries).await
+    }
+
+    pub(crate) async fn find_route(
+        self,
+        query: Query,
+    ) -> Result<Result<Option<Route>, BadQuery>, OutOfMemory> {
+        match self.grid().validate(query) {
+            Ok(query) => Route::find(self.0, query).await.map(Ok),
+            Err(fault) => Ok(Err(fault)),
+        }
     }
 }
 
 impl fmt::Debug for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Board").field(self.grid()).finish()
-    }
-}
-
-/// Work that advances in slices, within the memory budget. Dropping it cancels it.
-pub(crate) struct Work<T>(Coroutine<Result<T, OutOfMemory>>);
-
-pub(crate) type Preparation = Work<Board>;
-pub(crate) type Batch = Work<Vec<Distance>>;
-pub(crate) type Routing = Work<Option<Route>>;
-
-impl<T> Work<T> {
-    /// Not to be called again once it was ready.
-    pub fn advance(&mut self, slice: &TimeSlice) -> Poll<Result<T, OutOfMemory>> {
-        self.0.advance(slice)
-    }
-}
-
-impl Preparation {
-    pub fn new(grid: Grid, memory: &MemoryBudget) -> Self {
-        Self(Coroutine::new(Board::prepare(grid, memory.clone())))
-    }
-}
-
-impl Batch {
-    pub fn new(board: Board, queries: Vec<Query>) -> Self {
-        Self(Coroutine::new(async move { board.0.distances(&queries).await }))
-    }
-}
-
-impl Routing {
-    pub fn new(board: Board, query: Query) -> Result<Self, BadQuery> {
-        let trip = board.grid().locate(query)?;
-        Ok(Self(Coroutine::new(Route::find(board.0, trip))))
     }
 }

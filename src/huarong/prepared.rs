@@ -1,39 +1,30 @@
-//! All that is known about a board, and the memory it takes.
+//! A board with everything that is computed for it, and the memory that this takes.
 
 use bytesize::ByteSize;
 use parking_lot::Mutex;
 
-use super::blocks::Blocks;
-use super::corridors::Corridors;
-use super::floor::Floor;
-use super::frontier::Frontier;
-use super::grid::Trip;
-use super::tables::Tables;
-use super::turns::Turns;
-use super::walk::Walker;
-use super::{Distance, Grid, Query, search};
-use crate::huarong::limits::MAX_IDLE_WORKSPACES;
+use super::blank_search::BlankSearch;
+use super::detours::DetourCosts;
+use super::distance_cache::{DistanceCache, TableKey};
+use super::grid::{BadQuery, Grid, Query, ValidQuery};
+use super::limits::MAX_IDLE_WORKSPACES;
+use super::open_list::IndexedOpenList;
+use super::search::{PieceGraph, QuerySearch, Workspace};
+use super::topology::Topology;
 use crate::runtime::coroutine::YieldCounter;
 use crate::runtime::{MemoryBudget, Reservation};
 
-pub(super) struct Prepared {
+pub(super) struct PreparedBoard {
     pub grid: Grid,
-    pub floor: Floor,
-    pub blocks: Blocks,
-    pub corridors: Corridors,
-    pub turns: Turns,
-    pub tables: Tables,
-    idle: Mutex<Vec<Workspace>>,
+    pub graph: PieceGraph,
+    cache: DistanceCache,
+    idle_workspaces: Mutex<Vec<Workspace>>,
     memory: MemoryBudget,
     _reservation: Reservation,
 }
 
-/// What one search at a time scribbles on.
-pub(super) struct Workspace {
-    pub frontier: Frontier,
-    pub walker: Walker,
-    _reservation: Reservation,
-}
+/// The fewest moves, or `None` if the target is out of reach.
+pub(crate) type QueryResult = Result<Option<u64>, BadQuery>;
 
 /// The memory budget has no room for a board, or for a search on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,68 +33,84 @@ pub(crate) struct OutOfMemory {
     pub needed: u64,
 }
 
-/// The grid and the floor take a byte each.
-const BYTES_PER_CELL: usize = 2
-    + Blocks::BYTES_PER_CELL
-    + Corridors::BYTES_PER_CELL
-    + Turns::BYTES_PER_CELL
-    + Tables::BYTES_PER_CELL;
+/// The grid itself takes one byte.
+const BYTES_PER_CELL: usize =
+    1 + Topology::BYTES_PER_CELL + DetourCosts::BYTES_PER_CELL + DistanceCache::BYTES_PER_CELL;
 
-/// The fixed parts, which matter when there are many tiny boards.
+/// What does not grow with the board. It matters when there are many tiny boards.
 const OVERHEAD_BYTES: usize = 1024;
 
-impl Prepared {
+impl PreparedBoard {
     pub async fn new(grid: Grid, memory: MemoryBudget) -> Result<Self, OutOfMemory> {
         let _reservation = reserve(&memory, grid.cells().len() * BYTES_PER_CELL)?;
-        let pace = &mut YieldCounter::default();
-        let floor = Floor::new(&grid, pace).await;
-        let blocks = Blocks::new(&floor, pace).await;
-        let corridors = Corridors::new(&floor, &blocks, pace).await;
-        let turns = Turns::new(&grid, pace).await;
-        let tables = Tables::new(floor.cell_count(), pace).await;
-        let idle = Mutex::default();
-        Ok(Self { grid, floor, blocks, corridors, turns, tables, idle, memory, _reservation })
+        let counter = &mut YieldCounter::default();
+        let topology = Topology::new(&grid, counter).await;
+        let graph = PieceGraph { topology, detours: DetourCosts::new(&grid, counter).await };
+        let cache = DistanceCache::new(grid.cells().len(), counter).await;
+        Ok(Self { grid, graph, cache, idle_workspaces: Mutex::default(), memory, _reservation })
     }
 
-    pub async fn distances(&self, queries: &[Query]) -> Result<Vec<Distance>, OutOfMemory> {
-        let mut space = self.workspace()?;
+    pub async fn distances(&self, queries: &[Query]) -> Result<Vec<QueryResult>, OutOfMemory> {
+        let mut space = self.take_workspace()?;
         let mut distances = Vec::with_capacity(queries.len());
         for &query in queries {
-            distances.push(match self.grid.locate(query) {
-                Ok(trip) => Ok(self.distance(&mut space, trip).await),
+            distances.push(match self.grid.validate(query) {
+                Ok(query) => Ok(self.distance(&mut space, query).await),
                 Err(fault) => Err(fault),
             });
-            space.walker.pace.step().await;
+            space.blank.counter.step().await;
         }
-        self.keep(space);
+        self.return_workspace(space);
         Ok(distances)
     }
 
-    async fn distance(&self, space: &mut Workspace, trip: Trip) -> Option<u64> {
-        if trip.piece == trip.target {
+    async fn distance(&self, space: &mut Workspace, query: ValidQuery) -> Option<u64> {
+        if query.piece == query.target {
             return Some(0);
         }
-        let block = self.blocks.passage(&self.floor, trip)?;
-        Some(search::distance(self, space, trip, block).await)
+        let mut search = self.search(query)?;
+        let steps_before = space.blank.counter.steps();
+        let distance = match self.cache.get(TableKey::Target(query.target), query.piece) {
+            Some(remaining) => search.distance_given(space, remaining).await,
+            None => search.run(space).await.1,
+        };
+        let piece_steps = space.blank.counter.steps() - steps_before - search.approach_steps;
+        for (key, steps) in [
+            (TableKey::Piece(query.piece), search.approach_steps),
+            (TableKey::Target(query.target), piece_steps),
+        ] {
+            if let Some(bytes) = self.cache.record_search(key, steps)
+                && self.has_spare_memory(bytes)
+                && let Some(reservation) = self.memory.reserve(bytes)
+            {
+                self.cache.build(key, &self.graph, space, reservation).await;
+            }
+        }
+        Some(distance)
     }
 
-    pub fn workspace(&self) -> Result<Workspace, OutOfMemory> {
-        if let Some(space) = self.idle.lock().pop() {
+    /// The search for a target other than the piece's cell, or `None` if it is out of reach.
+    pub fn search(&self, query: ValidQuery) -> Option<QuerySearch<'_>> {
+        let block = self.graph.topology.block_for(query)?;
+        let approaches = self.cache.get(TableKey::Piece(query.piece), query.blank);
+        Some(QuerySearch::new(&self.graph, query, block, approaches))
+    }
+
+    pub fn take_workspace(&self) -> Result<Workspace, OutOfMemory> {
+        if let Some(space) = self.idle_workspaces.lock().pop() {
             return Ok(space);
         }
-        let cells = self.floor.cell_count();
-        let _reservation = self.reserve(5 * cells * Frontier::BYTES_PER_NODE)?;
-        Ok(Workspace {
-            frontier: Frontier::new(4 * cells),
-            walker: Walker::new(&self.floor),
-            _reservation,
-        })
+        // The piece's search has four nodes for each cell, and the blank's has one.
+        let cells = self.grid.cells().len();
+        let _reservation = self.reserve(5 * cells * IndexedOpenList::BYTES_PER_NODE)?;
+        let blank = BlankSearch::new(&self.graph.topology.graph);
+        Ok(Workspace { open: IndexedOpenList::new(4 * cells), blank, _reservation })
     }
 
     /// Keeps a workspace for later queries, if there is memory to spare.
-    pub fn keep(&self, space: Workspace) {
-        let mut idle = self.idle.lock();
-        if idle.len() < MAX_IDLE_WORKSPACES && self.is_plentiful(0) {
+    pub fn return_workspace(&self, space: Workspace) {
+        let mut idle = self.idle_workspaces.lock();
+        if idle.len() < MAX_IDLE_WORKSPACES && self.has_spare_memory(0) {
             idle.push(space);
         }
     }
@@ -112,12 +119,8 @@ impl Prepared {
         reserve(&self.memory, bytes)
     }
 
-    /// Memory for something that merely saves time, and so must push nothing else out.
-    pub fn reserve_if_plentiful(&self, bytes: u64) -> Option<Reservation> {
-        self.is_plentiful(bytes).then(|| self.memory.reserve(bytes))?
-    }
-
-    fn is_plentiful(&self, bytes: u64) -> bool {
+    /// What merely saves time must evict nothing, so it leaves a quarter of the budget free.
+    fn has_spare_memory(&self, bytes: u64) -> bool {
         self.memory.used() + bytes <= self.memory.limit() / 4 * 3
     }
 }

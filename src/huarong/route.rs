@@ -1,28 +1,27 @@
-//! The moves of a shortest route, made as they are read.
+//! The moves of a shortest route, computed as they are read.
 
 use std::fmt;
 use std::sync::Arc;
 
-use super::frontier::Frontier;
-use super::grid::Trip;
-use super::prepared::{OutOfMemory, Prepared};
-use super::walk::{Walk, Walker};
-use super::{Position, search};
+use super::blank_search::{BlankSearch, BlankWalk};
+use super::grid::{Position, ValidQuery};
+use super::open_list::IndexedOpenList;
+use super::prepared::{OutOfMemory, PreparedBoard};
 use crate::puzzle::Cell;
 use crate::runtime::Reservation;
 use crate::runtime::coroutine::run_to_completion;
 
 /// A shortest sequence of moves. Its memory depends on the board's size, not on its length.
 pub struct Route {
-    board: Arc<Prepared>,
+    board: Arc<PreparedBoard>,
     length: u64,
     blank: Cell,
     piece: Cell,
     /// The cells that the piece has yet to step on, the next one last.
-    course: Vec<u32>,
-    /// Likewise for the blank, on its way to the piece's next cell.
-    walk: Vec<u32>,
-    walker: Walker,
+    piece_path: Vec<u32>,
+    /// The same for the blank, up to the piece's next cell.
+    blank_path: Vec<u32>,
+    search: BlankSearch,
     _reservation: Reservation,
 }
 
@@ -40,32 +39,23 @@ pub struct Slide {
 
 impl Route {
     pub(super) async fn find(
-        board: Arc<Prepared>,
-        trip: Trip,
+        board: Arc<PreparedBoard>,
+        query: ValidQuery,
     ) -> Result<Option<Self>, OutOfMemory> {
-        let (length, course) = if trip.piece == trip.target {
-            (0, Vec::new())
-        } else {
-            let Some(block) = board.blocks.passage(&board.floor, trip) else { return Ok(None) };
-            let mut space = board.workspace()?;
-            let found = search::course(&board, &mut space, trip, block).await;
-            board.keep(space);
-            found
-        };
-        let per_cell = Frontier::BYTES_PER_NODE + size_of::<u32>();
-        let bytes = board.floor.cell_count() * per_cell + size_of_val(&course[..]);
+        let ValidQuery { blank, piece, target } = query;
+        let (mut length, mut piece_path) = (0, Vec::new());
+        if piece != target {
+            let Some(mut search) = board.search(query) else { return Ok(None) };
+            let mut space = board.take_workspace()?;
+            (length, piece_path) = search.piece_path(&mut space).await;
+            board.return_workspace(space);
+        }
+        let graph = &board.graph.topology.graph;
+        let per_cell = IndexedOpenList::BYTES_PER_NODE + size_of::<u32>();
+        let bytes = graph.cell_count() * per_cell + size_of_val(&piece_path[..]);
         let _reservation = board.reserve(bytes)?;
-        let (Trip { blank, piece, .. }, walker) = (trip, Walker::new(&board.floor));
-        Ok(Some(Self {
-            board,
-            length,
-            blank,
-            piece,
-            course,
-            walk: Vec::new(),
-            walker,
-            _reservation,
-        }))
+        let (search, blank_path) = (BlankSearch::new(graph), Vec::new());
+        Ok(Some(Self { board, length, blank, piece, piece_path, blank_path, search, _reservation }))
     }
 
     /// The number of moves, those already read included.
@@ -78,19 +68,19 @@ impl Iterator for Route {
     type Item = Slide;
 
     fn next(&mut self) -> Option<Slide> {
-        let (floor, ahead) = (&self.board.floor, *self.course.last()? as Cell);
+        let (graph, ahead) = (&self.board.graph.topology.graph, *self.piece_path.last()? as Cell);
         let (target, is_piece) = (self.blank, self.blank == ahead);
         if is_piece {
-            self.course.pop();
+            self.piece_path.pop();
             (self.blank, self.piece) = (self.piece, ahead);
         } else {
-            if self.walk.is_empty() {
-                let walk = Walk { from: self.blank, to: ahead, around: self.piece };
-                run_to_completion(self.walker.trace(floor, walk, &mut self.walk));
+            if self.blank_path.is_empty() {
+                let walk = BlankWalk { from: self.blank, to: ahead, piece: self.piece };
+                run_to_completion(self.search.trace(graph, walk, &mut self.blank_path));
             }
-            self.blank = self.walk.pop()? as Cell;
+            self.blank = self.blank_path.pop()? as Cell;
         }
-        Some(Slide { source: floor.position(self.blank), target: floor.position(target), is_piece })
+        Some(Slide { source: graph.position(self.blank), target: graph.position(target), is_piece })
     }
 }
 

@@ -1,242 +1,265 @@
-//! A* over the piece's steps.
+//! A* over the steps of the piece.
 //!
-//! A node is the piece on a junction, with the blank on the side it came from. An edge turns the
-//! blank to another side and takes the piece along that corridor. Stepping back never pays.
+//! A node is the piece on a junction, with the blank on the cell that the piece came from. An edge
+//! is a detour of the blank to another exit, and then the piece's steps to the next junction.
+//!
+//! The piece never steps straight back, since that only undoes the last move. So no shortest route
+//! turns round inside a corridor, and contracting the corridors loses none.
 
-use super::Position;
-use super::blocks::Block;
-use super::corridors::{Link, Stop};
-use super::floor::{Floor, Port, Side};
-use super::frontier::Frontier;
-use super::grid::Trip;
-use super::prepared::{Prepared, Workspace};
-use super::tables::{Row, Subject};
-use super::turns::{IMPOSSIBLE, LEAST_FAR_TURN, Turn};
-use super::walk::{Walk, Walker};
+use super::blank_search::{BlankSearch, BlankWalk};
+use super::corridors::{Link, SplitPoint};
+use super::detours::{Detour, DetourCosts, IMPOSSIBLE, MIN_FAR_COST};
+use super::graph::{CellGraph, HalfEdge};
+use super::grid::{Position, ValidQuery};
+use super::open_list::IndexedOpenList;
+use super::topology::Topology;
 use crate::puzzle::Cell;
+use crate::puzzle::biconnected::BlockId;
+use crate::puzzle::geometry::grid::Direction;
+use crate::runtime::Reservation;
 
-/// The fewest moves for a trip within `block`. Tables are used, and paid for.
-pub(super) async fn distance(
-    board: &Prepared,
-    space: &mut Workspace,
-    trip: Trip,
-    block: Block,
-) -> u64 {
-    let mut approach = Approach::new(board, trip, block);
-    let steps_before = space.walker.pace.steps();
-    let distance = match board.tables.row(Subject::Target(trip.target), trip.piece) {
-        Some(onwards) => {
-            let mut best = u64::MAX;
-            for (at_least, side) in approach.openings(|side| onwards[side]) {
-                if at_least < best {
-                    let walk = approach.length(&mut space.walker, side).await;
-                    best = best.min(walk + u64::from(onwards[side]));
-                }
-            }
-            best
-        }
-        None => search(space, &mut approach).await.1,
-    };
-    let search_steps = space.walker.pace.steps() - steps_before - approach.steps;
-    board.tables.charge(board, space, Subject::Piece(trip.piece), approach.steps).await;
-    board.tables.charge(board, space, Subject::Target(trip.target), search_steps).await;
-    distance
+/// The nodes of the search, and the costs of its edges.
+pub(super) struct PieceGraph {
+    pub topology: Topology,
+    pub detours: DetourCosts,
 }
 
-/// The fewest moves for a trip within `block`, and the cells that the piece steps on, last first.
-pub(super) async fn course(
-    board: &Prepared,
-    space: &mut Workspace,
-    trip: Trip,
-    block: Block,
-) -> (u64, Vec<u32>) {
-    let (mut node, length) = search(space, &mut Approach::new(board, trip, block)).await;
-    let mut cells = Vec::new();
-    while node != Port::NONE {
-        let before = Port::from_index(space.frontier.predecessor(node.index()));
-        let origin = if before == Port::NONE { trip.piece } else { before.cell() };
-        loop {
-            cells.push(node.cell() as u32);
-            space.walker.pace.step().await;
-            let back = board.floor.across(node);
-            if back.cell() == origin {
-                break;
-            }
-            node = board.corridors.onwards(back);
-        }
-        node = before;
-    }
-    (length, cells)
+/// The arrays that one query at a time works in.
+pub(super) struct Workspace {
+    pub open: IndexedOpenList,
+    pub blank: BlankSearch,
+    pub _reservation: Reservation,
 }
 
-/// Leaves in the frontier the cost of every port, from the piece on `cell` with the blank on any
-/// side. Moves can be undone, so that is also the cost back.
-pub(super) async fn flood(board: &Prepared, space: &mut Workspace, cell: Cell) {
-    let mut search = Search::new(board, space, None);
-    for side in board.floor.exits(cell) {
-        search.ride(Port::NONE, Port::new(cell, side), 0).await;
-    }
-    search.settle(u64::MAX).await;
-}
+/// One distance for each direction.
+pub(super) type ByDirection = [u32; 4];
 
-/// The last node of a shortest route, and its cost.
-async fn search(space: &mut Workspace, approach: &mut Approach<'_>) -> (Port, u64) {
-    let (board, Trip { piece, target, .. }) = (approach.board, approach.trip);
-    let (floor, position) = (&board.floor, board.floor.position(target));
-    let aim = Aim { cell: target, position, stop: board.corridors.stop(target) };
-    let mut search = Search::new(board, space, Some(aim));
-    let after = |side| 1 + on_open_floor(floor, floor.across(Port::new(piece, side)), position);
-    // The blank's walk to a side is measured only once that side could matter.
-    for (at_least, side) in approach.openings(after) {
-        if let Some(end) = search.settle(at_least).await {
-            return end;
-        }
-        let walk = approach.length(search.walker, side).await;
-        search.ride(Port::NONE, Port::new(piece, side), walk).await;
-    }
-    search.settle(u64::MAX).await.expect("the piece gets anywhere in its block")
-}
-
-/// The cost from `node` to `target` were no cell fixed: 3 for a step after a change of axis, and
-/// 5 for one straight on.
-fn on_open_floor(floor: &Floor, node: Port, target: Position) -> u32 {
-    let here = floor.position(node.cell());
+/// A lower bound on the moves from `node` to `target`. It is admissible for this reason:
+///
+/// A detour takes at least 2 moves to the other axis and at least 4 to the opposite direction, and
+/// fixed cells only make it longer. So a step of the piece costs at least 3, and at least 5 if it
+/// goes straight on. The piece needs `a` steps along the axis of its last step and `b` across it.
+/// However they are ordered, at least `max(a - b, b - a - 1, 0)` of them go straight on. Two more
+/// steps cost at least 6, and save at most 4.
+fn heuristic(graph: &CellGraph, node: HalfEdge, target: Position) -> u32 {
+    let here = graph.position(node.cell());
     let steps = [here.row.abs_diff(target.row), here.column.abs_diff(target.column)];
-    let (along, across) = (steps[node.side() / 2], steps[1 - node.side() / 2]);
-    3 * (along + across) + 2 * along.saturating_sub(across).max(across.saturating_sub(along + 1))
+    let axis = usize::from(node.direction() / 2);
+    let (a, b) = (steps[axis], steps[1 - axis]);
+    3 * (a + b) + 2 * a.saturating_sub(b).max(b.saturating_sub(a + 1))
 }
 
-struct Search<'a> {
-    board: &'a Prepared,
-    frontier: &'a mut Frontier,
-    walker: &'a mut Walker,
-    /// Without one, the search visits every cell.
-    aim: Option<Aim>,
+/// Leaves in `space.open` the g value of every state, starting from the piece on `cell` with the
+/// blank on any neighbour. Every move can be undone, so that is also the distance back.
+pub(super) async fn dijkstra(board: &PieceGraph, space: &mut Workspace, cell: Cell) {
+    let mut search = PieceSearch::new(board, space, None);
+    for direction in board.topology.graph.exits(cell) {
+        search.relax_corridor(HalfEdge::NONE, HalfEdge::new(cell, direction), 0).await;
+    }
+    search.expand_up_to(u64::MAX).await;
 }
 
-struct Aim {
+/// A query whose target can be reached within `block`. A route begins with the approach: the
+/// blank's walk to the neighbour of the piece on which the piece first steps.
+pub(super) struct QuerySearch<'a> {
+    board: &'a PieceGraph,
+    query: ValidQuery,
+    block: BlockId,
+    /// The length of each approach, if a table has it.
+    approaches: Option<ByDirection>,
+    /// Where the blank enters the block, and after how many moves.
+    entry: Option<(Cell, u32)>,
+    /// The search steps spent on approaches, which a table would have saved.
+    pub approach_steps: u64,
+}
+
+impl<'a> QuerySearch<'a> {
+    pub fn new(
+        board: &'a PieceGraph,
+        query: ValidQuery,
+        block: BlockId,
+        approaches: Option<ByDirection>,
+    ) -> Self {
+        Self { board, query, block, approaches, entry: None, approach_steps: 0 }
+    }
+
+    /// The fewest moves, given the exact number that remain after each approach.
+    pub async fn distance_given(&mut self, space: &mut Workspace, remaining: ByDirection) -> u64 {
+        let remaining = |direction| remaining[usize::from(direction)];
+        let mut best = u64::MAX;
+        for (lower_bound, direction) in self.first_steps(remaining) {
+            if lower_bound < best {
+                let approach = self.approach(&mut space.blank, direction).await;
+                best = best.min(approach + u64::from(remaining(direction)));
+            }
+        }
+        best
+    }
+
+    /// The last node of a shortest route, and the route's length.
+    pub async fn run(&mut self, space: &mut Workspace) -> (HalfEdge, u64) {
+        let Topology { graph, corridors, .. } = &self.board.topology;
+        let ValidQuery { piece, target, .. } = self.query;
+        let position = graph.position(target);
+        let target = SearchTarget { cell: target, position, split: corridors.split_at(target) };
+        let mut search = PieceSearch::new(self.board, space, Some(target));
+        let remaining =
+            |exit| 1 + heuristic(graph, graph.twin(HalfEdge::new(piece, exit)), position);
+        // An approach takes a search of its own, so it waits until f has reached its lower bound.
+        // A route that is found before then is no longer than any that begins with that approach.
+        for (lower_bound, direction) in self.first_steps(remaining) {
+            if let Some(end) = search.expand_up_to(lower_bound).await {
+                return end;
+            }
+            let g = self.approach(search.blank, direction).await;
+            search.relax_corridor(HalfEdge::NONE, HalfEdge::new(piece, direction), g).await;
+        }
+        search.expand_up_to(u64::MAX).await.expect("the piece can reach all of its block")
+    }
+
+    /// The length of a shortest route, and the cells that the piece steps on, the last one first.
+    pub async fn piece_path(&mut self, space: &mut Workspace) -> (u64, Vec<u32>) {
+        let Topology { graph, corridors, .. } = &self.board.topology;
+        let (mut node, length) = self.run(space).await;
+        let mut cells = Vec::new();
+        while node != HalfEdge::NONE {
+            let parent = HalfEdge::from_index(space.open.parent(node.index()));
+            let origin = if parent == HalfEdge::NONE { self.query.piece } else { parent.cell() };
+            loop {
+                cells.push(node.cell() as u32);
+                space.blank.counter.step().await;
+                let back = graph.twin(node);
+                if back.cell() == origin {
+                    break;
+                }
+                node = corridors.other_exit(back);
+            }
+            node = parent;
+        }
+        (length, cells)
+    }
+
+    /// The directions in which the piece can start, each with a lower bound on the whole route, in
+    /// ascending order. `remaining` is a lower bound on the moves after the approach.
+    fn first_steps<F: Fn(Direction) -> u32>(
+        &self,
+        remaining: F,
+    ) -> impl Iterator<Item = (u64, Direction)> + use<F> {
+        let (topology, ValidQuery { blank, piece, .. }) = (&self.board.topology, self.query);
+        let graph = &topology.graph;
+        let mut steps = [(u64::MAX, 0); 4];
+        for exit in graph.exits(piece).filter(|&it| topology.block_of_edge(piece, it) == self.block)
+        {
+            let approach = match self.approaches {
+                Some(lengths) => lengths[usize::from(exit)],
+                None => graph.position(blank).distance(graph.position(graph.step(piece, exit))),
+            };
+            steps[usize::from(exit)] = (u64::from(approach) + u64::from(remaining(exit)), exit);
+        }
+        steps.sort_unstable();
+        steps.into_iter().take_while(|&(lower_bound, _)| lower_bound != u64::MAX)
+    }
+
+    /// The length of the approach to the piece's neighbour in `direction`.
+    async fn approach(&mut self, search: &mut BlankSearch, direction: Direction) -> u64 {
+        if let Some(lengths) = self.approaches {
+            return lengths[usize::from(direction)].into();
+        }
+        let (topology, ValidQuery { blank, piece, .. }) = (&self.board.topology, self.query);
+        let steps_before = search.counter.steps();
+        let walk = BlankWalk { from: blank, to: topology.graph.step(piece, direction), piece };
+        let (from, outside) = match self.entry {
+            Some(entry) => entry,
+            None => *self.entry.insert(search.enter(topology, self.block, walk).await),
+        };
+        let inside = search.length(topology, BlankWalk { from, ..walk }).await;
+        self.approach_steps += search.counter.steps() - steps_before;
+        (outside + inside).into()
+    }
+}
+
+struct PieceSearch<'a> {
+    board: &'a PieceGraph,
+    open: &'a mut IndexedOpenList,
+    blank: &'a mut BlankSearch,
+    /// Without a target, h is 0, and every cell of a corridor is a node.
+    target: Option<SearchTarget>,
+}
+
+struct SearchTarget {
     cell: Cell,
     position: Position,
-    stop: Stop,
+    split: SplitPoint,
 }
 
-impl<'a> Search<'a> {
-    fn new(board: &'a Prepared, space: &'a mut Workspace, aim: Option<Aim>) -> Self {
-        space.frontier.restart();
-        Self { board, frontier: &mut space.frontier, walker: &mut space.walker, aim }
+impl<'a> PieceSearch<'a> {
+    fn new(board: &'a PieceGraph, space: &'a mut Workspace, target: Option<SearchTarget>) -> Self {
+        space.open.clear();
+        Self { board, open: &mut space.open, blank: &mut space.blank, target }
     }
 
-    /// Expands the nodes with an estimated total of at most `limit`, until one is on the target.
-    async fn settle(&mut self, limit: u64) -> Option<(Port, u64)> {
-        let board = self.board;
-        while let Some((node, cost)) = self.frontier.pop_within(limit) {
-            let (node, cell) = (Port::from_index(node), Port::from_index(node).cell());
-            if self.aim.as_ref().is_some_and(|aim| aim.cell == cell) {
-                return Some((node, cost));
+    /// Expands the nodes with f <= `f_limit`. It stops at one on the target, and gives it with its g.
+    async fn expand_up_to(&mut self, f_limit: u64) -> Option<(HalfEdge, u64)> {
+        let PieceGraph { topology, detours } = self.board;
+        while let Some((index, g)) = self.open.pop(f_limit) {
+            let node = HalfEdge::from_index(index);
+            if self.target.as_ref().is_some_and(|target| target.cell == node.cell()) {
+                return Some((node, g));
             }
-            for side in board.corridors.on_cycles(cell).without(node.side()) {
-                let exit = Port::new(cell, side);
+            for direction in topology.corridors.cycle_exits(node.cell()).without(node.direction()) {
+                let exit = HalfEdge::new(node.cell(), direction);
                 let link = self.link(exit);
-                let turn = Turn { from: node, to: side };
-                let walk = match turn.quick_cost(board) {
-                    Some(walk) => walk,
-                    None if !self.could_improve(link, cost + u64::from(LEAST_FAR_TURN)) => continue,
-                    None => turn.far_cost(board, self.walker).await,
+                let detour = Detour { from: node, to: direction };
+                let cost = match detours.quick(&topology.graph, detour) {
+                    Some(cost) => cost,
+                    None if !self.could_improve(link, g + u64::from(MIN_FAR_COST)) => continue,
+                    None => detours.far(topology, self.blank, detour).await,
                 };
-                match (walk, link.length) {
+                match (cost, link.length) {
                     (IMPOSSIBLE, _) => {}
-                    (_, 1) => self.arrive(node, link.end, cost + u64::from(walk) + 1),
-                    _ => self.ride(node, exit, cost + u64::from(walk)).await,
+                    (_, 1) => self.relax(node, link.end, g + u64::from(cost) + 1),
+                    _ => self.relax_corridor(node, exit, g + u64::from(cost)).await,
                 }
             }
-            self.walker.pace.step().await;
+            self.blank.counter.step().await;
         }
         None
     }
 
-    /// Takes the piece out of `exit`, where the blank has come at `cost`, to the end of that link.
-    async fn ride(&mut self, from: Port, exit: Port, cost: u64) {
-        let (board, link) = (self.board, self.link(exit));
-        let mut walk = 0;
+    /// Takes the piece along the link at `exit`, which the blank has reached after `g` moves. That
+    /// costs `1 + (length - 1) * (detour + 1)`.
+    async fn relax_corridor(&mut self, parent: HalfEdge, exit: HalfEdge, g: u64) {
+        let (PieceGraph { topology, detours }, link) = (self.board, self.link(exit));
+        let mut cost = 0;
         if link.length > 1 {
-            let turn = Turn::in_corridor(board, board.floor.across(exit));
-            walk = match turn.quick_cost(board) {
-                Some(walk) => walk,
-                None if !self.could_improve(link, cost) => return,
-                None => turn.far_cost(board, self.walker).await,
+            let detour = Detour::in_corridor(topology, topology.graph.twin(exit));
+            cost = match detours.quick(&topology.graph, detour) {
+                Some(cost) => cost,
+                None if !self.could_improve(link, g) => return,
+                None => detours.far(topology, self.blank, detour).await,
             };
         }
-        self.arrive(from, link.end, cost + 1 + u64::from(link.length - 1) * u64::from(walk + 1));
+        self.relax(parent, link.end, g + 1 + u64::from(link.length - 1) * u64::from(cost + 1));
     }
 
     #[inline]
-    fn arrive(&mut self, from: Port, node: Port, cost: u64) {
-        let floor = &self.board.floor;
-        let rest = || self.aim.as_ref().map_or(0, |aim| on_open_floor(floor, node, aim.position));
-        self.frontier.offer(node.index(), cost, from.index(), rest);
+    fn relax(&mut self, parent: HalfEdge, node: HalfEdge, g: u64) {
+        let graph = &self.board.topology.graph;
+        let h = || self.target.as_ref().map_or(0, |target| heuristic(graph, node, target.position));
+        self.open.relax(node.index(), g, parent.index(), h);
     }
 
     #[inline]
-    fn link(&self, exit: Port) -> Link {
-        match &self.aim {
-            Some(aim) => aim.stop.cut(self.board.corridors.link(exit.cell(), exit.side())),
-            None => Link::step(&self.board.floor, exit),
+    fn link(&self, exit: HalfEdge) -> Link {
+        match &self.target {
+            Some(target) => target.split.truncate(self.board.topology.corridors.link(exit)),
+            None => Link::single_step(&self.board.topology.graph, exit),
         }
     }
 
-    fn could_improve(&self, link: Link, cost: u64) -> bool {
-        cost + u64::from(link.length) < self.frontier.cost(link.end.index())
-    }
-}
-
-/// The blank's first walk, to some side of the piece.
-struct Approach<'a> {
-    board: &'a Prepared,
-    trip: Trip,
-    block: Block,
-    known: Option<Row>,
-    /// Where the blank enters the block, and after how many moves.
-    entry: Option<(Cell, u32)>,
-    /// The work that a table would have saved.
-    steps: u64,
-}
-
-impl<'a> Approach<'a> {
-    fn new(board: &'a Prepared, trip: Trip, block: Block) -> Self {
-        let known = board.tables.row(Subject::Piece(trip.piece), trip.blank);
-        Self { board, trip, block, known, entry: None, steps: 0 }
-    }
-
-    /// The sides by which the piece can set out, each with a lower bound on the whole trip, the
-    /// lowest first.
-    fn openings<F: Fn(Side) -> u32>(&self, after: F) -> impl Iterator<Item = (u64, Side)> + use<F> {
-        let (Prepared { floor, blocks, .. }, Trip { blank, piece, .. }) = (self.board, self.trip);
-        let mut openings = [(u64::MAX, 0); 4];
-        for side in
-            floor.exits(piece).filter(|&side| blocks.of_edge(floor, piece, side) == self.block)
-        {
-            let direct =
-                || floor.position(blank).distance(floor.position(floor.beside(piece, side)));
-            let walk = self.known.map_or_else(direct, |row| row[side]);
-            openings[side] = (u64::from(walk) + u64::from(after(side)), side);
-        }
-        openings.sort_unstable();
-        openings.into_iter().take_while(|&(at_least, _)| at_least != u64::MAX)
-    }
-
-    async fn length(&mut self, walker: &mut Walker, side: Side) -> u64 {
-        if let Some(row) = self.known {
-            return row[side].into();
-        }
-        let (board, Trip { blank, piece, .. }) = (self.board, self.trip);
-        let steps_before = walker.pace.steps();
-        let walk = Walk { from: blank, to: board.floor.beside(piece, side), around: piece };
-        let (from, outside) = match self.entry {
-            Some(entry) => entry,
-            None => *self.entry.insert(walker.enter(board, self.block, walk).await),
-        };
-        let inside = walker.length(board, Walk { from, ..walk }).await;
-        self.steps += walker.pace.steps() - steps_before;
-        (outside + inside).into()
+    /// Each step of a link costs at least 1. If even that cannot lower the g value of its end, the
+    /// exact cost of a detour is not worth a search.
+    fn could_improve(&self, link: Link, g: u64) -> bool {
+        g + u64::from(link.length) < self.open.g(link.end.index())
     }
 }

@@ -1,43 +1,12 @@
-//! What stands on each cell.
+//! A shape with the content of each cell.
 
-use std::fmt;
-use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Cell, Invalid, Shape};
-
-/// What one cell holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Content {
-    /// A tile. Tiles with equal numbers are interchangeable.
-    Tile(NonZeroU32),
-    /// No tile; written `0`.
-    Blank,
-    /// A wall; written `@`.
-    Fixed,
-    /// In a goal: any tile, or a blank; written `?`.
-    Any,
-}
-
-impl Content {
-    /// The tile with this number, or the blank for 0.
-    pub fn from_number(number: u32) -> Self {
-        NonZeroU32::new(number).map_or(Self::Blank, Self::Tile)
-    }
-}
-
-impl fmt::Display for Content {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Tile(number) => number.fmt(f),
-            Self::Blank => f.pad("0"),
-            Self::Fixed => f.pad("@"),
-            Self::Any => f.pad("?"),
-        }
-    }
-}
+use super::cell::{Cell, Content};
+use super::invalid::{FaultyCell, Invalid};
+use super::shape::Shape;
 
 /// A box with something on every cell: a start, a goal or a state on the way.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -68,7 +37,7 @@ impl Board {
         &self.cells
     }
 
-    /// A board of the same shape.
+    /// A board of the same shape, with `content(cell)` on each cell.
     pub(crate) fn refilled(&self, mut content: impl FnMut(Cell) -> Content) -> Self {
         Self { shape: self.shape.clone(), cells: (0..self.cells.len()).map(&mut content).collect() }
     }
@@ -76,6 +45,15 @@ impl Board {
     /// The cells that hold `content`.
     pub(crate) fn find(&self, content: Content) -> impl Iterator<Item = Cell> + '_ {
         self.cells.iter().positions(move |&held| held == content)
+    }
+
+    /// An error that names one cell of this board.
+    pub(super) fn invalid(&self, at: FaultyCell, problem: &str) -> Invalid {
+        let (board, cell) = match at {
+            FaultyCell::Start(cell) => ("start", cell),
+            FaultyCell::Goal(cell) => ("goal", cell),
+        };
+        Invalid::new(format!("{board} cell {}: {problem}", self.shape.name(cell))).caused_by(at)
     }
 
     /// Whether `cells` satisfy this board, read as a goal.

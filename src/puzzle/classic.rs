@@ -3,12 +3,14 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Cell, Content, Puzzle, Shape};
+use super::cell::{Cell, Content};
+use super::instance::Puzzle;
+use super::shape::Shape;
 
 /// One blank, distinct tiles, no fixed cell and a complete goal.
 ///
-/// Each tile is known by its home, the cell it has in the goal. Whatever is learnt about a shape
-/// and the blank's home then serves every goal.
+/// Each tile is named by its home, which is its cell in the goal. So a table that is built for one
+/// shape and one home of the blank serves every such goal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Classic {
     /// Without axes of length 1.
@@ -19,6 +21,7 @@ pub(crate) struct Classic {
 }
 
 impl Classic {
+    /// `None` if the puzzle is not classic.
     pub fn of(puzzle: &Puzzle) -> Option<Self> {
         let (start, goal) = (puzzle.start().cells(), puzzle.goal().cells());
         let mut home_of: FxHashMap<Content, u16> = goal.iter().copied().zip(0..).collect();
@@ -37,7 +40,8 @@ impl Classic {
         self.homes[self.blank].into()
     }
 
-    /// The sum of the tiles' distances from home.
+    /// The sum of the tiles' Manhattan distances from their homes. It is admissible, because a move
+    /// takes one tile one cell.
     pub fn manhattan(&self) -> u64 {
         let tiles = self.homes.iter().enumerate().filter(|&(cell, _)| cell != self.blank);
         tiles.map(|(cell, &home)| self.shape.distance(cell, home.into()) as u64).sum()

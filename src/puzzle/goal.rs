@@ -4,7 +4,10 @@ use std::iter::repeat_n;
 
 use itertools::Itertools;
 
-use super::{Board, Cell, Content, Invalid, Shape, Side};
+use super::board::Board;
+use super::cell::{Cell, Content};
+use super::invalid::{FaultyCell, Invalid};
+use super::shape::Shape;
 
 /// Where the tiles should end.
 ///
@@ -58,7 +61,7 @@ impl Goal {
     }
 }
 
-/// A stray or repeated number is far more often a typing error than a wish.
+/// Refuses a repeated or out-of-range number, which is nearly always a typing error.
 fn check_numbering(start: &Board, tile_count: usize) -> Result<(), Invalid> {
     let mut seen = vec![false; tile_count];
     for (cell, content) in start.cells().iter().enumerate() {
@@ -75,7 +78,7 @@ fn check_numbering(start: &Board, tile_count: usize) -> Result<(), Invalid> {
             "tile {number} {fault}: a named goal needs the tiles 1 to {tile_count}, once each; \
              other tiles need an explicit goal (--goal)"
         );
-        return Err(Invalid::at(Side::Start, start, cell, &problem));
+        return Err(start.invalid(FaultyCell::Start(cell), &problem));
     }
     Ok(())
 }
@@ -85,12 +88,12 @@ fn spiral(shape: &Shape) -> Result<Vec<Cell>, Invalid> {
     let &[rows, columns] = shape.sides() else {
         return Err(Invalid::new(format!("the goal `snail` needs two axes; the board is {shape}")));
     };
-    let ring_and_place = |&cell: &Cell| {
+    let ring_and_rank = |&cell: &Cell| {
         let (row, column) = (cell / columns, cell % columns);
         let (below, beyond) = (rows - 1 - row, columns - 1 - column);
         let ring = row.min(column).min(below).min(beyond);
-        let outward_leg = row == ring || beyond == ring;
-        (ring, if outward_leg { row + column } else { rows + columns + below + beyond })
+        let is_top_or_right = row == ring || beyond == ring;
+        (ring, if is_top_or_right { row + column } else { rows + columns + below + beyond })
     };
-    Ok((0..rows * columns).sorted_by_key(ring_and_place).collect())
+    Ok((0..rows * columns).sorted_by_key(ring_and_rank).collect())
 }

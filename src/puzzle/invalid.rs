@@ -1,17 +1,23 @@
 //! Why input is refused.
 
-use super::{Board, Cell};
+use super::cell::Cell;
 
 /// Bad input. The message says where and why.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Invalid {
     message: String,
-    culprit: Option<Culprit>,
+    faulty_cell: Option<FaultyCell>,
     line_and_column: Option<(u64, u64)>,
 }
 
 /// The cell at fault, which a reader of text turns into a line and a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FaultyCell {
+    Start(Cell),
+    Goal(Cell),
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Culprit {
     pub side: Side,
@@ -42,24 +48,26 @@ impl Invalid {
     }
 
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), culprit: None, line_and_column: None }
+        Self { message: message.into(), faulty_cell: None, line_and_column: None }
     }
 
-    pub(super) fn at(side: Side, board: &Board, cell: Cell, problem: &str) -> Self {
-        let name = match side {
-            Side::Start => "start",
-            Side::Goal => "goal",
-        };
-        let message = format!("{name} cell {}: {problem}", board.shape().name(cell));
-        Self { message, culprit: Some(Culprit { side, cell }), line_and_column: None }
+    pub(super) fn caused_by(self, cell: FaultyCell) -> Self {
+        Self { faulty_cell: Some(cell), ..self }
     }
 
-    /// Says first in which field, file or line the fault lies.
+    /// Starts the message with the field, file or line in which the fault lies.
     pub(crate) fn within(self, place: impl std::fmt::Display) -> Self {
         Self { message: format!("{place}: {}", self.message), ..self }
     }
 
+    pub(crate) fn faulty_cell(&self) -> Option<FaultyCell> {
+        self.faulty_cell
+    }
+
     pub(crate) fn culprit(&self) -> Option<Culprit> {
-        self.culprit
+        Some(match self.faulty_cell()? {
+            FaultyCell::Start(cell) => Culprit { side: Side::Start, cell },
+            FaultyCell::Goal(cell) => Culprit { side: Side::Goal, cell },
+        })
     }
 }

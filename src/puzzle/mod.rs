@@ -1,11 +1,14 @@
 //! The model: shapes, boards, goals, moves and solvability.
 //!
-//! Everything here is pure, and a value that exists is valid.
+//! Nothing here does I/O. Constructors check their input, so every value is valid.
 
+pub(crate) mod biconnected;
 mod board;
+mod cell;
 mod classic;
 pub(crate) mod geometry;
 mod goal;
+mod instance;
 mod invalid;
 pub(crate) mod limits;
 mod path;
@@ -15,103 +18,16 @@ pub(crate) mod solvability;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
-
-pub use board::{Board, Content};
+pub use board::Board;
+pub(crate) use cell::Cell;
+pub use cell::Content;
 pub(crate) use classic::Classic;
 pub use goal::Goal;
+pub use instance::Puzzle;
 pub use invalid::Invalid;
-pub(crate) use invalid::{Culprit, Side};
+#[allow(unused_imports)]
+pub(crate) use invalid::{Culprit, FaultyCell, Side};
 pub(crate) use path::{Path, Step};
-pub(crate) use shape::Cell;
 pub use shape::Shape;
 pub(crate) use solution::Replay;
 pub use solution::{Move, Moves, Solution};
-
-/// A start and a goal that belong together. It may still be unsolvable.
-///
-/// ```
-/// use slided::{Board, Content, Goal, Puzzle};
-///
-/// let start = Board::new("2x2".parse()?, [1, 2, 0, 3].map(Content::from_number))?;
-/// let puzzle = Puzzle::new(start, Goal::Last)?;
-/// assert_eq!(puzzle.goal().cells()[3], Content::Blank);
-/// # Ok::<(), slided::Invalid>(())
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Puzzle {
-    start: Board,
-    goal: Board,
-}
-
-impl Puzzle {
-    /// Checks that `start` has a blank, and all that `goal` asks for.
-    pub fn new(start: Board, goal: Goal) -> Result<Self, Invalid> {
-        if let Some(cell) = start.find(Content::Any).next() {
-            let problem = "`?` belongs in a goal, not in a start";
-            return Err(Invalid::at(Side::Start, &start, cell, problem));
-        }
-        if start.find(Content::Blank).next().is_none() {
-            return Err(Invalid::new("the start has no blank; write it as 0"));
-        }
-        let goal = goal.board_for(&start)?;
-        check_same_frame(&start, &goal)?;
-        check_supply(&start, &goal)?;
-        Ok(Self { start, goal })
-    }
-
-    /// The board as given.
-    pub fn start(&self) -> &Board {
-        &self.start
-    }
-
-    /// The goal, written out cell by cell.
-    pub fn goal(&self) -> &Board {
-        &self.goal
-    }
-
-    /// The shape of both boards.
-    pub fn shape(&self) -> &Shape {
-        self.start.shape()
-    }
-
-    /// The same goal from another arrangement of the same tiles.
-    pub(crate) fn restarted_from(&self, start: Board) -> Self {
-        Self { start, goal: self.goal.clone() }
-    }
-}
-
-fn check_same_frame(start: &Board, goal: &Board) -> Result<(), Invalid> {
-    if start.shape() != goal.shape() {
-        let (start, goal) = (start.shape(), goal.shape());
-        return Err(Invalid::new(format!("the start is {start}, but the goal is {goal}")));
-    }
-    let differs = |(a, b): (&Content, &Content)| (*a == Content::Fixed) != (*b == Content::Fixed);
-    match start.cells().iter().zip(goal.cells()).position(differs) {
-        None => Ok(()),
-        Some(cell) => {
-            Err(Invalid::at(Side::Goal, goal, cell, "only one of start and goal is fixed"))
-        }
-    }
-}
-
-fn check_supply(start: &Board, goal: &Board) -> Result<(), Invalid> {
-    let mut supply = HashMap::<Content, usize>::new();
-    for &content in start.cells() {
-        *supply.entry(content).or_default() += 1;
-    }
-    for (cell, &wanted) in goal.cells().iter().enumerate() {
-        let problem = match (wanted, supply.get_mut(&wanted)) {
-            (Content::Any, _) => continue,
-            (_, Some(left @ 1..)) => {
-                *left -= 1;
-                continue;
-            }
-            (Content::Blank, _) => "the goal has more blanks than the start".to_owned(),
-            (tile, Some(_)) => format!("the goal has more tiles numbered {tile} than the start"),
-            (tile, None) => format!("the start has no tile {tile}"),
-        };
-        return Err(Invalid::at(Side::Goal, goal, cell, &problem));
-    }
-    Ok(())
-}

@@ -1,6 +1,7 @@
 //! Move sequences, packed.
 
-use super::{Cell, Shape};
+use super::cell::Cell;
+use super::shape::Shape;
 use crate::runtime::coroutine::{YieldCounter, run_to_completion};
 
 /// One move: the tile on `source` slides into the blank on `target`.
@@ -10,10 +11,10 @@ pub(crate) struct Step {
     pub target: Cell,
 }
 
-/// Steps between neighbouring cells, which nobody has checked against a board.
+/// Steps between neighbouring cells. They are not yet checked against any board.
 ///
-/// A step takes one byte, the direction in which its blank travels. A change of blank takes two
-/// more: its cell, big-endian, with the top bit set.
+/// A step takes one byte: the direction in which its blank moves. If that is another blank than in
+/// the step before, two bytes come first: the blank's cell, big-endian, with the top bit set.
 #[derive(Clone, Debug)]
 pub(crate) struct Path {
     shape: Shape,
@@ -24,20 +25,20 @@ pub(crate) struct Path {
 
 const NEW_BLANK: u8 = 0x80;
 
-/// A place in a [`Path`], for readers that cannot borrow it.
+/// A position in a [`Path`]. Unlike an iterator, it does not borrow the path.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Cursor {
+pub(super) struct PathCursor {
     offset: usize,
     blank: Cell,
 }
 
 impl Path {
-    /// An empty path. Axes of length 1 make no difference to it.
+    /// An empty path. Its directions do not count axes of length 1.
     pub fn new(shape: &Shape) -> Self {
         Self { shape: shape.squeezed(), bytes: Vec::new(), len: 0, blank: None }
     }
 
-    /// The path of one blank that starts on `blank` and visits `cells` in turn.
+    /// The path of one blank that starts on `blank` and visits `cells` in order.
     pub fn of_blank(shape: &Shape, mut blank: Cell, cells: impl IntoIterator<Item = Cell>) -> Self {
         let mut path = Self::new(shape);
         for source in cells {
@@ -47,23 +48,23 @@ impl Path {
         path
     }
 
-    /// Reads what [`Path::as_bytes`] gave, unless it leaves the box.
+    /// The inverse of [`Path::as_bytes`]. `None` if the bytes are damaged or a step leaves the box.
     pub fn from_bytes(shape: &Shape, bytes: Vec<u8>) -> Option<Self> {
         run_to_completion(Self::from_bytes_in_slices(shape, bytes))
     }
 
     pub async fn from_bytes_in_slices(shape: &Shape, bytes: Vec<u8>) -> Option<Self> {
         let mut path = Self { bytes, ..Self::new(shape) };
-        let (mut cursor, mut pace) = (Cursor::default(), YieldCounter::default());
+        let (mut cursor, mut counter) = (PathCursor::default(), YieldCounter::default());
         while cursor.offset < path.bytes.len() {
             path.blank = Some(path.read(&mut cursor)?.source);
             path.len += 1;
-            pace.step().await;
+            counter.step().await;
         }
         Some(path)
     }
 
-    /// The packed form. Job stores keep it, so it never changes.
+    /// The packed form. Job stores keep it, so the format must never change.
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
     }
@@ -85,12 +86,12 @@ impl Path {
     }
 
     pub fn steps(&self) -> impl Iterator<Item = Step> + '_ {
-        let mut cursor = Cursor::default();
+        let mut cursor = PathCursor::default();
         std::iter::from_fn(move || self.read(&mut cursor))
     }
 
     /// The step at `cursor`; none at the end, or if it would leave the box.
-    pub(super) fn read(&self, cursor: &mut Cursor) -> Option<Step> {
+    pub(super) fn read(&self, cursor: &mut PathCursor) -> Option<Step> {
         let (target, direction, size) = match self.bytes[cursor.offset..] {
             [direction @ ..NEW_BLANK, ..] => (cursor.blank, direction, 1),
             [high, low, direction, ..] => {
@@ -103,7 +104,7 @@ impl Path {
             return None;
         }
         let source = self.shape.step(target, direction)?;
-        *cursor = Cursor { offset: cursor.offset + size, blank: source };
+        *cursor = PathCursor { offset: cursor.offset + size, blank: source };
         Some(Step { source, target })
     }
 }

@@ -6,11 +6,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::Invalid;
-use crate::puzzle::limits::{MAX_AXES, MAX_CELLS};
-
-/// A cell's place in row-major order.
-pub(crate) type Cell = usize;
+use super::cell::Cell;
+use super::invalid::Invalid;
+use super::limits::{MAX_AXES, MAX_CELLS};
 
 /// The sides of a box, outermost axis first: `2x5` is two rows of five.
 ///
@@ -96,8 +94,8 @@ impl Shape {
         format!("[{}]", self.coordinates(cell).format(","))
     }
 
-    /// The next cell in a direction. Direction `2 * axis` goes down that axis and
-    /// `2 * axis + 1` goes up it, so `direction ^ 1` is the way back.
+    /// The next cell in a direction. Direction `2 * axis` lowers the coordinate on that axis and
+    /// `2 * axis + 1` raises it, so `direction ^ 1` is the opposite direction.
     pub(crate) fn step(&self, cell: Cell, direction: usize) -> Option<Cell> {
         let axis = direction / 2;
         let (at, stride) = (self.coordinate(cell, axis), self.0.strides[axis]);

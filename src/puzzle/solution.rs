@@ -3,8 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::path::Cursor;
-use super::{Board, Content, Path, Puzzle, Shape, Step};
+use super::board::Board;
+use super::cell::Content;
+use super::instance::Puzzle;
+use super::path::{Path, PathCursor, Step};
+use super::shape::Shape;
 use crate::runtime::coroutine::{YieldCounter, run_to_completion};
 
 /// A sequence of moves that has been replayed from a puzzle's start to its goal.
@@ -15,12 +18,12 @@ pub struct Solution {
 }
 
 impl Solution {
-    /// The only way to a solution: every step of `path` is legal, and it ends on the goal.
+    /// The only constructor. It checks that every step is legal, and that the last reaches the goal.
     pub(crate) async fn replay_in_slices(puzzle: &Puzzle, path: Arc<Path>) -> Option<Self> {
-        let (mut replay, mut pace) = (Replay::new(puzzle.start()), YieldCounter::default());
+        let (mut replay, mut counter) = (Replay::new(puzzle.start()), YieldCounter::default());
         for step in path.steps() {
             replay.slide(step)?;
-            pace.step().await;
+            counter.step().await;
         }
         let start = puzzle.start().clone();
         puzzle.goal().is_met_by(replay.cells()).then_some(Self { start, path })
@@ -39,7 +42,7 @@ impl Solution {
     pub fn moves(&self) -> Moves {
         Moves {
             path: self.path.clone(),
-            cursor: Cursor::default(),
+            cursor: PathCursor::default(),
             replay: Replay::new(&self.start),
         }
     }
@@ -53,7 +56,7 @@ impl Solution {
 #[derive(Clone, Debug)]
 pub struct Moves {
     path: Arc<Path>,
-    cursor: Cursor,
+    cursor: PathCursor,
     replay: Replay,
 }
 
@@ -119,7 +122,8 @@ impl Replay {
         Self { shape: start.shape().clone(), cells: start.cells().to_vec() }
     }
 
-    /// Makes a step between neighbours and gives its tile, unless it is not a tile into a blank.
+    /// Makes a step between neighbours, and gives the tile's number. If the source holds no tile or
+    /// the target no blank, it changes nothing and gives `None`.
     pub fn slide(&mut self, Step { source, target }: Step) -> Option<u32> {
         let (Content::Tile(tile), Content::Blank) = (self.cells[source], self.cells[target]) else {
             return None;

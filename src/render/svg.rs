@@ -4,8 +4,8 @@ use std::fmt::{self, Formatter};
 
 use itertools::Itertools;
 
+use super::animation::{Animation, CellStyle};
 use super::layout::CELL;
-use super::{Animation, Look};
 use crate::puzzle::{Cell, Step};
 
 const MARGIN: usize = 12;
@@ -17,7 +17,7 @@ const MIN_WIDTH: usize = 160;
 const PAGE: f64 = 960.0;
 
 /// Seconds for which the start and the goal stand still.
-const REST: f64 = 1.2;
+const PAUSE: f64 = 1.2;
 
 const STYLE: &str = "text{font-family:system-ui,sans-serif;font-weight:600;text-anchor:middle;\
     dominant-baseline:central;fill:#1f2937}";
@@ -31,19 +31,19 @@ impl fmt::Display for Animation {
         let (width, height) = (inner + 2 * MARGIN, board_height + 2 * MARGIN + FOOTER * zoom);
         let scale = (PAGE / width.max(height) as f64).min(1.5);
         let [page_width, page_height] = [width, height].map(|side| (side as f64 * scale).ceil());
-        let (caption, clock) = (self.caption(), Clock::new(self.steps.len()));
+        let (caption, timeline) = (self.caption(), Timeline::new(self.steps.len()));
 
         write!(f, r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" "#)?;
         writeln!(f, r#"width="{page_width}" height="{page_height}" role="img">"#)?;
         writeln!(f, "<title>A sliding puzzle: {caption}</title><style>{STYLE}</style>")?;
         writeln!(f, r##"<rect width="100%" height="100%" rx="8" fill="#f8fafc"/>"##)?;
         writeln!(f, r#"<g transform="translate({} {MARGIN})">"#, (width - board_width) / 2)?;
-        self.write_board(f, &clock)?;
+        self.write_board(f, &timeline)?;
         writeln!(f, "</g>")?;
 
         let top = MARGIN + board_height + 8 * zoom;
         writeln!(f, r#"<g transform="translate({MARGIN} {top}) scale({zoom})">"#)?;
-        write_footer(f, inner / zoom, &caption, &clock)?;
+        write_footer(f, inner / zoom, &caption, &timeline)?;
         writeln!(f, "</g></svg>")
     }
 }
@@ -57,17 +57,17 @@ impl Animation {
         }
     }
 
-    fn write_board(&self, f: &mut Formatter, clock: &Clock) -> fmt::Result {
+    fn write_board(&self, f: &mut Formatter, timeline: &Timeline) -> fmt::Result {
         for (walls, colour) in [(false, "#64748b"), (true, "#0f172a")] {
-            let cells = self.cells.iter().positions(|&look| (look == Look::Wall) == walls);
+            let cells = self.cells.iter().positions(|&style| (style == CellStyle::Wall) == walls);
             let outline = cells.map(|cell| self.square(cell)).format("");
             writeln!(f, r#"<path fill="{colour}" d="{outline}"/>"#)?;
         }
-        for (cell, journey) in self.journeys().iter().enumerate() {
-            let Look::Tile { number, hue } = self.cells[cell] else { continue };
+        for (cell, moves) in self.moves_by_tile().iter().enumerate() {
+            let CellStyle::Tile { number, hue } = self.cells[cell] else { continue };
             write!(f, r#"<g transform="translate({})">"#, self.corner(cell))?;
             write_tile(f, number, hue)?;
-            self.write_journey(f, journey, clock)?;
+            self.write_motion(f, moves, timeline)?;
             writeln!(f, "</g>")?;
         }
         self.target.map(|cell| self.square(cell)).map_or(Ok(()), |outline| {
@@ -75,24 +75,27 @@ impl Animation {
         })
     }
 
-    fn write_journey(
+    fn write_motion(
         &self,
         f: &mut Formatter,
         moves: &[(usize, Step)],
-        clock: &Clock,
+        timeline: &Timeline,
     ) -> fmt::Result {
         let (Some((_, first)), Some((_, last))) = (moves.first(), moves.last()) else {
             return Ok(());
         };
         let mut keys = vec![(0.0, first.source)];
         for &(index, Step { source, target }) in moves {
-            keys.extend([(clock.at(index as f64), source), (clock.at(index as f64 + 0.8), target)]);
+            keys.extend([
+                (timeline.at(index as f64), source),
+                (timeline.at(index as f64 + 0.8), target),
+            ]);
         }
         keys.push((1.0, last.target));
         let times = keys.iter().format_with(";", |(time, _), f| f(&format_args!("{time:.6}")));
-        let places = keys.iter().map(|&(_, cell)| self.corner(cell)).format(";");
+        let corners = keys.iter().map(|&(_, cell)| self.corner(cell)).format(";");
         write!(f, r#"<animateTransform attributeName="transform" type="translate" "#)?;
-        write!(f, r#"{clock} keyTimes="{times}" values="{places}"/>"#)
+        write!(f, r#"{timeline} keyTimes="{times}" values="{corners}"/>"#)
     }
 
     fn corner(&self, cell: Cell) -> String {
@@ -117,34 +120,39 @@ fn write_tile(f: &mut Formatter, number: Option<u32>, hue: Option<usize>) -> fmt
     write!(f, r#"<text x="{centre}" y="{centre}" font-size="{size}">{number}</text>"#)
 }
 
-fn write_footer(f: &mut Formatter, width: usize, caption: &str, clock: &Clock) -> fmt::Result {
-    let (begin, end) = (clock.at(0.0), 1.0 - clock.at(0.0));
+fn write_footer(
+    f: &mut Formatter,
+    width: usize,
+    caption: &str,
+    timeline: &Timeline,
+) -> fmt::Result {
+    let (begin, end) = (timeline.at(0.0), 1.0 - timeline.at(0.0));
     writeln!(f, r##"<rect width="{width}" height="3" fill="#e2e8f0"/>"##)?;
     write!(f, r##"<rect width="0" height="3" fill="#64748b"><animate attributeName="width" "##)?;
-    write!(f, r#"{clock} keyTimes="0;{begin:.6};{end:.6};1" values="0;0;{width};{width}"/>"#)?;
+    write!(f, r#"{timeline} keyTimes="0;{begin:.6};{end:.6};1" values="0;0;{width};{width}"/>"#)?;
     writeln!(f, r#"</rect><text x="{}" y="15" font-size="11">{caption}</text>"#, width / 2)
 }
 
-/// The timing of one round of the animation. It prints as the attributes that repeat it.
-struct Clock {
-    seconds_a_move: f64,
+/// The timing of one loop of the animation. It prints as the attributes that repeat it.
+struct Timeline {
+    seconds_per_move: f64,
     seconds: f64,
 }
 
-impl Clock {
-    /// A round takes about a minute at most, unless the moves would be too quick to see.
+impl Timeline {
+    /// A loop takes about a minute at most, unless the moves would be too quick to see.
     fn new(moves: usize) -> Self {
-        let seconds_a_move = (60.0 / moves as f64).clamp(0.04, 0.35);
-        Self { seconds_a_move, seconds: 2.0 * REST + seconds_a_move * moves as f64 }
+        let seconds_per_move = (60.0 / moves as f64).clamp(0.04, 0.35);
+        Self { seconds_per_move, seconds: 2.0 * PAUSE + seconds_per_move * moves as f64 }
     }
 
-    /// The share of a round that has passed when so many moves are made.
+    /// The fraction of a loop that has passed after this many moves.
     fn at(&self, moves: f64) -> f64 {
-        (REST + moves * self.seconds_a_move) / self.seconds
+        (PAUSE + moves * self.seconds_per_move) / self.seconds
     }
 }
 
-impl fmt::Display for Clock {
+impl fmt::Display for Timeline {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         write!(f, r#"dur="{:.2}s" repeatCount="indefinite""#, self.seconds)
     }

@@ -1,4 +1,4 @@
-//! Loaded Huarong Dao boards.
+//! LoadedBoards Huarong Dao boards.
 //!
 //! Eviction is invisible to callers: a board that had to leave memory is prepared again from its
 //! stored definition. Without a store, nothing is evicted.
@@ -19,23 +19,23 @@ use crate::server::store::{self, Store};
 /// The boards that clients have submitted. Clones share them.
 #[derive(Clone)]
 pub(crate) struct Boards {
-    loaded: Arc<Loaded>,
+    loaded: Arc<LoadedBoards>,
     store: Option<Store>,
 }
 
-struct Loaded(Mutex<LruCache<String, Slot>>);
+struct LoadedBoards(Mutex<LruCache<String, BoardSlot>>);
 
 #[derive(Default)]
-struct Slot {
+struct BoardSlot {
     /// Callers that want the same board at the same time share one preparation.
     board: Arc<OnceCell<Board>>,
-    /// When the store last heard that the board is in use.
+    /// When the store was last told that the board is in use, which postpones its expiry.
     touched: Option<Instant>,
 }
 
 impl Boards {
     pub fn new(memory: &MemoryBudget, store: Option<Store>) -> Self {
-        let loaded = Arc::new(Loaded(Mutex::new(LruCache::unbounded())));
+        let loaded = Arc::new(LoadedBoards(Mutex::new(LruCache::unbounded())));
         if store.is_some() {
             memory.reclaim_from(Arc::downgrade(&loaded) as _);
         }
@@ -92,7 +92,7 @@ impl Boards {
             };
             Ok(loaded.0.lock().pop(&id).is_some_and(|slot| slot.board.initialized()) || stored)
         };
-        // In a task of its own, so that a caller who leaves cannot stop it half way.
+        // In a task of its own, so that a cancelled call cannot stop it half way.
         tokio::spawn(delete).await.expect("deleting does not panic")
     }
 
@@ -115,17 +115,17 @@ impl Boards {
         id: &str,
         load: impl Future<Output = Result<Board, E>>,
     ) -> Result<Board, E> {
-        let cell = self.loaded.0.lock().get_or_insert_ref(id, Slot::default).board.clone();
+        let cell = self.loaded.0.lock().get_or_insert_ref(id, BoardSlot::default).board.clone();
         let board = cell.get_or_try_init(|| load).await.cloned();
 
         let mut slots = self.loaded.0.lock();
         match (slots.peek_mut(id), &self.store) {
-            // Only the last of those who wait for a slot may give it up.
+            // Loading failed. The slot stays while other callers wait for it, since they try again.
             (Some(slot), _) if !slot.board.initialized() && Arc::strong_count(&cell) == 2 => {
                 slots.pop(id);
             }
             (Some(slot), Some(store)) => {
-                // Precise enough for the retention time, and far rarer than queries.
+                // One write for each hundredth of the retention time is precise enough.
                 if slot.touched.is_none_or(|touched| touched.elapsed() > store.retention() / 100) {
                     slot.touched = Some(Instant::now());
                     store.touch_board(id.to_owned());
@@ -140,7 +140,7 @@ impl Boards {
     }
 }
 
-impl Reclaim for Loaded {
+impl Reclaim for LoadedBoards {
     fn evict_one(&self) -> bool {
         let mut slots = self.0.lock();
         let oldest = slots.iter().rev().find(|(_, slot)| slot.board.initialized());
@@ -154,7 +154,7 @@ pub(crate) struct UnknownBoard;
 
 const DIGEST_BYTES: usize = 16;
 
-/// Clients and stores keep these ids, so the recipe never changes.
+/// Clients and stores keep these ids, so the way to compute them must never change.
 fn digest(grid: &Grid) -> String {
     let mut hasher = Sha256::new();
     hasher.update((grid.rows() as u64).to_le_bytes());

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use slided::huarong::{BadQuery, Board, Grid, Position, Query, Role};
 
-use crate::oracle::Dice;
+use crate::oracle::TestRng;
 use crate::support;
 
 #[test]
@@ -30,16 +30,16 @@ fn the_noip_cases_match() {
 
 #[test]
 fn distances_and_routes_agree_with_breadth_first_search() {
-    let mut dice = Dice::new(3);
+    let mut rng = TestRng::new(3);
     let (mut reached, mut longest) = (0, 0);
     for round in 0..400 {
-        let grid = random_grid(&mut dice, round);
+        let grid = random_grid(&mut rng, round);
         let board = Board::new(grid.clone());
         let cells = 0..grid.cells().len();
         let movable: Vec<_> = cells.clone().filter(|&cell| grid.cells()[cell]).collect();
-        // Every target is asked for many times, so that searches give way to tables on the way.
+        // Every target is asked for many times, so that both searches and cached tables answer.
         for _ in 0..if movable.len() < 2 { 0 } else { 12 } {
-            let (blank, piece) = (dice.pick(&movable), dice.pick(&movable));
+            let (blank, piece) = (rng.pick(&movable), rng.pick(&movable));
             if blank == piece {
                 continue;
             }
@@ -107,15 +107,15 @@ fn bad_queries_and_grids_say_what_is_wrong() {
 }
 
 /// Open, scattered and disconnected boards, single rows and columns, and lattices of corridors.
-fn random_grid(dice: &mut Dice, round: usize) -> Grid {
+fn random_grid(rng: &mut TestRng, round: usize) -> Grid {
     let is_lattice = round.is_multiple_of(4);
-    let mut side = || if is_lattice { 7 + 2 * dice.below(5) } else { 1 + dice.below(10) };
+    let mut side = || if is_lattice { 7 + 2 * rng.below(5) } else { 1 + rng.below(10) };
     let (rows, columns) = (side(), side());
-    let fixed_percent = dice.pick(&[0, 10, 20, 30, 45]);
+    let fixed_percent = rng.pick(&[0, 10, 20, 30, 45]);
     let movable = (0..rows * columns).map(|cell| match (cell / columns % 2, cell % columns % 2) {
         (0, 0) if is_lattice => true,
-        (1, 1) if is_lattice => dice.below(10) == 0,
-        _ => dice.below(100) >= fixed_percent,
+        (1, 1) if is_lattice => rng.below(10) == 0,
+        _ => rng.below(100) >= fixed_percent,
     });
     Grid::new(rows, columns, movable).unwrap()
 }

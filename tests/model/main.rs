@@ -1,7 +1,8 @@
-//! The puzzle model, the work around a solve and Huarong Dao, through the public library.
+//! The puzzle model, hints, grading, scrambles and Huarong Dao, through the public library.
 
 mod analysis;
 mod huarong;
+#[path = "../../src/puzzle/solvability/oracle.rs"]
 mod oracle;
 mod solve;
 #[path = "../support/mod.rs"]

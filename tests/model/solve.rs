@@ -2,14 +2,14 @@
 
 use slided::{Answer, Config, Engine, Limits, Outcome, Puzzle, StopCause};
 
-use crate::oracle::{self, Dice, puzzle};
+use crate::oracle::{self, TestRng, puzzle};
 use crate::{engine, support};
 
 #[test]
 fn outcomes_and_lengths_agree_with_breadth_first_search() {
-    let (mut dice, engine) = (Dice::new(7), engine());
+    let (mut rng, engine) = (TestRng::new(7), engine());
     for _ in 0..1000 {
-        let puzzle = dice.puzzle(6_000);
+        let puzzle = rng.puzzle(6_000);
         let (answer, truth) = (engine.solve(&puzzle, Limits::default()), oracle::distance(&puzzle));
         let outcome = if truth.is_some() { Outcome::Optimal } else { Outcome::Unsolvable };
         assert_eq!((answer.outcome, answer.length()), (outcome, truth), "{puzzle:?}");
@@ -19,10 +19,10 @@ fn outcomes_and_lengths_agree_with_breadth_first_search() {
 
 #[test]
 fn no_limit_leads_to_a_false_claim() {
-    let (mut dice, engine) = (Dice::new(8), engine());
+    let (mut rng, engine) = (TestRng::new(8), engine());
     let mut stopped = [0; 2];
     for _ in 0..200 {
-        let puzzle = dice.puzzle(12_000);
+        let puzzle = rng.puzzle(12_000);
         let truth = oracle::distance(&puzzle);
         for nodes in [0, 1, 30, 300, 3000] {
             let answer = engine.solve(&puzzle, Limits::default().with_nodes(nodes));

@@ -1,28 +1,34 @@
-//! One blank: every block keeps its own tiles.
+//! Solvability with one blank.
 //!
-//! A block's own tiles are those on it while the blank is on one of its cells. The blank leaves
-//! each block by one cell, its exit: towards where it ends, or back the way it came.
+//! The tiles that are on a block (a biconnected component) while the blank is on it are that block's
+//! own: no move exchanges them for others. So each block is a puzzle of its own, in which the blank
+//! ends on the block's exit, its cell nearest to where the blank ends on the whole board.
 
 use itertools::{Itertools, chain};
 use rustc_hash::FxHashMap;
 
-use super::Solvability::{self, Solvable, Unsolvable};
-use super::region::Block;
-use super::{Region, meets, order};
-use crate::puzzle::{Board, Content};
+use super::component::{Block, Component};
+use super::contents::meets;
+use super::lines_and_rings;
+use super::verdict::Solvability::{self, Solvable, Unsolvable};
+use crate::puzzle::board::Board;
+use crate::puzzle::cell::Content;
 
 /// Why a block cannot meet the goal with some exit.
 #[derive(Clone, Copy)]
-enum Fault {
+enum Mismatch {
+    /// The goal wants tiles on it that are not its own.
     Tiles,
+    /// It is a ring, and the goal has another cyclic order.
     Order,
     Parity,
 }
 
 /// Decides a box of more than four cells, which is one block.
 pub(super) fn in_box(start: &Board, goal: &Board) -> Solvability {
-    let fault = faults(start.cells(), goal.cells(), |a, b| start.shape().distance(a, b));
-    if endings(goal.cells()).any(|exit| fault(exit).is_none()) {
+    let mismatch_at =
+        mismatch_by_exit(start.cells(), goal.cells(), |a, b| start.shape().distance(a, b));
+    if blank_endings(goal.cells()).any(|exit| mismatch_at(exit).is_none()) {
         return Solvable;
     }
     Unsolvable(
@@ -32,125 +38,140 @@ pub(super) fn in_box(start: &Board, goal: &Board) -> Solvability {
     )
 }
 
-/// Decides a region whose root is its one blank.
-pub(super) fn in_region(region: &Region, held: &[Content], wanted: &[Content]) -> Solvability {
-    let blocks = region.blocks();
-    let faults = blocks.iter().map(|block| block_faults(region, block, held, wanted)).collect_vec();
+/// Decides a component whose root is its one blank.
+pub(super) fn in_component(
+    component: &Component,
+    held: &[Content],
+    wanted: &[Content],
+) -> Solvability {
+    let blocks = component.blocks();
+    let mismatches =
+        blocks.iter().map(|block| block_mismatches(component, block, held, wanted)).collect_vec();
 
-    // For each node that the blank may go to: the blocks off its way that miss the goal.
-    let mut misses = vec![None; held.len()];
-    misses[0] = Some(faults.iter().filter(|faults| faults[0].is_some()).count());
-    for (block, faults) in blocks.iter().zip(&faults) {
-        let others = misses[block.nodes[0]].map(|misses| misses - usize::from(faults[0].is_some()));
-        for (&node, fault) in block.nodes.iter().zip(faults).skip(1) {
-            misses[node] = others.filter(|_| fault.is_none());
+    // For each node on which the blank might end: how many blocks fail that the blank does not pass
+    // through on its way from the root. It is `None` if a block that it passes through fails.
+    let mut failures = vec![None; held.len()];
+    failures[0] = Some(mismatches.iter().filter(|mismatches| mismatches[0].is_some()).count());
+    for (block, mismatches) in blocks.iter().zip(&mismatches) {
+        let others = failures[block.nodes[0]]
+            .map(|failures| failures - usize::from(mismatches[0].is_some()));
+        for (&node, mismatch) in block.nodes.iter().zip(mismatches).skip(1) {
+            failures[node] = others.filter(|_| mismatch.is_none());
         }
     }
-    if endings(wanted).any(|node| misses[node] == Some(0)) {
+    if blank_endings(wanted).any(|node| failures[node] == Some(0)) {
         return Solvable;
     }
 
-    let mut way = endings(wanted).next().expect("a goal leaves room for the blank");
-    let culprit = blocks.iter().zip(&faults).rev().find_map(|(block, faults)| {
-        let exit = block.nodes.iter().position(|&node| node == way);
-        way = exit.map_or(way, |_| block.nodes[0]);
-        Some((region.name(block.nodes[1]), faults[exit.unwrap_or(0)]?))
+    // For the message, go back from one ending to the root, and name a block that fails.
+    let mut exit_node = blank_endings(wanted).next().expect("a goal leaves room for the blank");
+    let failure = blocks.iter().zip(&mismatches).rev().find_map(|(block, mismatches)| {
+        let exit = block.nodes.iter().position(|&node| node == exit_node);
+        exit_node = exit.map_or(exit_node, |_| block.nodes[0]);
+        Some((component.name(block.nodes[1]), mismatches[exit.unwrap_or(0)]?))
     });
-    Unsolvable(match culprit.expect("some block rules out each ending") {
-        (cell, Fault::Tiles) => format!(
+    Unsolvable(match failure.expect("some block rules out each ending") {
+        (cell, Mismatch::Tiles) => format!(
             "one blank cannot take a tile through a narrow passage, and the goal wants other \
              tiles around {cell} than are there"
         ),
-        (cell, Fault::Order) => order::ring_refusal(&cell),
-        (cell, Fault::Parity) => format!(
+        (cell, Mismatch::Order) => lines_and_rings::ring_reason(&cell),
+        (cell, Mismatch::Parity) => format!(
             "the parity is wrong: the tiles around {cell} are an odd number of swaps from the \
              goal, and sliding can only make an even number"
         ),
     })
 }
 
-/// The places where the goal lets the blank end.
-fn endings(wanted: &[Content]) -> impl Iterator<Item = usize> + '_ {
-    let named = wanted.contains(&Content::Blank);
+/// The indices at which the goal lets the blank end.
+fn blank_endings(wanted: &[Content]) -> impl Iterator<Item = usize> + '_ {
+    let is_given = wanted.contains(&Content::Blank);
     wanted.iter().positions(move |&wanted| {
-        if named { wanted == Content::Blank } else { meets(Content::Blank, wanted) }
+        if is_given { wanted == Content::Blank } else { meets(Content::Blank, wanted) }
     })
 }
 
-/// What is wrong with each of a block's nodes as its exit.
-fn block_faults(
-    region: &Region,
+/// For each node of a block, why the block fails if that node is its exit.
+fn block_mismatches(
+    component: &Component,
     block: &Block,
     held: &[Content],
     wanted: &[Content],
-) -> Vec<Option<Fault>> {
+) -> Vec<Option<Mismatch>> {
     let own_tiles = block.nodes[1..].iter().map(|&node| held[node]);
     let held = chain([Content::Blank], own_tiles).collect_vec();
     let wanted = block.nodes.iter().map(|&node| wanted[node]).collect_vec();
-    let cell = |place: usize| region.nodes[block.nodes[place]].cell;
-    let fault = faults(&held, &wanted, |a, b| region.shape.distance(cell(a), cell(b)));
+    let cell = |index: usize| component.nodes[block.nodes[index]].cell;
+    let mismatch_at =
+        mismatch_by_exit(&held, &wanted, |a, b| component.shape.distance(cell(a), cell(b)));
     if !block.is_ring() {
-        return (0..held.len()).map(fault).collect();
+        return (0..held.len()).map(mismatch_at).collect();
     }
-    let ring_fault = |(exit, in_order): (usize, bool)| match fault(exit) {
-        Some(Fault::Tiles) => Some(Fault::Tiles),
-        _ => (!in_order).then_some(Fault::Order),
+    let ring_mismatch = |(exit, in_order): (usize, bool)| match mismatch_at(exit) {
+        Some(Mismatch::Tiles) => Some(Mismatch::Tiles),
+        _ => (!in_order).then_some(Mismatch::Order),
     };
-    order::ring_exits(&held, &wanted).into_iter().enumerate().map(ring_fault).collect()
+    lines_and_rings::ring_exits(&held, &wanted).into_iter().enumerate().map(ring_mismatch).collect()
 }
 
-/// What is wrong with an exit from a block that allows every even permutation.
-fn faults(
+/// A function that says why a block fails with a given exit, if the block is not a ring.
+///
+/// Each move swaps the blank with a tile. So a permutation of tiles and blank can be reached exactly
+/// when its parity is that of the blank's distance (Wilson). Two equal tiles, or two tiles that
+/// end on a `?`, can be swapped to change the parity.
+fn mismatch_by_exit(
     held: &[Content],
     wanted: &[Content],
     distance: impl Fn(usize, usize) -> usize,
-) -> impl Fn(usize) -> Option<Fault> {
-    let mut stock = FxHashMap::with_capacity_and_hasher(held.len(), Default::default());
-    for (place, &content) in held.iter().enumerate() {
-        stock.entry(content).or_insert((place, 0)).1 += 1;
+) -> impl Fn(usize) -> Option<Mismatch> {
+    let mut available = FxHashMap::with_capacity_and_hasher(held.len(), Default::default());
+    for (index, &content) in held.iter().enumerate() {
+        available.entry(content).or_insert((index, 0)).1 += 1;
     }
-    let has_twins = stock.len() < held.len();
-    let (blank, _) = stock.remove(&Content::Blank).expect("the block holds the blank");
+    let has_equal_tiles = available.len() < held.len();
+    let (blank, _) = available.remove(&Content::Blank).expect("the block holds the blank");
 
     let mut source = vec![blank; held.len()];
     let (mut unmet, mut free) = (Vec::new(), Vec::new());
-    for (place, content) in wanted.iter().enumerate() {
-        match stock.get_mut(content) {
-            Some((origin, left @ 1..)) => (source[place], *left) = (*origin, *left - 1),
-            _ if *content == Content::Any => free.push(place),
-            _ => unmet.push(place),
+    for (index, content) in wanted.iter().enumerate() {
+        match available.get_mut(content) {
+            Some((origin, left @ 1..)) => (source[index], *left) = (*origin, *left - 1),
+            _ if *content == Content::Any => free.push(index),
+            _ => unmet.push(index),
         }
     }
-    // Complete one arrangement. Wherever parity matters, an exit's is at most one swap from it.
+    // Fill the remaining cells in any way, with the blank on the first. Where parity matters, the
+    // arrangement for another exit differs from this one by one swap.
     let mut holes = chain(&unmet, &free).copied();
     let blank_ends = holes.next().expect("there are more cells than tiles");
-    let spare_tiles = stock.values().filter(|(_, left)| *left > 0);
+    let spare_tiles = available.values().filter(|(_, left)| *left > 0);
     holes.zip(spare_tiles).for_each(|(hole, &(origin, _))| source[hole] = origin);
-    let odd = !has_twins && is_odd(source);
+    let odd = !has_equal_tiles && is_odd(source);
 
     move |exit| {
         let supplied = match unmet[..] {
             [] => true,
-            [place] => wanted[place] == wanted[exit],
+            [index] => wanted[index] == wanted[exit],
             _ => false,
         };
-        let can_swap = has_twins || free.len() >= 2 + usize::from(wanted[exit] == Content::Any);
+        let can_swap =
+            has_equal_tiles || free.len() >= 2 + usize::from(wanted[exit] == Content::Any);
         if !supplied {
-            Some(Fault::Tiles)
+            Some(Mismatch::Tiles)
         } else if can_swap || (odd ^ (exit != blank_ends)) == (distance(blank, exit) % 2 == 1) {
             None
         } else {
-            Some(Fault::Parity)
+            Some(Mismatch::Parity)
         }
     }
 }
 
 fn is_odd(mut permutation: Vec<usize>) -> bool {
     let mut odd = false;
-    for place in 0..permutation.len() {
-        while permutation[place] != place {
-            let home = permutation[place];
-            permutation.swap(place, home);
+    for index in 0..permutation.len() {
+        while permutation[index] != index {
+            let home = permutation[index];
+            permutation.swap(index, home);
             odd = !odd;
         }
     }

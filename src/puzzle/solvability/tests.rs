@@ -1,14 +1,15 @@
 use std::collections::HashMap;
 
-use super::oracle::{self, Dice, puzzle};
+use super::Solvability::{Solvable, Undecided, Unsolvable};
+use super::oracle::{self, TestRng, puzzle};
 use super::*;
 
 #[test]
 fn the_rules_agree_with_breadth_first_search() {
-    let mut dice = Dice::new(1);
+    let mut rng = TestRng::new(1);
     let (mut solvable, mut unsolvable, mut undecided) = (0, 0, 0);
     for _ in 0..6000 {
-        let puzzle = dice.puzzle(5_000);
+        let puzzle = rng.puzzle(5_000);
         let has_solution = oracle::distance(&puzzle).is_some();
         match decide(&puzzle) {
             Solvable => {
@@ -67,13 +68,13 @@ fn long_lines_and_rings_are_matched_across_words() {
 
 #[test]
 fn shuffles_are_uniform_over_the_reachable_boards() {
-    let mut dice = Dice::new(2);
+    let mut rng = TestRng::new(2);
     for _ in 0..300 {
-        let board = dice.puzzle(400).start().clone();
+        let board = rng.puzzle(400).start().clone();
         let reachable = oracle::distances_from(&board);
         let mut counts = HashMap::<_, usize>::new();
         for _ in 0..30 * reachable.len() {
-            let shuffled = shuffle(&board, &mut |bound| dice.below(bound));
+            let shuffled = shuffle(&board, &mut |bound| rng.below(bound));
             assert!(reachable.contains_key(shuffled.cells()), "{board:?} to {shuffled:?}");
             *counts.entry(shuffled).or_default() += 1;
         }

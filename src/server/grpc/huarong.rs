@@ -1,4 +1,4 @@
-//! Huarong Dao on the wire.
+//! The Huarong Dao calls: SubmitBoard, Query and QueryMoves.
 
 use futures::future::try_join_all;
 use futures::{Stream, StreamExt};
@@ -13,10 +13,11 @@ use super::pb::{self, QueryError};
 use super::request::read;
 use super::service::Service;
 use crate::huarong::{
-    BadQuery, Batch, Board, Grid, Position, Preparation, Query, Role, Route, Routing, Slide,
+    BadQuery, Board, Grid, OutOfMemory, Position, Query, QueryResult, Role, Route, Slide,
 };
 use crate::notation::{Floor, read_floor};
 use crate::puzzle::Invalid;
+use crate::runtime::coroutine::Coroutine;
 use crate::server::limits::{MAX_QUERIES, MOVES_PER_CHUNK, QUERIES_PER_THREAD};
 
 impl Service {
@@ -37,13 +38,12 @@ impl Service {
         if queries.len() > MAX_QUERIES {
             return Err(over_limit(MAX_QUERIES).within("queries").into());
         }
-        let (board, pool) = (self.board(&board_id).await?, self.jobs.pool());
-        let share = queries.len().div_ceil(pool.size()).max(QUERIES_PER_THREAD);
-        let shares = queries.chunks(share).map(|queries| {
-            let mut batch = Batch::new(board.clone(), queries.iter().map(Query::from).collect());
-            async move { Ok::<_, Error>(pool.advance(move |slice| batch.advance(slice)).await??) }
+        let board = self.board(&board_id).await?;
+        let per_thread = queries.len().div_ceil(self.jobs.pool().size()).max(QUERIES_PER_THREAD);
+        let parts = queries.chunks(per_thread).map(|queries| {
+            self.on_pool(board.clone().distances(queries.iter().map(Query::from).collect()))
         });
-        let answers = try_join_all(shares).await?.into_iter().flatten().map(answer).collect();
+        let answers = try_join_all(parts).await?.into_iter().flatten().map(answer).collect();
         Ok(pb::QueryResponse { answers })
     }
 
@@ -52,10 +52,8 @@ impl Service {
         pb::QueryMovesRequest { board_id, query }: pb::QueryMovesRequest,
     ) -> Result<impl Stream<Item = Result<pb::QueryMovesResponse, Error>> + use<>, Error> {
         let query = query.ok_or_else(|| Invalid::new("query: missing"))?;
-        let route = match Routing::new(self.board(&board_id).await?, Query::from(&query)) {
-            Ok(mut routing) => Ok(self.jobs.pool().advance(move |s| routing.advance(s)).await??),
-            Err(bad) => Err(bad),
-        };
+        let board = self.board(&board_id).await?;
+        let route = self.on_pool(board.find_route(Query::from(&query))).await?;
         let length = route.as_ref().map(|route| route.as_ref().map(Route::length));
         let first = Kind::Answer(answer(length.map_err(|&bad| bad)));
         let moves = (0..).zip(route.into_iter().flatten().flatten()).map(wire_move);
@@ -69,8 +67,16 @@ impl Service {
     }
 
     async fn prepare(&self, grid: Grid) -> Result<Board, Error> {
-        let mut preparation = Preparation::new(grid, self.jobs.engine().memory());
-        Ok(self.jobs.pool().advance(move |slice| preparation.advance(slice)).await??)
+        self.on_pool(Board::prepare(grid, self.jobs.engine().memory().clone())).await
+    }
+
+    /// Runs a coroutine on the compute threads, in time slices.
+    async fn on_pool<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = Result<T, OutOfMemory>> + Send + 'static,
+    ) -> Result<T, Error> {
+        let mut work = Coroutine::new(work);
+        Ok(self.jobs.pool().advance(move |slice| work.advance(slice)).await??)
     }
 }
 
@@ -94,7 +100,7 @@ fn grid(request: pb::SubmitBoardRequest) -> Result<Grid, Invalid> {
 
 impl From<&pb::RouteQuery> for Query {
     fn from(query: &pb::RouteQuery) -> Self {
-        // A negative coordinate becomes one that is just as far off the board.
+        // A negative coordinate becomes a huge one, which is off the board too.
         let position = |position: Option<pb::Position>| {
             let pb::Position { row, column } = position.unwrap_or_default();
             Position::new(row.cast_unsigned(), column.cast_unsigned())
@@ -107,7 +113,7 @@ impl From<&pb::RouteQuery> for Query {
     }
 }
 
-fn answer(length: Result<Option<u64>, BadQuery>) -> pb::RouteAnswer {
+fn answer(length: QueryResult) -> pb::RouteAnswer {
     let answer = match length {
         Ok(Some(length)) => Answer::Length(length),
         Ok(None) => Answer::Unreachable(true),

@@ -1,6 +1,7 @@
 //! Plain breadth-first search over the whole model, and random puzzles small enough for it.
 //!
-//! It uses only the public types, and shares no logic with what it checks.
+//! It shares no logic with what it checks. `tests/model` compiles this file too, so it may use only
+//! the public types.
 
 #![allow(dead_code, reason = "the unit tests and the public tests each use a part")]
 
@@ -102,10 +103,12 @@ pub fn puzzle(shape: &str, start: &str, goal: &str) -> Puzzle {
     Puzzle::new(board(shape, start), Goal::Board(board(shape, goal))).unwrap()
 }
 
-/// Seeded randomness.
-pub struct Dice(ChaCha8Rng);
+pub type Dice = TestRng;
 
-impl Dice {
+/// Seeded random numbers and puzzles.
+pub struct TestRng(ChaCha8Rng);
+
+impl TestRng {
     pub fn new(seed: u64) -> Self {
         Self(ChaCha8Rng::seed_from_u64(seed))
     }
@@ -142,8 +145,8 @@ impl Dice {
         let distinct = self.pick(&[1, 2, 3, 4, count, count]);
         let colours = self.pick(&[1, 1, 2]);
         let mut cells: Vec<_> = (0..count)
-            .map(|place| match place.checked_sub(blanks + walls) {
-                None if place < blanks => Content::Blank,
+            .map(|index| match index.checked_sub(blanks + walls) {
+                None if index < blanks => Content::Blank,
                 None => Content::Fixed,
                 Some(tile) if tile < distinct => Content::from_number(tile as u32 + 3),
                 Some(tile) => Content::from_number(1 + tile as u32 % colours),
@@ -153,7 +156,7 @@ impl Dice {
         cells
     }
 
-    /// Slides, then swaps a few times or many, so that goals fall on both sides of every rule.
+    /// Makes random moves and then random swaps, so that every rule meets goals that pass and fail it.
     fn goal(&mut self, start: &[Content], edges: &[(usize, usize)]) -> Vec<Content> {
         let mut goal = start.to_vec();
         for _ in 0..self.below(200) {

@@ -1,0 +1,101 @@
+//! Shortest walks of the blank while the piece stands still, by A*.
+//!
+//! The heuristic is the Manhattan distance. It is admissible because a move changes it by one.
+
+use std::cmp::min_by_key;
+
+use super::corridors::Link;
+use super::graph::{CellGraph, HalfEdge};
+use super::open_list::IndexedOpenList;
+use super::topology::Topology;
+use crate::puzzle::Cell;
+use crate::puzzle::biconnected::BlockId;
+use crate::puzzle::geometry::grid::Directions;
+use crate::runtime::coroutine::YieldCounter;
+
+/// The ends of a walk that avoids the piece. The caller knows that there is one.
+#[derive(Clone, Copy)]
+pub(super) struct BlankWalk {
+    pub from: Cell,
+    pub to: Cell,
+    pub piece: Cell,
+}
+
+pub(super) struct BlankSearch {
+    open: IndexedOpenList,
+    pub counter: YieldCounter,
+}
+
+impl BlankSearch {
+    pub fn new(graph: &CellGraph) -> Self {
+        Self { open: IndexedOpenList::new(graph.cell_count()), counter: YieldCounter::default() }
+    }
+
+    /// The length of a walk whose ends are in one block. A shortest walk never leaves that block,
+    /// since it would have to return by the same cell, so the search can follow corridors.
+    pub async fn length(&mut self, topology: &Topology, walk: BlankWalk) -> u32 {
+        let Topology { graph, corridors, .. } = topology;
+        let (goal, piece) = (corridors.split_at(walk.to), corridors.split_at(walk.piece));
+        let follow = |exit| {
+            let link = corridors.link(exit);
+            min_by_key(goal.truncate(link), piece.truncate(link), |link| link.length)
+        };
+        let exits = |cell| corridors.cycle_exits(cell);
+        self.search(graph, walk, exits, follow, |cell| cell == walk.to).await.1
+    }
+
+    /// The cell at which the walk enters `block`, and the moves up to there. Every walk from the
+    /// same start enters at that cell, or else the block would be larger.
+    pub async fn enter(
+        &mut self,
+        board: &Topology,
+        block: BlockId,
+        walk: BlankWalk,
+    ) -> (Cell, u32) {
+        self.cell_by_cell(&board.graph, walk, |cell| board.blocks.contains(block, cell)).await
+    }
+
+    /// Pushes the cells that the blank steps on, the last one first.
+    pub async fn trace(&mut self, graph: &CellGraph, walk: BlankWalk, cells: &mut Vec<u32>) {
+        let (mut cell, _) = self.cell_by_cell(graph, walk, |cell| cell == walk.to).await;
+        while cell != walk.from {
+            cells.push(cell as u32);
+            cell = self.open.parent(cell);
+        }
+    }
+
+    async fn cell_by_cell(
+        &mut self,
+        graph: &CellGraph,
+        walk: BlankWalk,
+        is_goal: impl Fn(Cell) -> bool,
+    ) -> (Cell, u32) {
+        let follow = |exit| Link::single_step(graph, exit);
+        self.search(graph, walk, |cell| graph.exits(cell), follow, is_goal).await
+    }
+
+    async fn search(
+        &mut self,
+        graph: &CellGraph,
+        walk: BlankWalk,
+        exits: impl Fn(Cell) -> Directions,
+        follow: impl Fn(HalfEdge) -> Link,
+        is_goal: impl Fn(Cell) -> bool,
+    ) -> (Cell, u32) {
+        let goal = graph.position(walk.to);
+        self.open.clear();
+        let (mut cell, mut g) = (walk.from, 0);
+        while !is_goal(cell) {
+            for Link { end, length } in exits(cell).map(|exit| follow(HalfEdge::new(cell, exit))) {
+                let next = end.cell();
+                if next != walk.piece && next != walk.from {
+                    let h = || graph.position(next).distance(goal);
+                    self.open.relax(next, g + u64::from(length), cell, h);
+                }
+            }
+            (cell, g) = self.open.pop(u64::MAX).expect("the walk exists");
+            self.counter.step().await;
+        }
+        (cell, g as u32)
+    }
+}

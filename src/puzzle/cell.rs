@@ -1,0 +1,38 @@
+//! A cell, and what it holds.
+
+use std::fmt;
+use std::num::NonZeroU32;
+
+/// A cell's index in row-major order.
+pub(crate) type Cell = usize;
+
+/// What one cell holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Content {
+    /// A tile. Tiles with equal numbers are interchangeable.
+    Tile(NonZeroU32),
+    /// No tile; written `0`.
+    Blank,
+    /// A wall; written `@`.
+    Fixed,
+    /// In a goal: any tile, or a blank; written `?`.
+    Any,
+}
+
+impl Content {
+    /// The tile with this number, or the blank for 0.
+    pub fn from_number(number: u32) -> Self {
+        NonZeroU32::new(number).map_or(Self::Blank, Self::Tile)
+    }
+}
+
+impl fmt::Display for Content {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Tile(number) => number.fmt(f),
+            Self::Blank => f.pad("0"),
+            Self::Fixed => f.pad("@"),
+            Self::Any => f.pad("?"),
+        }
+    }
+}
