@@ -12,7 +12,8 @@ use super::exit::Exit;
 use super::input::Input;
 use super::report;
 use crate::huarong::Grid;
-use crate::notation::{self, Floor, Judge, JudgeQuery};
+use crate::notation;
+use crate::notation::noip::{self, JudgeFile, JudgeQuery, WallMap};
 use crate::puzzle::Step;
 use crate::render::Animation;
 use crate::server::grpc::pb::query_moves_response::Kind;
@@ -49,18 +50,19 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
-    let Judge { floor, queries, notes } = Input::open(args.input.as_deref())?.parse(|text| {
-        let judge = notation::read_judge(text)?;
-        Grid::check_size(judge.floor.rows, judge.floor.columns)?;
-        if args.svg.is_some() {
-            Animation::check_size(&judge.floor)?;
-        }
-        Ok(judge)
-    })?;
+    let JudgeFile { walls, queries, notes } =
+        Input::open(args.input.as_deref())?.parse(|text| {
+            let judge = noip::read_judge(text)?;
+            Grid::check_size(judge.walls.rows, judge.walls.columns)?;
+            if args.svg.is_some() {
+                Animation::check_size(&judge.walls)?;
+            }
+            Ok(judge)
+        })?;
     say_notes(&notes);
 
     args.service.run(async |client| {
-        let mut board = SubmittedBoard::submit(client, &floor).await?;
+        let mut board = SubmittedBoard::submit(client, &walls).await?;
         let (mut out, mut exit, mut first_route) = (console::results(), Exit::Done, None);
         for queries in queries.chunks(MAX_QUERIES) {
             for (query, answer) in queries.iter().zip(board.answer(queries).await?) {
@@ -84,7 +86,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         }
         out.flush()?;
         match (&args.svg, first_route) {
-            (Some(file), Some(query)) => report::save(file, &board.animate(&floor, query).await?)?,
+            (Some(file), Some(query)) => report::save(file, &board.animate(&walls, query).await?)?,
             (Some(file), None) => say!("note: there is no route to draw in {}", file.display()),
             (None, _) => {}
         }
@@ -99,10 +101,10 @@ struct SubmittedBoard {
 }
 
 impl SubmittedBoard {
-    async fn submit(mut client: Client, floor: &Floor) -> anyhow::Result<Self> {
-        let (rows, columns) = (floor.rows.try_into()?, floor.columns.try_into()?);
+    async fn submit(mut client: Client, walls: &WallMap) -> anyhow::Result<Self> {
+        let (rows, columns) = (walls.rows.try_into()?, walls.columns.try_into()?);
         let submit = async || {
-            let grid = pb::Grid { rows, columns, movable: floor.movable.clone() };
+            let grid = pb::Grid { rows, columns, movable: walls.movable.clone() };
             let form = Some(pb::submit_board_request::Form::Grid(grid));
             client.submit_board(pb::SubmitBoardRequest { form }).await
         };
@@ -132,15 +134,15 @@ impl SubmittedBoard {
         .await
     }
 
-    async fn animate(&mut self, floor: &Floor, query: &JudgeQuery) -> anyhow::Result<Animation> {
+    async fn animate(&mut self, walls: &WallMap, query: &JudgeQuery) -> anyhow::Result<Animation> {
         let cell = |at: &[u32]| match *at {
-            [row, column] if (row as usize) < floor.rows && (column as usize) < floor.columns => {
-                Ok(row as usize * floor.columns + column as usize)
+            [row, column] if (row as usize) < walls.rows && (column as usize) < walls.columns => {
+                Ok(row as usize * walls.columns + column as usize)
             }
             _ => anyhow::bail!("the service sent an impossible move"),
         };
         let [blank, piece, target] = query.positions.map(|at| cell(&at));
-        let mut animation = Animation::of_query(floor, [blank?, piece?, target?]);
+        let mut animation = Animation::of_query(walls, [blank?, piece?, target?]);
         self.for_each_move(query, |it| {
             animation.push(Step { source: cell(&it.source)?, target: cell(&it.target)? });
             Ok(())

@@ -1,4 +1,4 @@
-//! Huarong Dao: the judge's format, and a board on its own.
+//! Huarong Dao as text: the input format of the NOIP 2013 contest problem, and a board on its own.
 
 use itertools::{Either, Itertools};
 
@@ -8,7 +8,7 @@ use crate::puzzle::Invalid;
 
 /// Which cells of a Huarong Dao board are movable, in row-major order.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Floor {
+pub(crate) struct WallMap {
     pub rows: usize,
     pub columns: usize,
     pub movable: Vec<bool>,
@@ -16,8 +16,8 @@ pub(crate) struct Floor {
 
 /// A board and its queries.
 #[derive(Debug)]
-pub(crate) struct Judge {
-    pub floor: Floor,
+pub(crate) struct JudgeFile {
+    pub walls: WallMap,
     pub queries: Vec<JudgeQuery>,
     pub notes: Vec<String>,
 }
@@ -25,16 +25,16 @@ pub(crate) struct Judge {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct JudgeQuery {
     pub line: usize,
-    /// Row and column of blank, piece and target, from 0. What is off every board is `u32::MAX`.
+    /// Row and column of blank, piece and target, from 0. A coordinate that no board has is `u32::MAX`.
     pub positions: [[u32; 2]; 3],
 }
 
 /// Reads `n m q`, then n rows of m cells, then q queries, each on its line.
-pub(crate) fn read_judge(text: &str) -> Result<Judge, Invalid> {
+pub(crate) fn read_judge(text: &str) -> Result<JudgeFile, Invalid> {
     let source = Source::new(text);
     let mut records = Records::new(&source, text);
     let [rows, columns, count] = records.numbers("rows, columns and queries", count_of)?;
-    let floor = records.floor(rows, columns)?;
+    let walls = records.walls(rows, columns)?;
     let mut queries = Vec::new();
     while queries.len() < count {
         if records.is_at_end() {
@@ -47,23 +47,23 @@ pub(crate) fn read_judge(text: &str) -> Result<Judge, Invalid> {
         queries.push(JudgeQuery { line: records.line, positions: [[a, b], [c, d], [e, f]] });
     }
     records.expect_end(&format!("the {count} queries announced"))?;
-    Ok(Judge { floor, queries, notes: source.take_notes() })
+    Ok(JudgeFile { walls, queries, notes: source.take_notes() })
 }
 
 /// Reads rows of `1` and `0`, on lines or between slashes, perhaps under `n m` or `n m q`.
-pub(crate) fn read_floor(text: &str) -> Result<Floor, Invalid> {
+pub(crate) fn read_walls(text: &str) -> Result<WallMap, Invalid> {
     let source = Source::new(text);
     let mut records = Records::new(&source, text);
     let first = records.peek().ok_or_else(|| source.error(text, "there is no board"))?;
     let head = values(first).take(4).map(count_of).collect::<Option<Vec<_>>>().unwrap_or_default();
     match head[..] {
         [rows, columns, queries] if queries > 0 && rows.max(columns) > 1 => {
-            Ok(read_judge(text)?.floor)
+            Ok(read_judge(text)?.walls)
         }
         [rows, columns] | [rows, columns, 0] if rows.max(columns) > 1 => {
             records.next();
-            let floor = records.floor(rows, columns)?;
-            records.expect_end(&format!("the {rows} rows announced")).map(|()| floor)
+            let walls = records.walls(rows, columns)?;
+            records.expect_end(&format!("the {rows} rows announced")).map(|()| walls)
         }
         _ => {
             let (mut movable, mut rows) = (Vec::new(), 0);
@@ -72,7 +72,7 @@ pub(crate) fn read_floor(text: &str) -> Result<Floor, Invalid> {
                 records.row(columns, "the first has", &mut movable)?;
                 rows += 1;
             }
-            Ok(Floor { rows, columns, movable })
+            Ok(WallMap { rows, columns, movable })
         }
     }
 }
@@ -179,7 +179,7 @@ impl<'r, 'a> Records<'r, 'a> {
     }
 
     /// The cells are collected as they come, so a huge size alone allocates nothing.
-    fn floor(&mut self, rows: usize, columns: usize) -> Result<Floor, Invalid> {
+    fn walls(&mut self, rows: usize, columns: usize) -> Result<WallMap, Invalid> {
         let mut movable = Vec::new();
         for row in 0..rows {
             if self.is_at_end() {
@@ -187,7 +187,7 @@ impl<'r, 'a> Records<'r, 'a> {
             }
             self.row(columns, "the size says", &mut movable)?;
         }
-        Ok(Floor { rows, columns, movable })
+        Ok(WallMap { rows, columns, movable })
     }
 
     fn row(&mut self, columns: usize, why: &str, movable: &mut Vec<bool>) -> Result<(), Invalid> {

@@ -238,9 +238,9 @@ fn judge_files_count_from_one() {
     let dressed = format!("\u{feff}Case 1\n\n{}", JUDGE.replace(' ', ",").replace('\n', ",\r\n"));
     for text in [JUDGE, &dressed, &JUDGE.replace("1 1 0", "110"), &JUDGE.trim().replace('\n', "/")]
     {
-        let Judge { floor, queries, .. } = read_judge(text).unwrap();
+        let Judge { walls: floor, queries, .. } = read_judge(text).unwrap();
         let movable = vec![true, true, false, true, true, true];
-        assert_eq!(floor, Floor { rows: 2, columns: 3, movable });
+        assert_eq!(floor, noip::WallMap { rows: 2, columns: 3, movable });
         assert_eq!(read_floor(text).unwrap(), floor);
         assert_eq!(read_floor("110\n111").unwrap(), floor);
         assert_eq!(read_floor("2 3\n1 1 0\n1 1 1").unwrap(), floor);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::layout::PageLayout;
 use super::limits::{MAX_PICTURE_CELLS, MAX_PICTURE_MOVES};
-use crate::notation::Floor;
+use crate::notation::noip::WallMap;
 use crate::puzzle::{Cell, Content, Invalid, Puzzle, Solution, Step};
 
 /// A board and the moves made on it. It prints as an SVG document.
@@ -53,25 +53,25 @@ impl Animation {
     }
 
     /// Refuses a Huarong Dao board that is too large to draw.
-    pub fn check_size(floor: &Floor) -> Result<(), Invalid> {
-        if floor.movable.len() <= MAX_PICTURE_CELLS {
+    pub fn check_size(walls: &WallMap) -> Result<(), Invalid> {
+        if walls.movable.len() <= MAX_PICTURE_CELLS {
             return Ok(());
         }
-        let Floor { rows, columns, .. } = floor;
+        let WallMap { rows, columns, .. } = walls;
         let limit = format!("the limit of {MAX_PICTURE_CELLS} cells in a picture");
         Err(Invalid::new(format!("{rows}x{columns} is over {limit}")))
     }
 
     /// A Huarong Dao query, before its first move.
-    pub fn of_query(floor: &Floor, [blank, piece, target]: [Cell; 3]) -> Self {
+    pub fn of_query(walls: &WallMap, [blank, piece, target]: [Cell; 3]) -> Self {
         let style = |(cell, &movable): (Cell, &bool)| match cell {
             _ if !movable => CellStyle::Wall,
             _ if cell == blank => CellStyle::Blank,
             _ => CellStyle::Tile { number: None, hue: (cell == piece).then_some(140) },
         };
         Self {
-            layout: PageLayout::new(&[floor.rows, floor.columns]),
-            cells: floor.movable.iter().enumerate().map(style).collect(),
+            layout: PageLayout::new(&[walls.rows, walls.columns]),
+            cells: walls.movable.iter().enumerate().map(style).collect(),
             target: Some(target),
             steps: Vec::new(),
             length: 0,

@@ -1,4 +1,4 @@
-//! LoadedBoards Huarong Dao boards.
+//! The Huarong Dao boards that are prepared and in memory.
 //!
 //! Eviction is invisible to callers: a board that had to leave memory is prepared again from its
 //! stored definition. Without a store, nothing is evicted.

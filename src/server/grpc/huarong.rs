@@ -11,73 +11,71 @@ use super::pb::route_answer::Answer;
 use super::pb::submit_board_request::Form;
 use super::pb::{self, QueryError};
 use super::request::read;
-use super::service::Service;
 use crate::huarong::{
     BadQuery, Board, Grid, OutOfMemory, Position, Query, QueryResult, Role, Route, Slide,
 };
-use crate::notation::{Floor, read_floor};
+use crate::notation::noip::{WallMap, read_walls};
 use crate::puzzle::Invalid;
 use crate::runtime::coroutine::Coroutine;
+use crate::server::board_cache::Boards;
+use crate::server::jobs::Jobs;
 use crate::server::limits::{MAX_QUERIES, MOVES_PER_CHUNK, QUERIES_PER_THREAD};
 
-impl Service {
-    pub(super) async fn load_board(
-        &self,
-        request: pb::SubmitBoardRequest,
-    ) -> Result<pb::SubmitBoardResponse, Error> {
-        let grid = read(self.jobs.pool(), request, grid).await?;
-        let (rows, columns) = (grid.rows() as u32, grid.columns() as u32);
-        let board_id = self.boards.submit(grid, |grid| self.prepare(grid)).await?;
-        Ok(pb::SubmitBoardResponse { board_id, rows, columns })
-    }
+pub(super) async fn submit_board(
+    jobs: &Jobs,
+    boards: &Boards,
+    request: pb::SubmitBoardRequest,
+) -> Result<pb::SubmitBoardResponse, Error> {
+    let grid = read(jobs.pool(), request, grid).await?;
+    let (rows, columns) = (grid.rows() as u32, grid.columns() as u32);
+    let board_id = boards.submit(grid, |grid| prepare(jobs, grid)).await?;
+    Ok(pb::SubmitBoardResponse { board_id, rows, columns })
+}
 
-    pub(super) async fn answer_queries(
-        &self,
-        pb::QueryRequest { board_id, queries }: pb::QueryRequest,
-    ) -> Result<pb::QueryResponse, Error> {
-        if queries.len() > MAX_QUERIES {
-            return Err(over_limit(MAX_QUERIES).within("queries").into());
-        }
-        let board = self.board(&board_id).await?;
-        let per_thread = queries.len().div_ceil(self.jobs.pool().size()).max(QUERIES_PER_THREAD);
-        let parts = queries.chunks(per_thread).map(|queries| {
-            self.on_pool(board.clone().distances(queries.iter().map(Query::from).collect()))
-        });
-        let answers = try_join_all(parts).await?.into_iter().flatten().map(answer).collect();
-        Ok(pb::QueryResponse { answers })
+pub(super) async fn query(
+    jobs: &Jobs,
+    boards: &Boards,
+    pb::QueryRequest { board_id, queries }: pb::QueryRequest,
+) -> Result<pb::QueryResponse, Error> {
+    if queries.len() > MAX_QUERIES {
+        return Err(over_limit(MAX_QUERIES).within("queries").into());
     }
+    let board = boards.get(&board_id, |grid| prepare(jobs, grid)).await?;
+    let per_thread = queries.len().div_ceil(jobs.pool().size()).max(QUERIES_PER_THREAD);
+    let parts = queries.chunks(per_thread).map(|queries| {
+        on_pool(jobs, board.clone().distances(queries.iter().map(Query::from).collect()))
+    });
+    let answers = try_join_all(parts).await?.into_iter().flatten().map(answer).collect();
+    Ok(pb::QueryResponse { answers })
+}
 
-    pub(super) async fn route(
-        &self,
-        pb::QueryMovesRequest { board_id, query }: pb::QueryMovesRequest,
-    ) -> Result<impl Stream<Item = Result<pb::QueryMovesResponse, Error>> + use<>, Error> {
-        let query = query.ok_or_else(|| Invalid::new("query: missing"))?;
-        let board = self.board(&board_id).await?;
-        let route = self.on_pool(board.find_route(Query::from(&query))).await?;
-        let length = route.as_ref().map(|route| route.as_ref().map(Route::length));
-        let first = Kind::Answer(answer(length.map_err(|&bad| bad)));
-        let moves = (0..).zip(route.into_iter().flatten().flatten()).map(wire_move);
-        let rest = yielding_stream(in_chunks(moves)).map(Kind::Moves);
-        let replies = futures::stream::iter([first]).chain(rest);
-        Ok(replies.map(|kind| Ok(pb::QueryMovesResponse { kind: Some(kind) })))
-    }
+pub(super) async fn query_moves(
+    jobs: &Jobs,
+    boards: &Boards,
+    pb::QueryMovesRequest { board_id, query }: pb::QueryMovesRequest,
+) -> Result<impl Stream<Item = Result<pb::QueryMovesResponse, Error>> + use<>, Error> {
+    let query = query.ok_or_else(|| Invalid::new("query: missing"))?;
+    let board = boards.get(&board_id, |grid| prepare(jobs, grid)).await?;
+    let route = on_pool(jobs, board.find_route(Query::from(&query))).await?;
+    let length = route.as_ref().map(|route| route.as_ref().map(Route::length));
+    let first = Kind::Answer(answer(length.map_err(|&bad| bad)));
+    let moves = (0..).zip(route.into_iter().flatten().flatten()).map(wire_move);
+    let rest = yielding_stream(in_chunks(moves)).map(Kind::Moves);
+    let replies = futures::stream::iter([first]).chain(rest);
+    Ok(replies.map(|kind| Ok(pb::QueryMovesResponse { kind: Some(kind) })))
+}
 
-    async fn board(&self, id: &str) -> Result<Board, Error> {
-        self.boards.get(id, |grid| self.prepare(grid)).await
-    }
+async fn prepare(jobs: &Jobs, grid: Grid) -> Result<Board, Error> {
+    on_pool(jobs, Board::prepare(grid, jobs.engine().memory().clone())).await
+}
 
-    async fn prepare(&self, grid: Grid) -> Result<Board, Error> {
-        self.on_pool(Board::prepare(grid, self.jobs.engine().memory().clone())).await
-    }
-
-    /// Runs a coroutine on the compute threads, in time slices.
-    async fn on_pool<T: Send + 'static>(
-        &self,
-        work: impl Future<Output = Result<T, OutOfMemory>> + Send + 'static,
-    ) -> Result<T, Error> {
-        let mut work = Coroutine::new(work);
-        Ok(self.jobs.pool().advance(move |slice| work.advance(slice)).await??)
-    }
+/// Runs a coroutine on the compute threads, in time slices.
+async fn on_pool<T: Send + 'static>(
+    jobs: &Jobs,
+    work: impl Future<Output = Result<T, OutOfMemory>> + Send + 'static,
+) -> Result<T, Error> {
+    let mut work = Coroutine::new(work);
+    Ok(jobs.pool().advance(move |slice| work.advance(slice)).await??)
 }
 
 pub(super) fn in_chunks(
@@ -90,8 +88,8 @@ pub(super) fn in_chunks(
 
 fn grid(request: pb::SubmitBoardRequest) -> Result<Grid, Invalid> {
     match request.form.ok_or_else(|| Invalid::new("give the board as `text` or as `grid`"))? {
-        Form::Text(text) => read_floor(&text)
-            .and_then(|Floor { rows, columns, movable }| Grid::new(rows, columns, movable))
+        Form::Text(text) => read_walls(&text)
+            .and_then(|WallMap { rows, columns, movable }| Grid::new(rows, columns, movable))
             .map_err(|invalid| invalid.within("text")),
         Form::Grid(grid) => Grid::new(grid.rows as usize, grid.columns as usize, grid.movable)
             .map_err(|invalid| invalid.within("grid")),

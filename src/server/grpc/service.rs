@@ -12,7 +12,7 @@ use super::error::Error;
 use super::events::{self, Subscription};
 use super::pb::solver_service_server::{SolverService, SolverServiceServer};
 use super::request::{self, read};
-use super::{analysis, pb};
+use super::{analysis, huarong, pb};
 use crate::puzzle::Invalid;
 use crate::server::board_cache::{Boards, UnknownBoard};
 use crate::server::jobs::limits::{ACCEPTED_DELAY, DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE};
@@ -42,12 +42,12 @@ impl SolverService for Service {
         request: Request<pb::SubmitBoardRequest>,
     ) -> Reply<pb::SubmitBoardResponse> {
         let (call, request) = self.begin("SubmitBoard", request);
-        call.unary(self.load_board(request)).await
+        call.unary(huarong::submit_board(&self.jobs, &self.boards, request)).await
     }
 
     async fn query(&self, request: Request<pb::QueryRequest>) -> Reply<pb::QueryResponse> {
         let (call, request) = self.begin("Query", request);
-        call.unary(self.answer_queries(request)).await
+        call.unary(huarong::query(&self.jobs, &self.boards, request)).await
     }
 
     async fn query_moves(
@@ -55,7 +55,7 @@ impl SolverService for Service {
         request: Request<pb::QueryMovesRequest>,
     ) -> Reply<Self::QueryMovesStream> {
         let (call, request) = self.begin("QueryMoves", request);
-        call.stream(self.route(request)).await
+        call.stream(huarong::query_moves(&self.jobs, &self.boards, request)).await
     }
 
     async fn delete_board(
