@@ -17,7 +17,6 @@ use crate::runtime::Limits;
 
 /// A file, standard input, or the text itself.
 pub(super) struct Input {
-    /// The name of the file, if it is one.
     name: Option<String>,
     pub reader: Box<dyn BufRead + Send>,
 }
@@ -42,6 +41,16 @@ impl Input {
                 Ok(Self { name: Some(name), reader: Box::new(BufReader::new(file)) })
             }
         }
+    }
+
+    /// The name of the file, if it is one.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// The text as a stream, for input that is too large to hold.
+    pub fn into_utf8(self) -> impl Read + Send {
+        notation::decode_stream(self.reader)
     }
 
     /// Reads all of it, and gives the text to `parse`, whose errors then name the file.

@@ -17,6 +17,14 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
+/// Turns a stream into UTF-8. A byte-order mark selects UTF-16, and bad bytes become U+FFFD.
+pub(crate) fn decode_stream<R: io::Read>(bytes: R) -> impl io::Read {
+    encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .encoding(Some(UTF_8))
+        .bom_override(true)
+        .build(bytes)
+}
+
 fn sniff(start: &[u8]) -> &'static Encoding {
     match start {
         [0xff, 0xfe, ..] | [1..=0xff, 0, ..] => UTF_16LE,

@@ -28,7 +28,7 @@ use std::fmt;
 use std::str::FromStr;
 
 pub(crate) use batch::{BatchReader, Expected, Item};
-pub(crate) use encoding::{Lines, decode};
+pub(crate) use encoding::{decode, decode_stream};
 pub(crate) use format::Format;
 pub use moves::MoveStyle;
 pub(crate) use moves::{Written, read_moves, write_move_line};

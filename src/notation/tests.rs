@@ -4,6 +4,7 @@ use itertools::Itertools;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+use super::encoding::Lines;
 use super::*;
 use crate::puzzle::{Content, Shape};
 use crate::runtime::Limits;
