@@ -15,7 +15,7 @@ use tokio::time::{sleep, timeout};
 use crate::daemon::client::{self, connect, detached, order, square};
 use crate::daemon::oracle::shuffled;
 use crate::daemon::process::{self, Daemon, Setup};
-use mock::{Advice, Mock};
+use mock::{DaemonReply, MockWorker};
 use rig::{Broker, Logged};
 
 /// Small tables are all built within the warm-up, so every process searches with the same.
@@ -33,33 +33,39 @@ pub fn run(binary: &Path) {
     };
     let worker =
         || Logged::spawn(rig::worker(binary).args([MEMORY, "--cache-dir", cache, "--nats", &url]));
-    println!("| Work | Measured | Target |\n|---|---|---|");
+    println!("| Work | Measured | Unit |\n|---|--:|---|");
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
         let (local, _) = measure(&daemon(&["--threads=2"]), &[]).await;
-        println!("| Two local threads | {:.2} M nodes/s | |", local.nodes / 1e6);
+        println!("| Two local threads | {:.2} | M nodes/s |", local.nodes / 1e6);
 
         let (daemon, workers) = (daemon(&["--threads=1", "--nats", &url]), [worker(), worker()]);
         let (all, id) = measure(&daemon, &workers).await;
         let (rate, share) = (all.nodes / 1e6, 100.0 * all.nodes / local.nodes);
-        println!("| Two one-thread workers and the daemon's one thread | {rate:.2} M nodes/s, {share:.0}% | |");
+        println!("| Two one-thread workers and the daemon's one thread | {rate:.2} | M nodes/s |");
+        println!("| The same, against two local threads | {share:.0} | % |");
         // The daemon's thread takes CPU from the workers here, and hides any time they wait.
-        let per_cpu = 100.0 * (all.worker_nodes / all.worker_cpu) / (local.nodes / local.daemon_cpu);
+        let per_cpu =
+            100.0 * (all.worker_nodes / all.worker_cpu) / (local.nodes / local.daemon_cpu);
         let busy = 100.0 * all.worker_busy / 2.0;
         let product = per_cpu * busy / 100.0;
-        println!("| The workers alone, derived | {product:.0}%: {per_cpu:.0}% of the nodes per CPU second, holding a unit {busy:.0}% of the time | 85% |");
+        println!(
+            "| A worker's nodes per CPU second, against a local thread's | {per_cpu:.0} | % |"
+        );
+        println!("| The time for which a worker holds a unit | {busy:.0} | % |");
+        println!("| A worker's efficiency, the product of those two | {product:.0} | % |");
 
         let (client, began) = (connect(&daemon).await, Instant::now());
-        let leavings = || workers.each_ref().map(|worker| worker.log().matches("no word").count());
-        let before = leavings();
+        let abandoned = || workers.each_ref().map(|worker| worker.log().matches("no word").count());
+        let before = abandoned();
         client.cancel(&id).await;
-        let have_left = || leavings().iter().zip(before).all(|(&now, before)| now > before);
-        client::eventually(async || have_left().then_some(())).await;
-        println!("| Cancelling stops both workers | {} ms | 2,000 ms |", began.elapsed().as_millis());
+        let have_stopped = || abandoned().iter().zip(before).all(|(&now, before)| now > before);
+        client::eventually(async || have_stopped().then_some(())).await;
+        println!("| Cancelling stops both workers | {} | ms |", began.elapsed().as_millis());
 
         drop(workers);
         submit(&daemon).await;
-        let units = account_for_units(&url).await;
-        println!("| Units handed back unsearched, by 16 mock workers | {units:.0} a second | |");
+        let units = units_per_second(&url).await;
+        println!("| Units handed back unsearched, by 16 mock workers | {units:.0} | units/s |");
     });
 }
 
@@ -85,9 +91,9 @@ async fn measure(daemon: &Daemon, workers: &[Logged]) -> (Rates, String) {
         [
             job.progress.unwrap().nodes as f64,
             daemon.cpu_time().as_secs_f64(),
-            of_workers(|worker| worker.booked().0 as f64),
+            of_workers(|worker| worker.accepted().0 as f64),
             of_workers(|worker| worker.cpu_time().as_secs_f64()),
-            of_workers(|worker| worker.booked().1),
+            of_workers(|worker| worker.accepted().1),
         ]
     };
     sleep(WARM_UP).await;
@@ -99,18 +105,18 @@ async fn measure(daemon: &Daemon, workers: &[Logged]) -> (Rates, String) {
     (Rates { nodes, daemon_cpu, worker_nodes, worker_cpu, worker_busy }, id)
 }
 
-/// Units a second that are published, claimed, reported and booked.
-async fn account_for_units(url: &str) -> f64 {
-    let (mock, booked) = (Mock::connect(url).await, Cell::new(0));
+/// Units a second that are published, claimed, reported and accepted.
+async fn units_per_second(url: &str) -> f64 {
+    let (mock, accepted) = (MockWorker::connect(url).await, Cell::new(0));
     let hand_back = async || {
-        let offer = mock.take().await;
-        let advice = mock.tell(&offer, offer.untouched(0)).await;
-        booked.update(|count| count + u32::from(advice == Some(Advice::Booked)));
+        let unit = mock.take().await;
+        let reply = mock.send(&unit, unit.untouched(0)).await;
+        accepted.update(|count| count + u32::from(reply == Some(DaemonReply::Accepted)));
     };
     hand_back().await;
     let for_ever = async |_| loop {
         hand_back().await;
     };
     let _: Result<Vec<()>, _> = timeout(MOCK_WINDOW, join_all((0..16).map(for_ever))).await;
-    f64::from(booked.get()) / MOCK_WINDOW.as_secs_f64()
+    f64::from(accepted.get()) / MOCK_WINDOW.as_secs_f64()
 }

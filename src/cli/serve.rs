@@ -73,7 +73,7 @@ pub(super) struct Args {
 
     #[cfg(feature = "cluster")]
     #[command(flatten)]
-    broker: crate::server::cluster::BrokerArgs,
+    broker: super::broker::BrokerArgs,
 
     #[command(flatten)]
     log: LogArgs,

@@ -1,14 +1,15 @@
-//! `slided worker`: one machine's share of long proofs.
+//! `slided worker`: searches parts of long proofs for daemons on a broker.
 
 use std::time::Duration;
 
 use anyhow::Context;
 use tokio_util::sync::CancellationToken;
 
+use super::broker::BrokerArgs;
 use super::connect::EngineArgs;
 use super::serve::{LogArgs, shutdown_signal};
+use crate::server::cluster::Worker;
 use crate::server::cluster::limits::DEFAULT_UNIT_TIME;
-use crate::server::cluster::{BrokerArgs, Worker};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  slided worker --nats nats://127.0.0.1:4222")]
@@ -34,13 +35,13 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(async {
         let broker = args.broker.connect().await?.context("a worker needs --nats URL")?;
-        let (leaving, shutdown) = (CancellationToken::new(), shutdown_signal()?);
-        let worker = Worker::new(broker, args.engine.engine(), args.unit_time, leaving.clone());
-        let leave = async {
-            shutdown.await;
-            leaving.cancel();
+        let (stop, signal) = (CancellationToken::new(), shutdown_signal()?);
+        let worker = Worker::new(broker, args.engine.engine(), args.unit_time, stop.clone());
+        let stop_on_signal = async {
+            signal.await;
+            stop.cancel();
         };
-        tokio::join!(worker.run(), leave);
+        tokio::join!(worker.run(), stop_on_signal);
         Ok(())
     })
 }

@@ -6,28 +6,31 @@ use std::time::Duration;
 use parking_lot::RwLock;
 use serde::{Deserialize, Serialize};
 
-use super::{Engine, SolveHandle};
-use crate::engine::limits::{MAX_REPORT_BYTES, MAX_SPREAD_CELLS};
+use super::Engine;
+use super::handle::SolveHandle;
+use super::limits::{MAX_REPORT_BYTES, MAX_SPREAD_CELLS};
 use crate::puzzle::solvability::{self, Solvability};
 use crate::puzzle::{Board, Classic, Content, Goal, Path, Puzzle, Shape, Solution};
 use crate::runtime::{SliceStatus, TimeSlice};
-pub(crate) use crate::search::LeaseId as Lease;
+pub(crate) use crate::search::LeaseId;
 use crate::search::{Bounds, Frontier, Ida, IdaWithPdbs};
 
-/// Some subtrees of one iteration, with all that it takes to search them.
+/// Some subtrees of one IDA* iteration, with all that it takes to search them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct WorkUnit {
     sides: Vec<usize>,
     homes: Vec<u16>,
     blank: usize,
-    /// The time that the job has had, which tells a worker what tables are worth their cost.
-    effort: Duration,
+    /// The time that the job has had, which tells a worker which pattern databases are worth
+    /// building.
+    job_time: Duration,
     frontier: Frontier,
 }
 
-/// What became of a [`WorkUnit`].
+/// A worker's result for a [`WorkUnit`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct WorkUnitReport {
+    /// The subtrees that it has not searched.
     left: Frontier,
     /// A packed path.
     solution: Option<Vec<u8>>,
@@ -37,51 +40,43 @@ pub(crate) struct WorkUnitReport {
 /// Why a worker will not search a unit.
 #[derive(Debug, thiserror::Error)]
 #[error("the unit is malformed, or was split under another version's pruning")]
-pub(crate) struct Refusal;
+pub(crate) struct UnitRefused;
 
 impl SolveHandle {
-    /// Whether this is a search that can be lent at all.
-    pub(crate) fn can_lend(&self) -> bool {
+    /// Whether other machines can work on this puzzle at all.
+    pub(crate) fn can_spread(&self) -> bool {
         self.0.puzzle.shape().cell_count() <= MAX_SPREAD_CELLS
             && Classic::of(&self.0.puzzle).is_some()
     }
 
     /// A unit to be searched elsewhere, if this is an exact search that has one to spare. Asking
     /// makes the local threads split more off.
-    pub(crate) fn lend(&self) -> Option<(Lease, WorkUnit)> {
+    pub(crate) fn lease_unit(&self) -> Option<(LeaseId, WorkUnit)> {
         let ida = self.ida().filter(|_| !self.0.bounds.stop_flag().is_raised())?;
         let (lease, frontier) = ida.lease_remote()?;
         let Classic { shape, homes, blank } = Classic::of(&self.0.puzzle)?;
-        Some((
-            lease,
-            WorkUnit {
-                sides: shape.sides().to_vec(),
-                homes,
-                blank,
-                frontier,
-                effort: self.0.clock.elapsed(),
-            },
-        ))
+        let (sides, job_time) = (shape.sides().to_vec(), self.0.clock.elapsed());
+        Some((lease, WorkUnit { sides, homes, blank, job_time, frontier }))
     }
 
     /// Whether the proof still waits for this lease.
-    pub(crate) fn awaits(&self, lease: Lease) -> bool {
+    pub(crate) fn holds_lease(&self, lease: LeaseId) -> bool {
         self.ida().is_some_and(|ida| ida.holds(lease))
     }
 
-    /// Whether the threads here have nothing to do but wait for the `lent` units that are out.
-    pub(crate) fn waits_only_for(&self, lent: usize) -> bool {
-        self.ida().is_some_and(|ida| ida.work_items() <= lent) && !self.progress().building_tables
+    /// Whether the threads here have nothing to do but wait for the `leased` units.
+    pub(crate) fn waits_only_for(&self, leased: usize) -> bool {
+        self.ida().is_some_and(|ida| ida.work_items() <= leased) && !self.progress().building_tables
     }
 
-    /// Gives up on a lease: its subtrees are searched here, or lent again.
-    pub(crate) fn recall(&self, lease: Lease) {
+    /// Gives up on a lease: its subtrees are searched here, or leased again.
+    pub(crate) fn revoke(&self, lease: LeaseId) {
         self.ida().inspect(|ida| ida.revoke(lease));
     }
 
-    /// Books a report, and says whether it counted. One for a void lease changes nothing, and nor
-    /// does one whose solution fails its replay.
-    pub(crate) fn settle(&self, lease: Lease, report: WorkUnitReport) -> bool {
+    /// Takes in a report, and says whether it counted. It changes nothing if its lease has ended,
+    /// or if its solution does not solve the puzzle.
+    pub(crate) fn complete_lease(&self, lease: LeaseId, report: WorkUnitReport) -> bool {
         let Some(ida) = self.ida().filter(|ida| ida.holds(lease)) else { return false };
         if let Some(bytes) = report.solution {
             let path = Path::from_bytes(self.0.puzzle.shape(), bytes).map(Arc::new);
@@ -103,46 +98,49 @@ impl SolveHandle {
 
 /// A [`WorkUnit`] being searched, by any number of threads.
 pub(crate) struct WorkUnitTask {
-    prover: IdaWithPdbs,
+    search: IdaWithPdbs,
     bounds: Bounds,
-    /// Shared by the slices that are running.
-    floor: RwLock<()>,
+    /// Each slice holds this for reading, and [`Self::report`] for writing.
+    running_slices: RwLock<()>,
 }
 
 impl Engine {
-    pub(crate) fn start_work_unit(&self, unit: WorkUnit) -> Result<WorkUnitTask, Refusal> {
-        let classic =
-            unit.classic().filter(|classic| unit.frontier.is_valid_for(classic)).ok_or(Refusal)?;
+    pub(crate) fn start_work_unit(&self, unit: WorkUnit) -> Result<WorkUnitTask, UnitRefused> {
+        let classic = unit
+            .classic()
+            .filter(|classic| unit.frontier.is_valid_for(classic))
+            .ok_or(UnitRefused)?;
         let bounds = Bounds::new(None);
-        let prover = IdaWithPdbs::new(classic, &self.resources.pdbs, &bounds);
-        prover.ida.restrict_to(unit.frontier);
-        prover.expect_effort(unit.effort);
-        Ok(WorkUnitTask { prover, bounds, floor: RwLock::new(()) })
+        let search = IdaWithPdbs::new(classic, &self.resources.pdbs, &bounds);
+        search.ida.restrict_to(unit.frontier);
+        search.expect_effort(unit.job_time);
+        Ok(WorkUnitTask { search, bounds, running_slices: RwLock::new(()) })
     }
 }
 
 impl WorkUnitTask {
-    /// Works for about `length`, on the tables first. `Finished` once the subtrees are searched
-    /// or a solution is found; the caller may report at any time before that.
+    /// Works for about `length`, on the pattern databases first. `Finished` once the subtrees are
+    /// searched or a solution is found; the caller may report at any time before that.
     pub fn work(&self, length: Duration) -> SliceStatus {
-        let _running = self.floor.read();
-        if self.bounds.upper().is_some() || self.prover.ida.is_exhausted() {
+        let _running = self.running_slices.read();
+        if self.bounds.upper().is_some() || self.search.ida.is_exhausted() {
             return SliceStatus::Finished;
         }
-        self.prover.work(&TimeSlice::new(length, self.bounds.stop_flag()), &self.bounds)
+        self.search.work(&TimeSlice::new(length, self.bounds.stop_flag()), &self.bounds)
     }
 
-    /// Waits for running slices: until they end, the ledger may not know of their progress at all.
+    /// Waits for running slices: until they end, the work queue may not know of their progress at
+    /// all.
     pub fn report(&self) -> WorkUnitReport {
-        let _alone = self.floor.write();
-        let left = self.prover.ida.frontier().coarsened(MAX_REPORT_BYTES);
+        let _alone = self.running_slices.write();
+        let left = self.search.ida.frontier().coarsened(MAX_REPORT_BYTES);
         let solution = self.bounds.incumbent().map(|path| path.as_bytes().to_vec());
         WorkUnitReport { left, solution, nodes: self.bounds.nodes() }
     }
 }
 
 impl WorkUnit {
-    /// The puzzle, if it is a sound and solvable one.
+    /// The puzzle, if it is well formed and solvable.
     fn classic(&self) -> Option<Classic> {
         let (shape, blank_home) = (Shape::new(&self.sides).ok()?, *self.homes.get(self.blank)?);
         let tile = |home: u16| {

@@ -17,7 +17,7 @@ use std::fs;
 use std::time::Duration;
 
 use client::{Client, connect, detached, eventually, idle, join, order, pb, square, text};
-use mock::{Advice, Frontier, Mock, News};
+use mock::{DaemonReply, Frontier, MockWorker, WorkerMessage};
 use process::{BINARY, Daemon, Setup, command};
 use rig::{Broker, Logged};
 
@@ -56,12 +56,12 @@ impl Cluster {
         self.client.submit(detached(order(square(oracle::shuffled(7, 0))))).await.unwrap().id()
     }
 
-    /// Waits until every worker has had more nodes booked.
+    /// Waits until every worker has had more nodes accepted.
     async fn all_contribute(&self) {
         for (worker, before) in
-            self.workers.iter().map(|worker| (worker, worker.booked().0)).collect::<Vec<_>>()
+            self.workers.iter().map(|worker| (worker, worker.accepted().0)).collect::<Vec<_>>()
         {
-            eventually(async || (worker.booked().0 > before).then_some(())).await;
+            eventually(async || (worker.accepted().0 > before).then_some(())).await;
         }
     }
 
@@ -85,13 +85,13 @@ async fn falls_idle(worker: &Logged) {
     eventually(is_idle).await;
 }
 
-/// Two workers have a part in the proof, and then `mishap` strikes in mid-search.
-async fn prove_despite(mishap: impl FnOnce(&mut Cluster)) {
+/// Two workers have a part in the proof, and then `failure` happens during the search.
+async fn prove_despite(failure: impl FnOnce(&mut Cluster)) {
     let mut cluster = Cluster::of(2).await;
     let id = cluster.prove().await;
     cluster.all_contribute().await;
     assert!(cluster.is_running(&id).await, "the proof is too short for this test");
-    mishap(&mut cluster);
+    failure(&mut cluster);
     assert_eq!(join(&cluster.daemon, &id).await.finish().await.optimum(), KNOWN.1);
     for worker in &cluster.workers {
         falls_idle(worker).await;
@@ -129,12 +129,12 @@ async fn workers_return_after_any_failure_and_stop_when_the_job_is_cancelled() {
     cluster.all_contribute().await;
     assert!(cluster.workers.remove(0).terminate());
 
-    // Only the daemon's word can end this one's unit.
+    // Only a reply from the daemon can end this worker's unit.
     let url = cluster.broker.url();
-    let patient = worker(&["--nats", &url, "--unit-time=1h"]);
-    patient.wait_for("took a unit");
+    let slow_worker = worker(&["--nats", &url, "--unit-time=1h"]);
+    slow_worker.wait_for("took a unit");
     connect(&cluster.daemon).await.cancel(&id).await;
-    falls_idle(&patient).await;
+    falls_idle(&slow_worker).await;
     idle(&cluster.daemon).await;
 }
 
@@ -157,31 +157,31 @@ async fn a_daemon_starts_without_its_broker_and_keeps_short_jobs_to_itself() {
 }
 
 #[tokio::test]
-async fn only_the_first_sound_report_of_a_lent_unit_counts() {
+async fn only_the_first_valid_report_of_a_leased_unit_counts() {
     const MANY: u64 = 1 << 50;
     let cluster = Cluster::of(0).await;
     let id = cluster.search_for_ever().await;
-    let mock = Mock::connect(&cluster.broker.url()).await;
-    let done = |lease, left, solution| News::Done { lease, left, solution, nodes: MANY };
+    let mock = MockWorker::connect(&cluster.broker.url()).await;
+    let done = |lease, left, solution| WorkerMessage::Done { lease, left, solution, nodes: MANY };
 
-    let offer = mock.take().await;
-    assert_eq!(mock.tell(&offer, offer.untouched(MANY)).await, Some(Advice::Booked));
-    assert_eq!(mock.tell(&offer, offer.untouched(MANY)).await, Some(Advice::Forget));
+    let unit = mock.take().await;
+    assert_eq!(mock.send(&unit, unit.untouched(MANY)).await, Some(DaemonReply::Accepted));
+    assert_eq!(mock.send(&unit, unit.untouched(MANY)).await, Some(DaemonReply::Abandon));
     assert_eq!(
-        mock.tell(&offer, done(u64::MAX, offer.frontier.clone(), None)).await,
-        Some(Advice::Forget)
+        mock.send(&unit, done(u64::MAX, unit.frontier.clone(), None)).await,
+        Some(DaemonReply::Abandon)
     );
 
-    let offer = mock.take().await;
-    let unsolved = done(offer.lease, offer.frontier.clone(), Some(vec![]));
-    assert_eq!(mock.tell(&offer, unsolved).await, Some(Advice::Forget));
-    let offer = mock.take().await;
-    let foreign = Frontier { fingerprint: 0, open: vec![], ..offer.frontier.clone() };
-    assert_eq!(mock.tell(&offer, done(offer.lease, foreign, None)).await, Some(Advice::Forget));
+    let unit = mock.take().await;
+    let unsolved = done(unit.lease, unit.frontier.clone(), Some(vec![]));
+    assert_eq!(mock.send(&unit, unsolved).await, Some(DaemonReply::Abandon));
+    let unit = mock.take().await;
+    let foreign = Frontier { fingerprint: 0, open: vec![], ..unit.frontier.clone() };
+    assert_eq!(mock.send(&unit, done(unit.lease, foreign, None)).await, Some(DaemonReply::Abandon));
 
-    let offer = mock.take().await;
-    mock.tell(&offer, News::Failed { lease: offer.lease }).await.unwrap();
-    assert_eq!(mock.tell(&offer, offer.untouched(MANY)).await, Some(Advice::Forget));
+    let unit = mock.take().await;
+    mock.send(&unit, WorkerMessage::Failed { lease: unit.lease }).await.unwrap();
+    assert_eq!(mock.send(&unit, unit.untouched(MANY)).await, Some(DaemonReply::Abandon));
 
     let progress = cluster.client.progress(&id).await;
     assert_eq!((progress.nodes / MANY, progress.state() == pb::JobState::Finished), (1, false));
@@ -191,43 +191,45 @@ async fn only_the_first_sound_report_of_a_lent_unit_counts() {
 async fn a_bound_waits_for_every_unit_and_a_lost_one_is_searched_after_all() {
     let cluster = Cluster::of(0).await;
     let id = cluster.prove().await;
-    let mock = Mock::connect(&cluster.broker.url()).await;
-    let (offer, holding) = loop {
-        let offer = mock.take().await;
-        let holding = News::Holding { lease: offer.lease };
+    let mock = MockWorker::connect(&cluster.broker.url()).await;
+    let (unit, heartbeat) = loop {
+        let unit = mock.take().await;
+        let heartbeat = WorkerMessage::Heartbeat { lease: unit.lease };
         // The daemon asks for the unit when it has searched all the rest.
         let is_last = async || {
-            mock.tell(&offer, holding.clone()).await.filter(|advice| *advice != Advice::GoOn)
+            mock.send(&unit, heartbeat.clone())
+                .await
+                .filter(|reply| *reply != DaemonReply::Continue)
         };
-        if eventually(is_last).await == Advice::HandBack {
-            break (offer, holding);
+        if eventually(is_last).await == DaemonReply::ReportNow {
+            break (unit, heartbeat);
         }
     };
     for _ in 0..10 {
         tokio::time::sleep(Duration::from_millis(50)).await;
         let bound = cluster.client.progress(&id).await.lower_bound;
-        // Stronger tables may void the iteration, and the unit with it.
+        // Stronger tables may restart the iteration, which ends the lease.
         let is_awaited =
-            !matches!(mock.tell(&offer, holding.clone()).await, None | Some(Advice::Forget));
-        assert!(bound == offer.frontier.bound || !is_awaited);
+            !matches!(mock.send(&unit, heartbeat.clone()).await, None | Some(DaemonReply::Abandon));
+        assert!(bound == unit.frontier.bound || !is_awaited);
     }
     assert_eq!(join(&cluster.daemon, &id).await.finish().await.optimum(), KNOWN.1);
-    assert_eq!(mock.tell(&offer, offer.untouched(1)).await, None);
+    assert_eq!(mock.send(&unit, unit.untouched(1)).await, None);
 }
 
 #[tokio::test]
 async fn a_worker_refuses_units_of_another_version_or_pruning() {
     let cluster = Cluster::of(0).await;
     let id = cluster.search_for_ever().await;
-    let mock = Mock::connect(&cluster.broker.url()).await;
-    let offer = mock.take().await;
+    let mock = MockWorker::connect(&cluster.broker.url()).await;
+    let unit = mock.take().await;
     cluster.client.cancel(&id).await;
     let worker = worker(&["--nats", &cluster.broker.url()]);
-    let mut later = offer.clone();
+    let mut later = unit.clone();
     later.version = 2;
     mock.publish(&later).await;
     worker.wait_for("it has version 2");
-    let mut foreign = offer;
+    let mut foreign = unit;
     foreign.frontier.fingerprint ^= 1;
     mock.publish(&foreign).await;
     worker.wait_for("another version's pruning");

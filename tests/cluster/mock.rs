@@ -1,4 +1,4 @@
-//! A worker that searches nothing, and says what it is told to. It pins the protocol's encoding.
+//! A worker that searches nothing, and sends what a test wants. It pins the protocol's encoding.
 
 #![allow(dead_code, reason = "the benchmark uses its own part")]
 
@@ -14,15 +14,15 @@ use super::client::eventually;
 const VERSION: u32 = 1;
 
 #[derive(Clone)]
-pub struct Mock {
+pub struct MockWorker {
     client: async_nats::Client,
     queue: PullConsumer,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Offer {
+pub struct UnitMessage {
     pub version: u32,
-    pub ledger: String,
+    pub subject: String,
     pub lease: u64,
     sides: Vec<usize>,
     homes: Vec<u16>,
@@ -40,21 +40,21 @@ pub struct Frontier {
 }
 
 #[derive(Clone, Serialize)]
-pub enum News {
-    Holding { lease: u64 },
+pub enum WorkerMessage {
+    Heartbeat { lease: u64 },
     Done { lease: u64, left: Frontier, solution: Option<Vec<u8>>, nodes: u64 },
     Failed { lease: u64 },
 }
 
 #[derive(Debug, PartialEq, Deserialize)]
-pub enum Advice {
-    GoOn,
-    HandBack,
-    Forget,
-    Booked,
+pub enum DaemonReply {
+    Continue,
+    ReportNow,
+    Abandon,
+    Accepted,
 }
 
-impl Mock {
+impl MockWorker {
     /// Waits until a daemon or a worker has created the queue.
     pub async fn connect(url: &str) -> Self {
         let client = async_nats::connect(url).await.unwrap();
@@ -64,28 +64,30 @@ impl Mock {
         Self { queue: queue.await, client }
     }
 
-    /// Claims the next unit that its ledger still waits for, and takes it off the queue.
-    pub async fn take(&self) -> Offer {
+    /// Claims the next unit that its daemon still waits for, and takes it off the queue.
+    pub async fn take(&self) -> UnitMessage {
         loop {
             let Some(message) = self.pull().await else { continue };
             message.ack().await.unwrap();
-            let offer: Offer = postcard::from_bytes(&message.payload).unwrap();
-            if self.tell(&offer, News::Holding { lease: offer.lease }).await == Some(Advice::GoOn) {
-                return offer;
+            let unit: UnitMessage = postcard::from_bytes(&message.payload).unwrap();
+            if self.send(&unit, WorkerMessage::Heartbeat { lease: unit.lease }).await
+                == Some(DaemonReply::Continue)
+            {
+                return unit;
             }
         }
     }
 
-    /// None if the ledger is gone.
-    pub async fn tell(&self, offer: &Offer, news: News) -> Option<Advice> {
-        let news = postcard::to_stdvec(&(VERSION, news)).unwrap();
-        let reply = self.client.request(offer.ledger.clone(), news.into()).await.ok()?;
-        Some(postcard::from_bytes::<(u32, Advice)>(&reply.payload).unwrap().1)
+    /// None if the job is no longer being spread.
+    pub async fn send(&self, unit: &UnitMessage, message: WorkerMessage) -> Option<DaemonReply> {
+        let message = postcard::to_stdvec(&(VERSION, message)).unwrap();
+        let reply = self.client.request(unit.subject.clone(), message.into()).await.ok()?;
+        Some(postcard::from_bytes::<(u32, DaemonReply)>(&reply.payload).unwrap().1)
     }
 
-    pub async fn publish(&self, offer: &Offer) {
-        let offer = postcard::to_stdvec(offer).unwrap();
-        self.client.request("slided.units", offer.into()).await.unwrap();
+    pub async fn publish(&self, unit: &UnitMessage) {
+        let unit = postcard::to_stdvec(unit).unwrap();
+        self.client.request("slided.units", unit.into()).await.unwrap();
     }
 
     async fn pull(&self) -> Option<Message> {
@@ -94,9 +96,14 @@ impl Mock {
     }
 }
 
-impl Offer {
+impl UnitMessage {
     /// The report that all of it is left.
-    pub fn untouched(&self, nodes: u64) -> News {
-        News::Done { lease: self.lease, left: self.frontier.clone(), solution: None, nodes }
+    pub fn untouched(&self, nodes: u64) -> WorkerMessage {
+        WorkerMessage::Done {
+            lease: self.lease,
+            left: self.frontier.clone(),
+            solution: None,
+            nodes,
+        }
     }
 }

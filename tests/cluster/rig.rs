@@ -57,19 +57,15 @@ impl Logged {
         cpu_time(self.child.id())
     }
 
-    /// A worker's reports that the daemon has booked: their nodes, and the seconds they took.
-    pub fn booked(&self) -> (u64, f64) {
+    /// A worker's reports that the daemon has accepted: their nodes, and the seconds they took.
+    pub fn accepted(&self) -> (u64, f64) {
         let log = self.log();
         let lines = log.lines().map(|line| line.parse::<Value>().unwrap()["fields"].take());
-        lines.filter(|fields| fields["booked"] == true).fold(
-            (0, 0.0),
-            |(nodes, seconds), fields| {
-                (
-                    nodes + fields["nodes"].as_u64().unwrap(),
-                    seconds + fields["seconds"].as_f64().unwrap(),
-                )
-            },
-        )
+        // The benchmark may run version 0.1.0, which logs it under another name.
+        let reports: Vec<_> =
+            lines.filter(|it| it["accepted"] == true || it["booked"] == true).collect();
+        let nodes = reports.iter().map(|it| it["nodes"].as_u64().unwrap()).sum();
+        (nodes, reports.iter().map(|it| it["seconds"].as_f64().unwrap()).sum())
     }
 }
 

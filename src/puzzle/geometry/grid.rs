@@ -117,7 +117,3 @@ impl FromIterator<Direction> for Directions {
         Self(directions.into_iter().fold(0, |set, direction| set | 1 << direction))
     }
 }
-
-/// The former name.
-#[allow(dead_code, reason = "kept until nothing uses it")]
-pub(crate) type Grid = GridGraph;

@@ -59,12 +59,12 @@ struct BeamNode {
     path: PathChunk,
     blank: u16,
     /// Where the blank may go next. Nowhere, if the slot is vacant.
-    directions: Directions,
+    exits: Directions,
 }
 
 impl BeamNode {
     fn is_live(&self) -> bool {
-        self.directions != Directions::default()
+        self.exits != Directions::default()
     }
 }
 
@@ -106,8 +106,7 @@ impl Beam {
         let (grid, blank) = (&subproblem.grid, subproblem.tiles.blank());
         let hasher = IncrementalHash::new(&subproblem);
         let (hash, path) = (hasher.start, PathChunk::default());
-        let root =
-            BeamNode { score: 0, hash, path, blank: blank as u16, directions: grid.exits(blank) };
+        let root = BeamNode { score: 0, hash, path, blank: blank as u16, exits: grid.exits(blank) };
         let mut boards = evaluator.board(&subproblem);
         boards.reserve_exact(boards.len() * capacity);
         Self {
@@ -149,9 +148,7 @@ impl Beam {
     /// Does a little work, and adds the boards that it expanded to `expanded`.
     pub fn advance(&mut self, expanded: &mut u64) -> Option<BeamResult> {
         match self.phase {
-            _ if self.hasher.start == self.hasher.goal => {
-                return Some(self.result(Vec::new(), true));
-            }
+            _ if self.hasher.start == self.hasher.goal => return Some(self.result(vec![], true)),
             LayerPhase::Expand => {
                 let slots = self.chunk(self.nodes.len());
                 *expanded +=
@@ -201,7 +198,7 @@ impl Beam {
         let first = self.children.len();
         for slot in slots {
             let (node, board) = (&self.nodes[slot], &self.boards[slot * size..][..size]);
-            for direction in node.directions {
+            for direction in node.exits {
                 let (blank, source) = (node.blank.into(), grid.step(node.blank.into(), direction));
                 let hash =
                     self.hasher.slide(node.hash, self.evaluator.home(board, source), source, blank);
@@ -259,7 +256,7 @@ impl Beam {
                 read += 1;
             }
             if kept == before {
-                self.nodes[slot].directions = Directions::default();
+                self.nodes[slot].exits = Directions::default();
                 self.vacant.push(slot as u32);
             }
         }
@@ -295,7 +292,7 @@ impl Beam {
             hash: self.hasher.slide(node.hash, self.evaluator.home(board, source), source, blank),
             path: self.paths.extend(node.path, self.depth, direction),
             blank: source as u16,
-            directions: self.subproblem.grid.exits(source).without(direction ^ 1),
+            exits: self.subproblem.grid.exits(source).without(direction ^ 1),
         };
         self.evaluator.slide(board, source, blank);
         self.nodes[slot] = child;
@@ -309,12 +306,8 @@ impl Beam {
         let Some(best) = self.children.iter().min_by_key(|child| child.rank) else { return };
         let slot = best.parent as usize;
         let board = &self.boards[slot * self.board_bytes..][..self.board_bytes];
-        self.potential.relax(
-            &self.subproblem.grid,
-            &self.evaluator,
-            board,
-            self.nodes[slot].blank.into(),
-        );
+        let blank = self.nodes[slot].blank.into();
+        self.potential.relax(&self.subproblem.grid, &self.evaluator, board, blank);
     }
 
     /// Whether the blank has had time to go anywhere and back, and has found nothing better.

@@ -120,7 +120,7 @@ impl BestFirst<'_> {
         if !self.registry.has_room(context) {
             return Some(SearchEnd::OutOfMemory);
         }
-        let id = self.registry.insert_if_better(state, parent, g)?;
+        let id = self.registry.relax(state, parent, g)?;
         let weight_quarters = match self.mode {
             SearchMode::Exact if h == 0 => {
                 context.bounds.update_incumbent(self.path_to(id));

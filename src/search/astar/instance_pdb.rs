@@ -18,6 +18,7 @@ use itertools::Itertools;
 
 use super::context::SearchContext;
 use super::state_space::{BLANKS, StateSpace, Vertex, move_piece};
+use crate::pdb::binomial;
 use crate::runtime::Reservation;
 
 /// How many entries are built in the time that A* takes to expand one node.
@@ -47,15 +48,11 @@ pub(super) fn tiers(space: &StateSpace, max_entries: u64) -> Vec<PdbTier> {
             // If every tile is tracked, a pattern with the blanks covers too few of them to help.
             let has_untracked_tiles = space.vertex_count() > space.start.len();
             patterns.truncate(if has_untracked_tiles { MAX_ADDITIVE_PDBS / 2 } else { 0 });
-            let beats_assignment = |pattern: &Vec<usize>| {
-                pattern.len() > 1 || space.classes[pattern[0]].pieces.len() > 1
-            };
-            patterns.extend(
-                group_classes(space, &[], size)
-                    .into_iter()
-                    .filter(beats_assignment)
-                    .take(MAX_ADDITIVE_PDBS),
-            );
+            let mut additive = group_classes(space, &[], size);
+            // For a single tile, a PDB knows no more than the assignment bound.
+            additive
+                .retain(|pattern| pattern.len() > 1 || space.classes[pattern[0]].pieces.len() > 1);
+            patterns.extend(additive.into_iter().take(MAX_ADDITIVE_PDBS));
         }
         PdbTier { entries: patterns.iter().map(|pattern| entries(space, pattern)).sum(), patterns }
     };
@@ -85,13 +82,6 @@ pub(super) fn entries(space: &StateSpace, pattern: &[usize]) -> u64 {
         return u64::MAX;
     }
     counts.map(|count| binomial(space.vertex_count(), count)).fold(1, u64::saturating_mul)
-}
-
-fn binomial(n: usize, k: usize) -> u64 {
-    let next = |product: u64, i: usize| {
-        Some(product.checked_mul(n.saturating_sub(i) as u64)? / (i as u64 + 1))
-    };
-    (0..k).try_fold(1, next).unwrap_or(u64::MAX)
 }
 
 pub(super) struct InstancePdb {
@@ -189,10 +179,7 @@ impl InstancePdb {
 
     #[inline]
     fn index(&self, vertices: impl Iterator<Item = Vertex>) -> usize {
-        vertices
-            .zip(&self.weights)
-            .map(|(vertex, weights)| weights[usize::from(vertex)] as usize)
-            .sum()
+        vertices.zip(&self.weights).map(|(at, weights)| weights[usize::from(at)] as usize).sum()
     }
 
     #[inline]

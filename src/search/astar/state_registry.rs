@@ -70,12 +70,7 @@ impl StateRegistry {
 
     /// Records that `state` is `g` moves from the start, by way of `parent`, unless it is known
     /// with a g that is no greater. The caller has asked [`Self::has_room`].
-    pub fn insert_if_better(
-        &mut self,
-        state: &[Vertex],
-        parent: StateId,
-        g: u32,
-    ) -> Option<StateId> {
+    pub fn relax(&mut self, state: &[Vertex], parent: StateId, g: u32) -> Option<StateId> {
         let pack = |vertices: &[Vertex]| {
             vertices.iter().rfold(0, |word, &vertex| word << self.vertex_bits | u64::from(vertex))
         };
@@ -125,11 +120,10 @@ impl StateRegistry {
     }
 
     pub fn unpack(&self, id: StateId, state: &mut [Vertex]) {
-        for (vertices, &word) in state.chunks_mut(self.vertices_per_word).zip(&self.record(id)[1..])
-        {
+        let (bits, words) = (self.vertex_bits, &self.record(id)[1..]);
+        for (vertices, &word) in state.chunks_mut(self.vertices_per_word).zip(words) {
             for (index, vertex) in vertices.iter_mut().enumerate() {
-                *vertex =
-                    (word >> (index * self.vertex_bits) & ((1 << self.vertex_bits) - 1)) as Vertex;
+                *vertex = (word >> (index * bits) & ((1 << bits) - 1)) as Vertex;
             }
         }
     }

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use super::*;
-use crate::puzzle::solvability::oracle::{self, Dice};
+use crate::puzzle::solvability::oracle::{self, TestRng};
 use crate::puzzle::{Board, Content, Goal, Solution};
 use crate::runtime::coroutine::run_to_completion;
 use crate::runtime::{SliceStatus, TimeSlice};
@@ -27,7 +27,7 @@ fn replayed_length(puzzle: &Puzzle, bounds: &Bounds) -> Option<u64> {
 
 #[test]
 fn exact_and_weighted_astar_agree_with_breadth_first_search() {
-    let (mut rng, memory) = (Dice::new(4), MemoryBudget::new(1 << 30));
+    let (mut rng, memory) = (TestRng::new(4), MemoryBudget::new(1 << 30));
     for _ in 0..1500 {
         let puzzle = rng.puzzle(5_000);
         let expected = oracle::distance(&puzzle);
@@ -60,7 +60,7 @@ fn exact_and_weighted_astar_agree_with_breadth_first_search() {
 
 #[test]
 fn the_heuristic_is_admissible_on_every_state() {
-    let (mut rng, memory) = (Dice::new(5), MemoryBudget::new(1 << 30));
+    let (mut rng, memory) = (TestRng::new(5), MemoryBudget::new(1 << 30));
     for _ in 0..300 {
         let puzzle = rng.puzzle(4_000);
         let distances = oracle::distances_to_goal(&puzzle);
@@ -94,7 +94,7 @@ fn the_heuristic_is_admissible_on_every_state() {
 
 #[test]
 fn large_boards_with_fixed_cells_get_a_solution() {
-    let mut rng = Dice::new(6);
+    let mut rng = TestRng::new(6);
     for (shape, walls, blanks, labels) in
         [("8x8", 4, 1, 99), ("8x8", 6, 3, 99), ("12x12", 12, 2, 3), ("4x4x4", 6, 1, 99)]
     {

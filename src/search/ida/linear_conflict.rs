@@ -17,13 +17,13 @@
 
 use std::sync::Arc;
 
-use crate::puzzle::geometry::grid::{Direction, Directions, Grid};
+use crate::puzzle::geometry::grid::{Direction, Directions, GridGraph};
 use crate::puzzle::{Cell, Classic};
 
 /// A board and its h value.
 #[derive(Clone)]
 pub(super) struct LinearConflicts {
-    grid: Arc<Grid>,
+    grid: Arc<GridGraph>,
     homes: Vec<u16>,
     blank: Cell,
     h: u64,
@@ -36,7 +36,7 @@ pub(super) struct LinearConflicts {
 impl LinearConflicts {
     pub fn new(classic: &Classic) -> Self {
         let Classic { shape, homes, blank } = classic.clone();
-        let grid = Arc::new(Grid::new(shape));
+        let grid = Arc::new(GridGraph::new(shape));
         let h = classic.manhattan();
         let mut board = Self { grid, homes, blank, h, effort: 0, ends: Vec::new() };
         for (cell, axis) in itertools::iproduct!(0..board.homes.len(), 0..classic.shape.axes()) {

@@ -1,4 +1,4 @@
-//! The daemon's side: long proofs go out in units, and come back as reports.
+//! The daemon's side: it publishes the units of long proofs, and takes in the reports.
 
 use std::convert::Infallible;
 
@@ -11,34 +11,34 @@ use tracing::{debug, warn};
 use uuid::Uuid;
 
 use super::broker::Broker;
-use super::leases::Loans;
-use super::protocol::{Offer, decode, encode};
+use super::leases::LeaseTable;
+use super::limits::{LEASE_CHECK_INTERVAL, MAX_SPREAD_JOBS, MIN_JOB_TIME, RETRY_DELAY};
+use super::protocol::{UnitMessage, decode, encode};
 use crate::engine::SolveHandle;
-use crate::server::cluster::limits::{LONG_JOB, PAUSE, REVIEW_INTERVAL, SPREAD_JOBS};
 use crate::server::jobs::RemoteExecutor;
 
 pub(crate) struct Coordinator {
     broker: Broker,
-    turns: Semaphore,
+    job_permits: Semaphore,
 }
 
 impl RemoteExecutor for Coordinator {
-    fn assist<'a>(&'a self, task: &'a SolveHandle) -> BoxFuture<'a, Infallible> {
+    fn assist<'a>(&'a self, handle: &'a SolveHandle) -> BoxFuture<'a, Infallible> {
         Box::pin(async move {
-            while let Some(left) = LONG_JOB.checked_sub(task.progress().time) {
-                sleep(left.max(REVIEW_INTERVAL)).await;
+            while let Some(left) = MIN_JOB_TIME.checked_sub(handle.progress().time) {
+                sleep(left.max(LEASE_CHECK_INTERVAL)).await;
             }
-            if !task.can_lend() {
+            if !handle.can_spread() {
                 return std::future::pending().await;
             }
-            let _turn = self.turns.acquire().await;
-            let mut complaint = String::new();
+            let _permit = self.job_permits.acquire().await;
+            let mut last_error = String::new();
             loop {
-                let Err(error) = self.spread(task).await;
-                if std::mem::replace(&mut complaint, error.to_string()) != complaint {
+                let Err(error) = self.spread(handle).await;
+                if std::mem::replace(&mut last_error, error.to_string()) != last_error {
                     warn!(%error, "searching locally until the broker serves again");
                 }
-                sleep(PAUSE).await;
+                sleep(RETRY_DELAY).await;
             }
         })
     }
@@ -46,30 +46,33 @@ impl RemoteExecutor for Coordinator {
 
 impl Coordinator {
     pub fn new(broker: Broker) -> Self {
-        Self { broker, turns: Semaphore::new(SPREAD_JOBS) }
+        Self { broker, job_permits: Semaphore::new(MAX_SPREAD_JOBS) }
     }
 
-    /// One run, under a name of its own, which lasts until the broker fails.
-    async fn spread(&self, task: &SolveHandle) -> anyhow::Result<Infallible> {
+    /// Publishes units and answers workers, on a new subject, until the broker fails.
+    async fn spread(&self, handle: &SolveHandle) -> anyhow::Result<Infallible> {
         self.broker.queue().await?;
-        let (client, ledger) = (&self.broker.client, format!("slided.ledger.{}", Uuid::now_v7()));
-        let (mut inbox, mut loans) = (client.subscribe(ledger.clone()).await?, Loans::new(task));
-        let mut reviews = interval(REVIEW_INTERVAL);
-        reviews.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        debug!(ledger, "spreading");
+        let (client, subject) = (&self.broker.client, format!("slided.ledger.{}", Uuid::now_v7()));
+        let (mut inbox, mut leases) =
+            (client.subscribe(subject.clone()).await?, LeaseTable::new(handle));
+        let mut checks = interval(LEASE_CHECK_INTERVAL);
+        checks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        debug!(subject, "spreading");
         loop {
             tokio::select! {
-                _ = reviews.tick() => loans.review(),
+                _ = checks.tick() => leases.revoke_overdue(),
                 message = inbox.next() => {
                     let message = message.context("the connection is closed")?;
                     match (decode(&message.payload), message.reply) {
-                        (Ok(news), Some(reply)) => client.publish(reply, encode(&loans.hear(news))).await?,
+                        (Ok(body), Some(sender)) => client.publish(sender, encode(&leases.receive(body))).await?,
                         _ => debug!("ignoring a message that no worker of this version sent"),
                     }
                 }
             }
-            if let Some((lease, unit)) = loans.lend() {
-                self.broker.enqueue(encode(&Offer { ledger: ledger.clone(), lease, unit })).await?;
+            if let Some((lease, unit)) = leases.next_unit() {
+                self.broker
+                    .enqueue(encode(&UnitMessage { subject: subject.clone(), lease, unit }))
+                    .await?;
             }
         }
     }

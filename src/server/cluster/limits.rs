@@ -3,37 +3,37 @@
 use std::time::Duration;
 
 /// A job stays in the daemon until it has been worked on for this long.
-pub const LONG_JOB: Duration = Duration::from_secs(1);
+pub const MIN_JOB_TIME: Duration = Duration::from_secs(1);
 
-/// Jobs that are spread at once. The others search locally until it is their turn.
-pub const SPREAD_JOBS: usize = 16;
+/// Jobs that are spread at once. The others search locally until one of these ends.
+pub const MAX_SPREAD_JOBS: usize = 16;
 
 /// Workers that may wait for a unit at once. The broker allocates for all of them in advance.
 pub const MAX_IDLE_WORKERS: i64 = 16_384;
 
-/// How long a worker searches a unit before it hands the rest back.
+/// How long a worker searches a unit before it reports what is left.
 pub const DEFAULT_UNIT_TIME: &str = "2s";
 
-/// How often a worker asks the daemon whether to go on, and extends its lease.
+/// How often a worker asks the daemon whether to go on, and tells the broker that it is alive.
 pub const HEARTBEAT: Duration = Duration::from_millis(200);
 
-/// A worker leaves a unit whose daemon takes longer than this to answer.
-pub const ANSWER_TIMEOUT: Duration = Duration::from_millis(1500);
+/// How long to wait for a reply from the broker or a daemon. A worker then abandons its unit.
+pub const REPLY_TIMEOUT: Duration = Duration::from_millis(1500);
 
 /// The broker gives a silent worker's unit to another after this long.
-pub const LEASE: Duration = Duration::from_secs(2);
+pub const ACK_WAIT: Duration = Duration::from_secs(2);
 
-/// The daemon takes a unit of which it hears nothing for this long to be lost.
-pub const UNIT_SILENCE: Duration = Duration::from_secs(4);
+/// The daemon revokes a lease of which it has heard nothing for this long.
+pub const LEASE_TIMEOUT: Duration = Duration::from_secs(4);
 
 /// The same while the daemon's own threads have nothing else to search: five heartbeats.
-pub const STARVED_SILENCE: Duration = Duration::from_secs(1);
+pub const IDLE_LEASE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// The broker forgets a unit after this long, so that none pile up without workers.
 pub const UNIT_LIFETIME: Duration = Duration::from_secs(30);
 
-/// How often the daemon looks over what it has lent.
-pub const REVIEW_INTERVAL: Duration = Duration::from_millis(20);
+/// How often the daemon looks for leases to revoke.
+pub const LEASE_CHECK_INTERVAL: Duration = Duration::from_millis(20);
 
-/// The pause after a failure, before a refused unit is offered again, and when nobody wants any.
-pub const PAUSE: Duration = Duration::from_secs(1);
+/// The pause after a failure, after a worker has refused a unit, and after no worker took any.
+pub const RETRY_DELAY: Duration = Duration::from_secs(1);

@@ -1,7 +1,7 @@
 //! Units of a proof, to and from other machines, through NATS JetStream.
 //!
-//! The daemon's ledger decides, and the broker only delivers. Any message may be lost, late or
-//! doubled: that can cost time, but never a proof.
+//! The daemon's own work queue decides what has been searched, and the broker only delivers. Any
+//! message may be lost, late or duplicated: that can cost time, but never a proof.
 
 mod broker;
 mod coordinator;
@@ -10,6 +10,6 @@ pub(crate) mod limits;
 mod protocol;
 mod worker;
 
-pub(crate) use broker::BrokerArgs;
+pub(crate) use broker::{Broker, BrokerAuth};
 pub(crate) use coordinator::Coordinator;
 pub(crate) use worker::Worker;

@@ -1,43 +1,48 @@
 //! What daemons and workers say to each other.
 //!
-//! A daemon puts [`Offer`]s on the work queue. Whoever takes one sends [`News`] straight to the
-//! subject that it names, and gets [`Advice`] in reply. That subject is new for each run of each
-//! job, and has no subscriber once the run is over: so workers learn of any kind of end.
+//! A daemon puts [`UnitMessage`]s on the broker's queue. The worker that takes one sends
+//! [`WorkerMessage`]s straight to the subject that it names, and gets a [`DaemonReply`] to each.
+//! That subject is new for each run of each job. It has no subscriber once the run is over, so
+//! workers notice any kind of end.
+//!
+//! The encoding is postcard, in which the order of fields and variants matters, but not their
+//! names.
 
 use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::work_unit::{Lease, WorkUnit, WorkUnitReport};
+use crate::engine::work_unit::{LeaseId, WorkUnit, WorkUnitReport};
 
 /// Comes first in every message, and changes with the encoding of any. The pruning has a
 /// fingerprint of its own, inside the unit.
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Offer {
-    pub ledger: String,
-    pub lease: Lease,
+pub(super) struct UnitMessage {
+    pub subject: String,
+    pub lease: LeaseId,
     pub unit: WorkUnit,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum News {
-    Holding(Lease),
-    Done(Lease, WorkUnitReport),
-    /// The search has panicked, so nothing that it did is to be believed.
-    Failed(Lease),
+pub(super) enum WorkerMessage {
+    /// The worker is about to search the unit, or is still at it.
+    Heartbeat(LeaseId),
+    Done(LeaseId, WorkUnitReport),
+    /// The search has panicked, so nothing that it did can be trusted.
+    Failed(LeaseId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Advice {
-    GoOn,
-    /// Others are out of work: report now.
-    HandBack,
-    /// The ledger does not wait for this unit.
-    Forget,
+pub(super) enum DaemonReply {
+    Continue,
+    /// Others are out of work, and want what is left of this unit.
+    ReportNow,
+    /// The daemon does not wait for this unit.
+    Abandon,
     /// The report counted.
-    Booked,
+    Accepted,
 }
 
 pub(super) fn encode(message: &impl Serialize) -> Bytes {

@@ -12,10 +12,10 @@ use tokio_util::sync::CancellationToken;
 use tracing::{debug, info, warn};
 
 use super::broker::Broker;
-use super::protocol::{Advice, News, Offer, decode, encode};
+use super::limits::{HEARTBEAT, REPLY_TIMEOUT, RETRY_DELAY};
+use super::protocol::{DaemonReply, UnitMessage, WorkerMessage, decode, encode};
 use crate::engine::Engine;
-use crate::engine::work_unit::{Lease, WorkUnitTask};
-use crate::server::cluster::limits::{ANSWER_TIMEOUT, HEARTBEAT, PAUSE};
+use crate::engine::work_unit::{LeaseId, WorkUnitTask};
 use crate::server::jobs::{Fault, Pool};
 
 /// Searches one unit at a time, on all its threads. It keeps nothing but tables.
@@ -24,140 +24,136 @@ pub(crate) struct Worker {
     engine: Engine,
     pool: Pool,
     unit_time: Duration,
-    leaving: CancellationToken,
+    stop: CancellationToken,
 }
 
-/// A unit in hand.
-struct Assignment<'m> {
+/// A unit that this worker has taken from the queue.
+struct HeldUnit<'m> {
     message: &'m Message,
-    ledger: String,
-    lease: Lease,
-    errand: Arc<WorkUnitTask>,
+    subject: String,
+    lease: LeaseId,
+    task: Arc<WorkUnitTask>,
 }
 
 impl Worker {
-    /// Once `leaving` is cancelled, the worker hands back what it holds, and stops.
+    /// Once `stop` is cancelled, the worker reports on its unit, and returns.
     pub fn new(
         broker: Broker,
         engine: Engine,
         unit_time: Duration,
-        leaving: CancellationToken,
+        stop: CancellationToken,
     ) -> Self {
-        Self { broker, pool: Pool::new(engine.threads()), engine, unit_time, leaving }
+        Self { broker, pool: Pool::new(engine.threads()), engine, unit_time, stop }
     }
 
     pub async fn run(&self) {
-        let mut complaint = String::new();
-        while let Err(error) = self.serve(&mut complaint).await {
-            if std::mem::replace(&mut complaint, error.to_string()) != complaint {
+        let mut last_error = String::new();
+        while let Err(error) = self.serve(&mut last_error).await {
+            if std::mem::replace(&mut last_error, error.to_string()) != last_error {
                 warn!(%error, "waiting for the broker");
             }
-            self.leaving.run_until_cancelled(sleep(PAUSE)).await;
+            self.stop.run_until_cancelled(sleep(RETRY_DELAY)).await;
         }
     }
 
-    /// Works until it is time to leave, or the broker fails.
-    async fn serve(&self, complaint: &mut String) -> anyhow::Result<()> {
-        let Some(queue) = self.leaving.run_until_cancelled(self.broker.queue()).await else {
+    /// Works until it is told to stop, or the broker fails.
+    async fn serve(&self, last_error: &mut String) -> anyhow::Result<()> {
+        let Some(queue) = self.stop.run_until_cancelled(self.broker.queue()).await else {
             return Ok(());
         };
         let queue = queue?;
-        complaint.clear();
+        last_error.clear();
         info!(threads = self.pool.size(), "ready for units");
-        while let Some(pulled) = self.leaving.run_until_cancelled(pull(&queue)).await {
+        while let Some(pulled) = self.stop.run_until_cancelled(pull(&queue)).await {
             if let Some(message) = pulled? {
                 self.handle(&message).await;
             }
         }
         // The last acknowledgement may still be in the buffer.
-        _ = timeout(ANSWER_TIMEOUT, self.broker.client.flush()).await;
+        _ = timeout(REPLY_TIMEOUT, self.broker.client.flush()).await;
         Ok(())
     }
 
-    /// Acknowledgements may fail: a unit that is delivered again is forgotten or searched again.
+    /// Acknowledgements may fail: a unit that is delivered again is abandoned or searched again.
     async fn handle(&self, message: &Message) {
-        let assignment = match self.accept(message) {
-            Ok(assignment) => assignment,
+        let unit = match self.accept(message) {
+            Ok(unit) => unit,
             Err(error) => {
                 if message.info().is_ok_and(|info| info.delivered == 1) {
                     warn!(%error, "refusing a unit");
                 }
                 // Other workers may be of its version. The delay lets other units past it.
-                _ = message.ack_with(AckKind::Nak(Some(PAUSE))).await;
+                _ = message.ack_with(AckKind::Nak(Some(RETRY_DELAY))).await;
                 return;
             }
         };
-        if self.tell(&assignment, News::Holding(assignment.lease)).await != Advice::Forget {
+        if self.send(&unit, WorkerMessage::Heartbeat(unit.lease)).await != DaemonReply::Abandon {
             debug!("took a unit");
             let began = Instant::now();
-            match self.search(&assignment).await {
-                Ok(true) => self.report(&assignment, began.elapsed()).await,
+            match self.search(&unit).await {
+                Ok(true) => self.report(&unit, began.elapsed()).await,
                 Ok(false) => {}
-                Err(fault) => {
-                    warn!(%fault, "giving a unit up");
-                    self.tell(&assignment, News::Failed(assignment.lease)).await;
-                    self.leaving.run_until_cancelled(sleep(PAUSE)).await;
+                Err(panic) => {
+                    warn!(%panic, "giving a unit up");
+                    self.send(&unit, WorkerMessage::Failed(unit.lease)).await;
+                    self.stop.run_until_cancelled(sleep(RETRY_DELAY)).await;
                 }
             }
         }
-        // Whatever the ledger did not book, it lends again by itself.
+        // If the daemon did not accept a report, it publishes those subtrees again by itself.
         _ = message.ack().await;
     }
 
-    fn accept<'m>(&self, message: &'m Message) -> anyhow::Result<Assignment<'m>> {
-        let Offer { ledger, lease, unit } = decode(&message.payload)?;
-        Ok(Assignment {
-            message,
-            ledger,
-            lease,
-            errand: Arc::new(self.engine.start_work_unit(unit)?),
-        })
+    fn accept<'m>(&self, message: &'m Message) -> anyhow::Result<HeldUnit<'m>> {
+        let UnitMessage { subject, lease, unit } = decode(&message.payload)?;
+        let task = Arc::new(self.engine.start_work_unit(unit)?);
+        Ok(HeldUnit { message, subject, lease, task })
     }
 
-    /// Says whether there is anything to report.
-    async fn search(&self, assignment: &Assignment<'_>) -> Result<bool, Fault> {
-        let errand = assignment.errand.clone();
+    /// Searches until something ends the unit, and says whether the daemon wants a report.
+    async fn search(&self, unit: &HeldUnit<'_>) -> Result<bool, Fault> {
+        let task = unit.task.clone();
         let heartbeats = async {
             loop {
                 sleep(HEARTBEAT).await;
-                _ = assignment.message.ack_with(AckKind::Progress).await;
-                match self.tell(assignment, News::Holding(assignment.lease)).await {
-                    Advice::GoOn => {}
-                    advice => return advice == Advice::HandBack,
+                _ = unit.message.ack_with(AckKind::Progress).await;
+                match self.send(unit, WorkerMessage::Heartbeat(unit.lease)).await {
+                    DaemonReply::Continue => {}
+                    reply => return reply == DaemonReply::ReportNow,
                 }
             }
         };
         tokio::select! {
-            searched = self.pool.share(move |length| errand.work(length)) => searched.map(|()| true),
+            searched = self.pool.share(move |length| task.work(length)) => searched.map(|()| true),
             is_wanted = heartbeats => Ok(is_wanted),
             () = sleep(self.unit_time) => Ok(true),
-            () = self.leaving.cancelled() => Ok(true),
+            () = self.stop.cancelled() => Ok(true),
         }
     }
 
-    async fn report(&self, assignment: &Assignment<'_>, time: Duration) {
-        let report = assignment.errand.report();
+    async fn report(&self, unit: &HeldUnit<'_>, time: Duration) {
+        let report = unit.task.report();
         let (nodes, seconds) = (report.nodes, time.as_secs_f64());
-        let advice = self.tell(assignment, News::Done(assignment.lease, report)).await;
-        debug!(nodes, seconds, booked = advice == Advice::Booked, "reported");
+        let reply = self.send(unit, WorkerMessage::Done(unit.lease, report)).await;
+        debug!(nodes, seconds, accepted = reply == DaemonReply::Accepted, "reported");
     }
 
-    /// A ledger that is gone or out of reach counts as one that has no use for the unit.
-    async fn tell(&self, assignment: &Assignment<'_>, news: News) -> Advice {
-        let reply = self.broker.client.request(assignment.ledger.clone(), encode(&news)).await;
-        let advice = reply.map_err(anyhow::Error::from).and_then(|reply| decode(&reply.payload));
-        advice
-            .inspect_err(|error| debug!(%error, "no word from the ledger"))
-            .unwrap_or(Advice::Forget)
+    /// A daemon that does not reply is taken to have no use for the unit.
+    async fn send(&self, unit: &HeldUnit<'_>, body: WorkerMessage) -> DaemonReply {
+        let reply = self.broker.client.request(unit.subject.clone(), encode(&body)).await;
+        let reply = reply.map_err(anyhow::Error::from).and_then(|reply| decode(&reply.payload));
+        reply
+            .inspect_err(|error| debug!(%error, "no word from the daemon"))
+            .unwrap_or(DaemonReply::Abandon)
     }
 }
 
 /// The next unit, if one comes within a moment.
 async fn pull(queue: &PullConsumer) -> anyhow::Result<Option<Message>> {
     let pull = async {
-        let mut batch = queue.batch().max_messages(1).expires(PAUSE).messages().await?;
+        let mut batch = queue.batch().max_messages(1).expires(RETRY_DELAY).messages().await?;
         batch.try_next().await.map_err(|error| anyhow!(error))
     };
     // A broker that has lost the queue never answers.
-    timeout(PAUSE + ANSWER_TIMEOUT, pull).await?
+    timeout(RETRY_DELAY + REPLY_TIMEOUT, pull).await?
 }

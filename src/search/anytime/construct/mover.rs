@@ -51,18 +51,13 @@ impl TileMover {
     pub fn step_toward(&mut self, home: Cell, target: Cell) {
         let (grid, position) = (&self.reduction.grid, self.tiles.position(home));
         let to_blank = grid.toward(position, self.tiles.blank());
-        let preference = |&direction: &Direction| {
-            (
-                to_blank.contains(direction),
-                !to_blank.is_only(direction ^ 1),
-                grid.ahead(position, target, direction),
-            )
+        let preference = |&dir: &Direction| {
+            (to_blank.contains(dir), !to_blank.is_only(dir ^ 1), grid.ahead(position, target, dir))
         };
         let directions = grid.toward(position, target).within(self.exits[position]);
-        let direction = best(directions, preference)
-            .expect("cells are locked in an order that leaves a direction");
-        self.walk(grid.step(position, direction), position);
-        self.slide(direction ^ 1);
+        let dir = best(directions, preference).expect("the order of locking leaves a way");
+        self.walk(grid.step(position, dir), position);
+        self.slide(dir ^ 1);
     }
 
     /// Takes the blank to `target` without passing `avoided`, and prefers steps that move tiles
@@ -73,22 +68,21 @@ impl TileMover {
         while self.tiles.blank() != target {
             let (grid, blank) = (&self.reduction.grid, self.tiles.blank());
             let mut open = self.exits[blank];
-            for excluded in
-                open.filter(|&direction| grid.step(blank, direction) == avoided).chain(back.take())
+            for excluded in open.filter(|&dir| grid.step(blank, dir) == avoided).chain(back.take())
             {
                 open = open.without(excluded);
             }
             // The displaced tile moves against the blank. Prefer the one with farthest to go like
             // that.
-            let preference = |&direction: &Direction| {
-                let cell = grid.step(blank, direction);
-                Reverse(grid.ahead(cell, self.tiles.home(cell), direction))
+            let preference = |&dir: &Direction| {
+                let cell = grid.step(blank, dir);
+                Reverse(grid.ahead(cell, self.tiles.home(cell), dir))
             };
-            if let Some(direction) = best(grid.toward(blank, target).within(open), preference) {
-                self.slide(direction);
-            } else if may_sidestep && let Some(direction) = best(open, preference) {
-                self.slide(direction);
-                (may_sidestep, back) = (false, Some(direction ^ 1));
+            if let Some(dir) = best(grid.toward(blank, target).within(open), preference) {
+                self.slide(dir);
+            } else if may_sidestep && let Some(dir) = best(open, preference) {
+                self.slide(dir);
+                (may_sidestep, back) = (false, Some(dir ^ 1));
             } else {
                 return self.detour(target, avoided);
             }
@@ -101,10 +95,7 @@ impl TileMover {
     }
 
     pub fn slide_to(&mut self, neighbour: Cell) {
-        self.reduction
-            .grid
-            .toward(self.tiles.blank(), neighbour)
-            .for_each(|direction| self.slide(direction));
+        self.reduction.grid.toward(self.tiles.blank(), neighbour).for_each(|dir| self.slide(dir));
     }
 
     /// The unlocked cell nearest to `from` whose tile has a home that `fits`.

@@ -156,8 +156,7 @@ impl Dimensions {
 
     /// The identity first.
     fn symmetries(self) -> Vec<FeatureSymmetry> {
-        let (offsets, displacements) =
-            (self.offsets(), self.vectors(self.max_offset()).collect_vec());
+        let (offsets, clamped) = (self.offsets(), self.vectors(self.max_offset()).collect_vec());
         let corners = self.vectors(1).filter(|corner| !corner.contains(&0)).collect_vec();
         let orders = (0..self.axes()).permutations(self.axes());
         let symmetry = |(order, flips): (Vec<usize>, &Vector)| {
@@ -169,8 +168,7 @@ impl Dimensions {
                 };
                 all.iter().map(image).collect_vec()
             };
-            let codes =
-                images(&displacements, 1).into_iter().chain(displacements.len()..TILE_CODES);
+            let codes = images(&clamped, 1).into_iter().chain(clamped.len()..TILE_CODES);
             let with_opposites = images(&offsets, 1).into_iter().zip(images(&offsets, -1));
             FeatureSymmetry {
                 codes: codes.map(|code| code as TileCode).collect(),
@@ -184,10 +182,7 @@ impl Dimensions {
 
 /// The feature for a 2x2 block with these signs, in row-major order.
 pub(crate) fn block(adjacency: Adjacency, signs: [u8; 4]) -> usize {
-    BLOCK
-        + signs
-            .iter()
-            .fold(adjacency as usize, |feature, &sign| feature * SIGNS + usize::from(sign))
+    BLOCK + signs.iter().fold(adjacency as usize, |index, &sign| index * SIGNS + usize::from(sign))
 }
 
 /// The four 2x2 blocks that hold `centre`.
