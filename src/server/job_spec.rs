@@ -1,6 +1,11 @@
-//! What a job is asked to do, and how it ends. The job queue and the store both use these types.
+//! What a job is asked to do, how it ends, and how jobs are selected.
+//!
+//! The job queue and the store both use these types.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
+
+use uuid::Uuid;
 
 use crate::engine::{Outcome, StopCause};
 use crate::puzzle::Puzzle;
@@ -17,6 +22,8 @@ pub(crate) struct JobSpec {
     /// Search even if the result cache has a proven answer.
     pub fresh: bool,
     pub request_id: Option<String>,
+    /// Any text by which to find the job later; empty if there is none.
+    pub label: String,
     /// Appended to the answer's reason if the puzzle is unsolvable.
     pub unsolvable_note: Option<String>,
 }
@@ -49,4 +56,55 @@ pub(crate) struct AnswerSummary {
     pub time: Duration,
     /// The answer came from the result cache.
     pub remembered: bool,
+}
+
+/// Selects the jobs that meet all of its conditions. The default selects every job.
+#[derive(Clone, Debug)]
+pub(crate) struct JobFilter {
+    /// Whether to include jobs that have not ended.
+    pub unfinished: bool,
+    /// Whether to include jobs that ended with an answer.
+    pub finished: bool,
+    /// Whether to include jobs that ended without one.
+    pub failed: bool,
+    pub label: Option<String>,
+    pub detached: Option<bool>,
+    /// The job's id is in one of these ranges, unless there are none.
+    pub ids: Vec<RangeInclusive<Uuid>>,
+}
+
+impl Default for JobFilter {
+    fn default() -> Self {
+        let (unfinished, finished, failed) = (true, true, true);
+        Self { unfinished, finished, failed, label: None, detached: None, ids: Vec::new() }
+    }
+}
+
+impl JobFilter {
+    /// The ids whose text begins with `prefix`, or `None` if no id's text can.
+    pub fn id_range(prefix: &str) -> Option<RangeInclusive<Uuid>> {
+        let completed_from = |id: Uuid| {
+            Uuid::try_parse(&format!("{prefix}{}", id.to_string().get(prefix.len()..)?)).ok()
+        };
+        Some(completed_from(Uuid::nil())?..=completed_from(Uuid::max())?)
+    }
+
+    /// `outcome` is `None` for a job that has not ended.
+    pub fn matches(
+        &self,
+        id: Uuid,
+        label: &str,
+        detached: bool,
+        outcome: Option<&JobOutcome>,
+    ) -> bool {
+        let state_matches = match outcome {
+            None => self.unfinished,
+            Some(JobOutcome::Finished(_)) => self.finished,
+            Some(JobOutcome::Failed(_)) => self.failed,
+        };
+        state_matches
+            && self.label.as_ref().is_none_or(|wanted| wanted == label)
+            && self.detached.is_none_or(|wanted| wanted == detached)
+            && (self.ids.is_empty() || self.ids.iter().any(|range| range.contains(&id)))
+    }
 }

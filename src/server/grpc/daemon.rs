@@ -182,6 +182,7 @@ mod tests {
             detached: true,
             fresh: true,
             request_id: None,
+            label: String::new(),
             unsolvable_note: None,
         };
         let (id, lower_bound) = (Uuid::now_v7(), 2_u64);

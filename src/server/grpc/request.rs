@@ -38,6 +38,7 @@ pub(super) fn job_spec(request: pb::SolveNkRequest) -> Result<(JobSpec, Vec<Stri
         detached: request.detach,
         fresh: request.fresh,
         request_id: Some(request.request_id).filter(|id| !id.is_empty()),
+        label: String::new(),
         unsolvable_note: unsolvable_note.map(str::to_owned),
     };
     Ok((spec, notes))

@@ -31,6 +31,8 @@ struct SpecFields {
     detached: bool,
     fresh: bool,
     request_id: Option<String>,
+    #[serde(skip)]
+    label: String,
     unsolvable_note: Option<String>,
 }
 
