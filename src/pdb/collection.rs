@@ -55,8 +55,8 @@ impl PdbCollection {
             of_partitions: [[0; _]; _],
         };
         for (index, slot) in spec.slots.iter().enumerate() {
-            let SlotSpec { homes, partition_mask, pattern, symmetry } = *slot;
-            collection.slots.push(PatternSlot { partition_mask, symmetry, table: table(pattern) });
+            let SlotSpec { homes, partition_mask, pattern, .. } = *slot;
+            collection.slots.push(PatternSlot::new(slot, table(pattern)));
             members(homes).for_each(|tile| collection.of_tile[tile] |= 1 << index);
             for (of_byte, byte) in
                 collection.of_partitions.iter_mut().zip(partition_mask.to_le_bytes())
@@ -87,6 +87,11 @@ impl PdbCollection {
         bytes.fold(0, |all, (of_byte, byte)| all | of_byte[usize::from(byte)])
     }
 
+    /// The heuristic's value, given the state of each slot.
+    pub fn h(&self, states: &[AbstractState]) -> u16 {
+        self.h_values(states).into_iter().fold(0, u16::max)
+    }
+
     /// h_p for each partition p, given the state of each slot.
     pub fn h_values(&self, states: &[AbstractState]) -> [u16; MAX_PARTITIONS] {
         let mut sums = [0; MAX_PARTITIONS];
@@ -98,6 +103,10 @@ impl PdbCollection {
 }
 
 impl PatternSlot {
+    pub(super) fn new(spec: &SlotSpec, table: PatternDatabase) -> Self {
+        Self { partition_mask: spec.partition_mask, symmetry: spec.symmetry, table }
+    }
+
     /// The pattern's state on a solvable board. `homes[cell]` is the home of the tile on `cell`.
     pub fn locate(&self, homes: &[u8], blank: Cell) -> AbstractState {
         let mut mapped = PerCell::default();
@@ -107,7 +116,7 @@ impl PatternSlot {
         self.table.locate(&mapped, self.symmetry.cell(blank))
     }
 
-    fn reader(&self) -> SlotReader<'_> {
+    pub(super) fn reader(&self) -> SlotReader<'_> {
         let Self { partition_mask, symmetry, ref table } = *self;
         SlotReader { partition_mask, symmetry, reader: table.reader() }
     }

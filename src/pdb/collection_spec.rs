@@ -49,7 +49,7 @@ impl CollectionSpec {
         let (mirrors, onto_board) =
             (mapping(canonical_home, canonical_home), mapping(canonical_home, blank_home));
 
-        let tuned = tuned(grid, canonical_home);
+        let tuned = parse_tiers(include_str!("tuned.txt"), grid, canonical_home);
         let largest_tuned =
             tuned.iter().flatten().take(1).flatten().map(|homes| homes.count_ones() as usize).max();
         let tiles = grid.shape().cell_count() - 1;
@@ -120,7 +120,7 @@ impl CollectionSpec {
 }
 
 impl SlotSpec {
-    fn new(grid: &Bitboard, blank_home: Cell, symmetries: &[Symmetry], homes: CellSet) -> Self {
+    pub fn new(grid: &Bitboard, blank_home: Cell, symmetries: &[Symmetry], homes: CellSet) -> Self {
         let region = grid.region(homes, blank_home);
         let mapped_by = |symmetry: &Symmetry| {
             let pattern = Pattern {
@@ -133,11 +133,10 @@ impl SlotSpec {
     }
 }
 
-/// The partitions of each tier that `tuned.txt` has for this shape and home.
-fn tuned(grid: &Bitboard, blank_home: Cell) -> Vec<Vec<Partition>> {
+/// The partitions of each tier that `text`, in the format of `tuned.txt`, has for a shape and home.
+pub(super) fn parse_tiers(text: &str, grid: &Bitboard, blank_home: Cell) -> Vec<Vec<Partition>> {
     let shape = grid.shape().to_string();
-    let lines =
-        include_str!("tuned.txt").lines().filter(|line| !line.starts_with('#')).collect_vec();
+    let lines = text.lines().filter(|line| !line.starts_with('#')).collect_vec();
     let spec = |paragraph: &[&str]| {
         let (_, rows) = paragraph.split_first().filter(|(heading, _)| **heading == shape)?;
         let partition = |index| {

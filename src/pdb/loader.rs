@@ -177,6 +177,20 @@ impl PendingCollection {
             || self.automaton.advance(slice) == SliceStatus::Worked
     }
 
+    /// Makes the collection on this thread. None if that fails.
+    #[cfg(any(test, feature = "tuning"))]
+    pub fn wait(&self) -> Option<Arc<PdbCollection>> {
+        loop {
+            match self.status() {
+                LoadStatus::Pending => {
+                    self.advance(&TimeSlice::new(Duration::from_secs(1), &Default::default()))
+                }
+                LoadStatus::Ready(collection) => return Some(collection),
+                LoadStatus::Failed => return None,
+            };
+        }
+    }
+
     /// The share of the tables' bytes that is ready.
     pub fn progress(&self) -> f64 {
         let sized = self.tables.iter().zip(&self.spec.tables);

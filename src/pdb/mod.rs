@@ -20,6 +20,8 @@ mod loader;
 mod move_pruning;
 mod partition;
 mod ranking;
+#[cfg(feature = "tuning")]
+mod resampling;
 #[cfg(test)]
 pub(crate) mod tests;
 #[cfg(feature = "tuning")]

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use parking_lot::Mutex;
 
 use super::collection_spec::CollectionSpec;
-use super::loader::{LoadStatus, PdbLoader};
+use super::loader::PdbLoader;
 use super::*;
 use crate::puzzle::geometry::bitboard::{Bitboard, members};
 use crate::puzzle::{Cell, Classic, Shape};
@@ -62,16 +62,7 @@ fn tiers(shape: &str, blank_home: Cell) -> Vec<CollectionSpec> {
 }
 
 fn make(loader: &PdbLoader, spec: &CollectionSpec) -> Option<Arc<PdbCollection>> {
-    let loading = loader.request(spec);
-    loop {
-        match loading.status() {
-            LoadStatus::Pending => {
-                loading.advance(&TimeSlice::new(Duration::from_secs(1), &StopFlag::default()))
-            }
-            LoadStatus::Ready(collection) => return Some(collection),
-            LoadStatus::Failed => return None,
-        };
-    }
+    loader.request(spec).wait()
 }
 
 fn distances(collection: &PdbCollection, board: &Classic) -> Vec<AbstractState> {
@@ -79,8 +70,8 @@ fn distances(collection: &PdbCollection, board: &Classic) -> Vec<AbstractState> 
     collection.slots.iter().map(|slot| slot.locate(&homes, board.blank)).collect()
 }
 
-fn estimate(collection: &PdbCollection, board: &Classic) -> u64 {
-    collection.h_values(&distances(collection, board)).into_iter().max().unwrap().into()
+pub(super) fn estimate(collection: &PdbCollection, board: &Classic) -> u64 {
+    collection.h(&distances(collection, board)).into()
 }
 
 #[test]

@@ -38,7 +38,7 @@ struct Batch<'g, const SLOTS: usize> {
 
 impl<C: Cpu, const SLOTS: usize> DfsFactory for PdbRoot<C, SLOTS> {
     fn root_h(&self) -> u64 {
-        self.pdbs.h_values(&self.node.states).into_iter().fold(0, u16::max).into()
+        self.pdbs.h(&self.node.states).into()
     }
 
     fn max_depth(&self) -> u64 {
