@@ -34,10 +34,12 @@ query: unreachable
 tile 5: [2, 1] -> [1, 1]
 tile 8: [2, 2] -> [2, 1]
 solve: OUTCOME_OPTIMAL 2
+live: N moves, at least N
 cancel: OUTCOME_BOUNDED STOP_CAUSE_CANCELLATION'
 
 check() {
-    timeout 60 "$@" "$address" | diff <(echo "$expected") -
+    # How many live solutions there are, and how long, depends on the machine.
+    timeout 60 "$@" "$address" | sed -E '/^live/s/[0-9]+/N/g' | uniq | diff <(echo "$expected") -
     echo "ok: $*"
 }
 PYTHONPATH=$work/stubs check python examples/python/client.py

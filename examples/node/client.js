@@ -1,4 +1,4 @@
-// Submits a board, queries it, streams a solve and cancels one.
+// Submits a board, queries it, streams a solve, and follows a live one.
 //
 // From the repository's root, with `slided serve` running:
 //
@@ -41,15 +41,23 @@ async function solve() {
   }
 }
 
-// A random 8x8 board is beyond proof: take the first solution reported.
-async function cancel() {
+// A random 8x8 board is beyond proof: take solutions until one is short enough.
+async function live() {
   const [{ board }] = await solver.scramble({ shape: [8, 8], seed: 1 }).toArray();
-  let jobId;
-  for await (const { accepted, progress, result } of solver.solveNk({ puzzle: { board } })) {
-    jobId ??= accepted.jobId;
-    if (progress?.bestLength) await call("cancelJob", { jobId });
-    if (result) console.log(`cancel: ${result.outcome} ${result.stoppedBy}`);
+  // `solution` is the one whose moves are arriving. Moves outside one are the final answer's.
+  let jobId, solution;
+  let moves = [];
+  for await (const event of solver.solveNk({ puzzle: { board }, live: true })) {
+    jobId ??= event.accepted.jobId;
+    if (event.solution) [solution, moves] = [event.solution, []];
+    moves.push(...(event.moves?.moves ?? []));
+    if (solution && moves.length === solution.length) {
+      console.log(`live: ${moves.length} moves, at least ${solution.lowerBound}`);
+      if (moves.length < 600) await call("cancelJob", { jobId });
+      solution = undefined;
+    }
+    if (event.result) console.log(`cancel: ${event.result.outcome} ${event.result.stoppedBy}`);
   }
 }
 
-query().then(solve).then(cancel).finally(() => solver.close());
+query().then(solve).then(live).finally(() => solver.close());

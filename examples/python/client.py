@@ -1,4 +1,4 @@
-"""Submits a board, queries it, streams a solve and cancels one.
+"""Submits a board, queries it, streams a solve, and follows a live one.
 
 From the repository's root, with `slided serve` running:
 
@@ -41,15 +41,24 @@ def solve(solver: SolverServiceStub) -> None:
             print("solve:", pb.Outcome.Name(event.result.outcome), event.result.length)
 
 
-def cancel(solver: SolverServiceStub) -> None:
-    """A random 8x8 board is beyond proof: take the first solution reported."""
+def live(solver: SolverServiceStub) -> None:
+    """A random 8x8 board is beyond proof: take solutions until one is short enough."""
     scrambled = next(solver.Scramble(pb.ScrambleRequest(shape=[8, 8], seed=1)))
-    request = pb.SolveNkRequest(puzzle=pb.Puzzle(board=scrambled.board))
+    request = pb.SolveNkRequest(puzzle=pb.Puzzle(board=scrambled.board), live=True)
     events = solver.SolveNk(request)
     job_id = next(events).accepted.job_id
+    # The solution whose moves are arriving. Moves outside one are the final answer's.
+    solution: pb.LiveSolution | None = None
+    moves: list[pb.Move] = []
     for event in events:
-        if event.progress.HasField("best_length"):
-            solver.CancelJob(pb.CancelJobRequest(job_id=job_id))
+        if event.HasField("solution"):
+            solution, moves = event.solution, []
+        moves += event.moves.moves
+        if solution is not None and len(moves) == solution.length:
+            print(f"live: {len(moves)} moves, at least {solution.lower_bound}")
+            if len(moves) < 600:
+                solver.CancelJob(pb.CancelJobRequest(job_id=job_id))
+            solution = None
         if event.HasField("result"):
             outcome = pb.Outcome.Name(event.result.outcome)
             print("cancel:", outcome, pb.StopCause.Name(event.result.stopped_by))
@@ -61,7 +70,7 @@ def main() -> None:
         solver = SolverServiceStub(channel)
         query(solver)
         solve(solver)
-        cancel(solver)
+        live(solver)
 
 
 if __name__ == "__main__":

@@ -59,3 +59,45 @@ fn answers_come_while_the_input_is_still_open() {
     drop(stdin);
     assert!(child.wait().unwrap().success());
 }
+
+#[test]
+fn ids_are_harmless_in_a_table_and_exact_in_json() {
+    let long = "x".repeat(5000);
+    let batch = format!("=1+1\t{BOARD}\na\u{202e}b\u{2028}\t{BOARD}\n{long}\t2 1/3 0\n");
+    let plain = pipe(SOLVE, &batch).exits(3);
+    assert_eq!(plain.column(0), ["'=1+1", r"a\u{202e}b\u{2028}", &long]);
+    assert!(plain.stderr.len() < 500, "{}", plain.stderr);
+    let answers = pipe(&["solve", "--batch", "--json"], &batch).json();
+    let ids = answers.iter().map(|answer| answer["id"].as_str().unwrap());
+    assert!(ids.eq(["=1+1", "a\u{202e}b\u{2028}", &long]));
+}
+
+#[test]
+fn a_flag_without_effect_gets_a_note_unless_it_is_only_in_the_environment() {
+    let styled = ["solve", "--batch", "--move-style", "tiles"];
+    pipe(&styled, BOARD).exits(0).says(&["--move-style has no effect"]);
+    assert_eq!(pipe(&[&styled[..], &["--json"]].concat(), BOARD).exits(0).stderr, "");
+    let from_environment =
+        crate::finish(command(SOLVE).env("SLIDED_STATES", "1"), BOARD.as_bytes());
+    assert_eq!(from_environment.exits(0).stderr, "");
+    pipe(&["scramble", "--shape", "2x2", "--time-limit", "1s"], "").says(&["without --distance"]);
+}
+
+#[test]
+fn invalid_input_is_one_json_object_in_every_command() {
+    let commands: [&[&str]; 7] = [
+        &["solve", "1 2/3"],
+        &["solve", "--batch"],
+        &["solve", "--shape", "0x0"],
+        &["hint", "1 2/3"],
+        &["verify", "1 2/3", "U"],
+        &["verify", BOARD, "?"],
+        &["scramble", "--shape", "3x3", "--distance", "99"],
+    ];
+    for args in commands {
+        let objects = pipe(&[args, &["--json"]].concat(), "").exits(2).json();
+        let [object] = &objects[..] else { panic!("{args:?}: {objects:?}") };
+        let key = if args[0] == "verify" { "verdict" } else { "outcome" };
+        assert!(object[key] == "invalid" && object["reason"].is_string(), "{args:?}: {object}");
+    }
+}

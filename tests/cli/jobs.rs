@@ -82,3 +82,57 @@ fn waiting_for_a_full_queue_is_announced_and_can_be_interrupted() {
     assert!(notes.next().unwrap().unwrap().contains("interrupted"));
     assert_eq!(child.wait().unwrap().code(), Some(1));
 }
+
+#[test]
+fn jobs_are_filtered_cancelled_and_deleted_by_label_and_state() {
+    let daemon = Daemon::start(&["--threads", "1"]);
+    let labels = |filter: &[&str]| {
+        let listed = ask(&daemon, &[&["jobs", "list", "--labels"], filter].concat()).exits(0);
+        listed.column(6).join(" ")
+    };
+    ask(&daemon, &["solve", "--batch", &format!("a\t{BOARD}\n=b\t1 2/0 3")]).exits(0);
+    for label in ["long", "long", "other"] {
+        ask(&daemon, &["solve", "--detach", "--label", label, HARD]).exits(0);
+    }
+    assert_eq!(labels(&["--limit", "2"]), "other long");
+    assert_eq!(labels(&["--detached"]), "other long long");
+    assert_eq!(labels(&["--attached", "--label", "=b"]), "'=b");
+    assert_eq!(ask(&daemon, &["jobs", "list", "--json", "--label", "=b"]).json()[0]["label"], "=b");
+
+    ask(&daemon, &["jobs", "cancel"]).exits(2).says(&["--all"]);
+    ask(&daemon, &["jobs", "cancel", "--label", "long"]).exits(0).prints("cancelled 2 jobs\n");
+    assert_eq!(labels(&["--state", "unfinished"]), "other");
+    ask(&daemon, &["jobs", "delete", "--all"])
+        .exits(0)
+        .prints("deleted 4 jobs\n")
+        .says(&["kept 1"]);
+    assert_eq!(labels(&[]), "other");
+}
+
+#[test]
+fn a_unique_beginning_of_an_id_names_its_job() {
+    let daemon = Daemon::start(&[]);
+    let submit = |board| ask(&daemon, &["solve", "--detach", board]).stdout.trim().to_owned();
+    let (first, second) = (submit(BOARD), submit("1 2/0 3"));
+    let shared = first.bytes().zip(second.bytes()).take_while(|(a, b)| a == b).count();
+
+    ask(&daemon, &["jobs", "watch", &first[..=shared]]).exits(0).says(&["6 moves"]);
+    ask(&daemon, &["jobs", "watch", &second[..=shared]]).exits(0).says(&["1 move"]);
+    ask(&daemon, &["jobs", "delete", &first[..shared]]).exits(2).says(&[&first, &second]);
+    ask(&daemon, &["jobs", "delete", ""]).exits(1);
+    ask(&daemon, &["jobs", "delete", &first[..=shared]]).exits(0).prints("deleted 1 job\n");
+    ask(&daemon, &["jobs", "delete", &first]).exits(1).says(&["NotFound"]);
+    assert_eq!(ask(&daemon, &["jobs", "list"]).column(0), [&second]);
+}
+
+#[test]
+fn status_shows_the_queue_and_the_budget() {
+    let daemon = Daemon::start(&["--threads", "1", "--memory", "256MiB", "--max-jobs", "7"]);
+    ask(&daemon, &["solve", "--detach", HARD]).exits(0);
+    let status = &ask(&daemon, &["status", "--json"]).exits(0).json()[0];
+    let number = |key| status[key].as_u64().unwrap();
+    assert_eq!(number("running_jobs") + number("queued_jobs"), 1);
+    assert_eq!((number("threads"), number("max_jobs"), number("memory_limit")), (1, 7, 256 << 20));
+    assert!(ask(&daemon, &["status"]).exits(0).stdout.contains("store    healthy"));
+    crate::run(&["status"]).exits(1).says(&["--server"]);
+}
