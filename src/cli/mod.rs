@@ -14,6 +14,7 @@ mod hint;
 mod input;
 mod interrupt;
 mod jobs;
+mod judge_input;
 pub(crate) mod limits;
 mod progress;
 mod query;

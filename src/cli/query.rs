@@ -10,16 +10,18 @@ use super::connect::{ServiceArgs, retry_while_queue_full};
 use super::console::{self, say, say_notes};
 use super::exit::Exit;
 use super::input::Input;
-use super::report;
+use super::{judge_input, report};
 use crate::huarong::Grid;
 use crate::notation;
-use crate::notation::noip::{self, JudgeFile, JudgeQuery, WallMap};
+use crate::notation::noip::{JudgeFile, JudgeQuery, SizeCheck, WallMap};
 use crate::puzzle::Step;
 use crate::render::Animation;
 use crate::server::grpc::pb::query_moves_response::Kind;
 use crate::server::grpc::pb::route_answer::Answer;
 use crate::server::grpc::{Client, pb};
-use crate::server::limits::MAX_QUERIES;
+
+/// The queries in one call. The service needs well under 1 MiB for that many.
+const QUERIES_PER_CALL: usize = 8192;
 
 const EXAMPLES: &str = "\
 The input is `rows columns queries`, the rows (1 movable, 0 fixed), and a line for each query:
@@ -50,26 +52,29 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
-    let JudgeFile { walls, queries, notes } =
-        Input::open(args.input.as_deref())?.parse(|text| {
-            let judge = noip::read_judge(text)?;
-            Grid::check_size(judge.walls.rows, judge.walls.columns)?;
-            if args.svg.is_some() {
-                Animation::check_size(&judge.walls)?;
-            }
-            Ok(judge)
-        })?;
+    let check_size: SizeCheck = match args.svg {
+        Some(_) => |rows, columns| {
+            Grid::check_size(rows, columns).and(Animation::check_size(rows, columns))
+        },
+        None => Grid::check_size,
+    };
+    let (file, mut spooled) = judge_input::read(Input::open(args.input.as_deref())?, check_size)?;
+    let JudgeFile { walls, lacks_line_ends, notes, .. } = file;
     say_notes(&notes);
 
     args.service.run(async |client| {
         let mut board = SubmittedBoard::submit(client, &walls).await?;
         let (mut out, mut exit, mut first_route) = (console::results(), Exit::Done, None);
-        for queries in queries.chunks(MAX_QUERIES) {
-            for (query, answer) in queries.iter().zip(board.answer(queries).await?) {
+        let mut number = 0;
+        while let queries = spooled.take(QUERIES_PER_CALL)?
+            && !queries.is_empty()
+        {
+            for (query, answer) in queries.iter().zip(board.answer(&queries).await?) {
+                number += 1;
                 match answer.answer.context("the service sent an empty answer")? {
                     Answer::Length(length) => {
                         writeln!(out, "{length}")?;
-                        first_route = first_route.or((length > 0).then_some(query));
+                        first_route = first_route.or((length > 0).then_some(*query));
                         if args.moves && length > 0 {
                             board.write_moves(&mut out, query).await?;
                         }
@@ -77,7 +82,11 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
                     Answer::Unreachable(_) => writeln!(out, "-1")?,
                     Answer::Error(code) => {
                         let fault = pb::QueryError::try_from(code).unwrap_or_default().describe();
-                        say!("invalid: line {}: {fault}", query.line);
+                        if lacks_line_ends {
+                            say!("invalid: line {}, query {number}: {fault}", query.line);
+                        } else {
+                            say!("invalid: line {}: {fault}", query.line);
+                        }
                         writeln!(out, "invalid")?;
                         exit = Exit::Invalid;
                     }
@@ -86,7 +95,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         }
         out.flush()?;
         match (&args.svg, first_route) {
-            (Some(file), Some(query)) => report::save(file, &board.animate(&walls, query).await?)?,
+            (Some(file), Some(query)) => report::save(file, &board.animate(&walls, &query).await?)?,
             (Some(file), None) => say!("note: there is no route to draw in {}", file.display()),
             (None, _) => {}
         }

@@ -32,8 +32,6 @@ pub(crate) use encoding::{decode, decode_stream};
 pub(crate) use format::Format;
 pub use moves::MoveStyle;
 pub(crate) use moves::{Written, read_moves, write_move_line};
-#[cfg(test)]
-use noip::{JudgeFile as Judge, read_judge, read_walls as read_floor};
 pub(crate) use options::{GoalInput, ReadOptions};
 pub(crate) use parsed::{ParsedPuzzle, ParsedPuzzle as Reading, Show};
 pub(crate) use reader::{named_goal, read_goal};

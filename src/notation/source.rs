@@ -46,8 +46,7 @@ impl<'a> Source<'a> {
     ///
     /// Each reading comes with the flag or the edit that chooses it, such as `give --shape 4x3`.
     pub fn ambiguous(&self, at: &str, readings: [(&str, &str); 2]) -> Invalid {
-        let [(first, to_first), (second, to_second)] = readings;
-        self.error(at, format!("this could be {first} ({to_first}) or {second} ({to_second})"))
+        self.error(at, two_readings(readings))
     }
 
     pub fn note(&self, at: &str, remark: impl Display) {
@@ -77,6 +76,12 @@ impl<'a> Source<'a> {
             None => format!("{place}: {message}"),
         }
     }
+}
+
+/// The message of [`Source::ambiguous`], for a reader that does not hold its whole text.
+pub(super) fn two_readings(readings: [(&str, &str); 2]) -> String {
+    let [(first, to_first), (second, to_second)] = readings;
+    format!("this could be {first} ({to_first}) or {second} ({to_second})")
 }
 
 /// How many bytes into `text` its slice `part` starts.

@@ -235,28 +235,6 @@ fn a_batch_of_moves_tells_no_moves_from_a_closing_separator() {
 }
 
 #[test]
-fn judge_files_count_from_one() {
-    let dressed = format!("\u{feff}Case 1\n\n{}", JUDGE.replace(' ', ",").replace('\n', ",\r\n"));
-    for text in [JUDGE, &dressed, &JUDGE.replace("1 1 0", "110"), &JUDGE.trim().replace('\n', "/")]
-    {
-        let Judge { walls: floor, queries, .. } = read_judge(text).unwrap();
-        let movable = vec![true, true, false, true, true, true];
-        assert_eq!(floor, noip::WallMap { rows: 2, columns: 3, movable });
-        assert_eq!(read_floor(text).unwrap(), floor);
-        assert_eq!(read_floor("110\n111").unwrap(), floor);
-        assert_eq!(read_floor("2 3\n1 1 0\n1 1 1").unwrap(), floor);
-        assert_eq!(queries[0].positions, [[0, 0], [0, 1], [1, 2]]);
-        assert_eq!(queries[1].positions, [[u32::MAX; 2], [u32::MAX, 0], [1, 1]]);
-    }
-    assert_eq!(read_judge(&dressed).unwrap().queries[1].line, 7);
-    assert_refused(read_judge(&JUDGE.replace("1 1 0", "1 2 0")), &["line 2, column 3"]);
-    assert_refused(read_judge(&JUDGE.replace("1 1 0", "1 1")), &["line 2", "2 cells"]);
-    assert_refused(read_judge(&JUDGE.replace("2 3 2", "2 3 3")), &["3 queries", "2 given"]);
-    assert_refused(read_judge(&JUDGE.replace("2 3 2", "2 3 1")), &["line 5", "more follows"]);
-    assert_refused(read_judge("999999999999 1 1\n1\n"), &["rows are announced"]);
-}
-
-#[test]
 fn encodings_give_the_same_lines() {
     let text = "Übung\r\n1 2\r3 0\n\nend";
     let utf16 =
@@ -283,7 +261,7 @@ fn read_everywhere(text: &str) {
         let _ = read_puzzles(text, &ReadOptions { format, ..ReadOptions::default() });
         let _ = read_puzzles(text, &ReadOptions { format, ..shaped("2x2") });
     }
-    let _ = (read_puzzle(EXAMPLE, &with_goal(text)), read_judge(text), read_floor(text));
+    let _ = read_puzzle(EXAMPLE, &with_goal(text));
     let _ = BatchReader::new(ReadOptions::default()).read(text);
     let _ = BatchReader::new(shaped("1")).with_moves().read(text);
 }

@@ -53,11 +53,10 @@ impl Animation {
     }
 
     /// Refuses a Huarong Dao board that is too large to draw.
-    pub fn check_size(walls: &WallMap) -> Result<(), Invalid> {
-        if walls.movable.len() <= MAX_PICTURE_CELLS {
+    pub fn check_size(rows: usize, columns: usize) -> Result<(), Invalid> {
+        if rows.saturating_mul(columns) <= MAX_PICTURE_CELLS {
             return Ok(());
         }
-        let WallMap { rows, columns, .. } = walls;
         let limit = format!("the limit of {MAX_PICTURE_CELLS} cells in a picture");
         Err(Invalid::new(format!("{rows}x{columns} is over {limit}")))
     }

@@ -35,6 +35,28 @@ fn more_queries_than_one_call_takes_are_split() {
 }
 
 #[test]
+fn lost_line_ends_give_the_same_answers_and_a_note() {
+    for input in [
+        "2 3 2 1 1 1 1 1 0 1 2 1 1 2 2 1 2 1 1 2 3",
+        "2 3 2 111110 1 2 1 1 2 2 1 2 1 1 2 3",
+        "2 3 2\n111 110\n1 2 1 1 2 2 1 2 1 1 2 3\n",
+    ] {
+        pipe(&["query"], input).exits(0).prints("4\n-1\n").says(&["line ends are missing", "2x3"]);
+        pipe(&["query"], format!("{input} 1")).exits(2).prints("").says(&["more follows"]);
+    }
+    pipe(&["query"], "1 2 2 1 1 1 2 1 1 1 2 1 1 1 1 1 1").exits(2).says(&["line 1, query 2"]);
+}
+
+#[test]
+fn utf_16_is_read_with_and_without_a_byte_order_mark() {
+    for mark in ["\u{feff}", ""] {
+        let text = format!("{mark}2 3 1\n{ROOM}1 2 1 1 2 2\n").replace('\n', "\r\n");
+        let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        pipe(&["query"], bytes).exits(0).prints("4\n");
+    }
+}
+
+#[test]
 fn a_broken_file_is_refused_with_its_place() {
     pipe(&["query"], "2 3 1\n1 1 1\n1 7 0\n1 2 1 1 2 2\n")
         .exits(2)

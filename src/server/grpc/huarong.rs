@@ -10,7 +10,6 @@ use super::pb::query_moves_response::Kind;
 use super::pb::route_answer::Answer;
 use super::pb::submit_board_request::Form;
 use super::pb::{self, QueryError};
-use super::request::read;
 use crate::huarong::{
     BadQuery, Board, Grid, OutOfMemory, Position, Query, QueryResult, Role, Route, Slide,
 };
@@ -26,7 +25,7 @@ pub(super) async fn submit_board(
     boards: &Boards,
     request: pb::SubmitBoardRequest,
 ) -> Result<pb::SubmitBoardResponse, Error> {
-    let grid = read(jobs.pool(), request, grid).await?;
+    let grid = on_pool(jobs, async { Ok(grid(request).await) }).await??;
     let (rows, columns) = (grid.rows() as u32, grid.columns() as u32);
     let board_id = boards.submit(grid, |grid| prepare(jobs, grid)).await?;
     Ok(pb::SubmitBoardResponse { board_id, rows, columns })
@@ -86,9 +85,10 @@ pub(super) fn in_chunks(
         .take_while(|chunk| !chunk.moves.is_empty())
 }
 
-fn grid(request: pb::SubmitBoardRequest) -> Result<Grid, Invalid> {
+async fn grid(request: pb::SubmitBoardRequest) -> Result<Grid, Invalid> {
     match request.form.ok_or_else(|| Invalid::new("give the board as `text` or as `grid`"))? {
-        Form::Text(text) => read_walls(&text)
+        Form::Text(text) => read_walls(&text, Grid::check_size)
+            .await
             .and_then(|WallMap { rows, columns, movable }| Grid::new(rows, columns, movable))
             .map_err(|invalid| invalid.within("text")),
         Form::Grid(grid) => Grid::new(grid.rows as usize, grid.columns as usize, grid.movable)
