@@ -8,10 +8,11 @@ use anyhow::Context;
 use bytesize::ByteSize;
 use tokio::runtime::Builder;
 use tonic::Status;
+use tracing::warn;
 
 use super::console::{self, say};
 use crate::cli::limits::{MIN_BARE_MEMORY, REMOTE_BATCH_WIDTH};
-use crate::engine::limits::{MAX_THREADS, default_threads};
+use crate::engine::limits::{MAX_THREADS, default_threads, max_memory};
 use crate::engine::{Config, Engine};
 use crate::server::grpc::{self, Client, Token};
 
@@ -132,7 +133,11 @@ impl EngineArgs {
             config = config.with_threads(threads.get());
         }
         if let Some(memory) = self.memory {
-            config = config.with_memory(memory.as_u64());
+            let most = ByteSize(max_memory(config.threads()));
+            if memory > most {
+                warn!("--memory is lowered to {most}, to stay within this process's memory limit");
+            }
+            config = config.with_memory(memory.min(most).as_u64());
         }
         if let Some(folder) = &self.cache_dir {
             config = config.with_cache_dir(folder.clone());

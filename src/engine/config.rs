@@ -6,8 +6,8 @@ use crate::engine::limits::{MAX_THREADS, default_cache_dir, default_memory, defa
 
 /// The resources of an [`Engine`](super::Engine).
 ///
-/// By default: every core, half the memory that the machine or container allows, and a table
-/// cache in `SLIDED_CACHE_DIR` or else in the user's cache folder.
+/// By default: every core, half the memory that the machine and the process's limits allow, and a
+/// table cache in `SLIDED_CACHE_DIR` or else in the user's cache folder.
 #[derive(Clone, Debug)]
 pub struct Config {
     threads: Option<usize>,
@@ -42,11 +42,11 @@ impl Config {
         Self { cache_dir: None, ..self }
     }
 
-    pub(super) fn threads(&self) -> usize {
+    pub(crate) fn threads(&self) -> usize {
         self.threads.unwrap_or_else(default_threads)
     }
 
     pub(super) fn memory(&self) -> u64 {
-        self.memory.unwrap_or_else(default_memory)
+        self.memory.unwrap_or_else(|| default_memory(self.threads()))
     }
 }

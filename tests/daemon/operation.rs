@@ -1,6 +1,7 @@
 //! Starting, observing and stopping.
 
 use std::net::TcpStream;
+use std::time::Duration;
 
 use futures::StreamExt;
 use tonic::Code;
@@ -105,4 +106,53 @@ async fn sigterm_ends_streams_and_checkpoints_whatever_clients_do() {
     let after = client.cancel(&id).await;
     assert!(after.nodes >= before.nodes && after.length.unwrap() <= before.best_length.unwrap());
     refused(client.job(&attached_id).await, Code::NotFound, "JOB_NOT_FOUND");
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn the_budget_fits_the_address_space_and_a_larger_one_is_lowered() {
+    for (limit, flags) in [("-v 400000", &[][..]), ("-d 400000", &["--memory", "8GiB"])] {
+        let daemon = Setup::new(flags).env("SLIDED_THREADS", "8").ulimit(limit).start();
+        let budget = daemon.metric("slided_memory_limit_bytes");
+        assert!((32e6..200e6).contains(&budget), "the budget is {budget}");
+        let client = connect(&daemon).await;
+        let solve = async |seed| {
+            let limits = within(Duration::from_millis(200));
+            client.solve(pb::SolveNkRequest { limits, ..endless(seed) }).await;
+        };
+        futures::future::join_all((0..16).map(solve)).await;
+        assert_eq!(client.solve(order(text("413726058"))).await.optimum(), 6);
+        assert_eq!(daemon.log().contains("--memory is lowered to"), !flags.is_empty());
+    }
+}
+
+/// A* on this board fills any budget, and the process must not abort first.
+#[cfg(target_os = "linux")]
+#[test]
+fn the_command_line_stays_within_its_address_space() {
+    let board = "14 13 12 11 10/9 8 7 6 5/4 3 2 1 0/22 21 20 19 0/18 17 16 15 0";
+    let output = command("sh")
+        .args(["-c", r#"ulimit -v 200000 && exec "$@""#, "sh", BINARY, "solve", board])
+        .args(["--threads", "8", "--memory", "8GiB", "--time-limit", "3s"])
+        .output()
+        .unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(matches!(output.status.code(), Some(0 | 4)), "{}: {said}", output.status);
+    assert!(said.contains("--memory is lowered to"), "{said}");
+}
+
+/// On Windows the two folders are always the same. Here the environment can make them so.
+#[cfg(target_os = "linux")]
+#[test]
+fn the_default_cache_folder_never_holds_the_store() {
+    let home = tempfile::tempdir().unwrap();
+    let mut build = command(BINARY);
+    build.env("XDG_CACHE_HOME", home.path()).env("XDG_DATA_HOME", home.path());
+    assert!(build.args(["tables", "build", "--shape", "3x4"]).output().unwrap().status.success());
+    let names = |folder| {
+        let entries = std::fs::read_dir(home.path().join(folder)).unwrap();
+        entries.map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>()
+    };
+    assert_eq!(names("slided"), ["cache"]);
+    assert!(!names("slided/cache").is_empty());
 }
