@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use bytesize::ByteSize;
 use tokio::net::TcpListener;
+use tokio::runtime::Builder;
 use tonic::transport::Identity;
 use tracing::{error, info, warn};
 use tracing_subscriber::EnvFilter;
@@ -17,7 +18,7 @@ use super::connect::EngineArgs;
 use crate::server::grpc::{Access, Daemon, Token};
 use crate::server::jobs::Jobs;
 use crate::server::jobs::limits::DEFAULT_MAX_JOBS;
-use crate::server::limits::DEFAULT_LISTEN;
+use crate::server::limits::{BLOCKING_THREADS, DEFAULT_LISTEN};
 use crate::server::store::Store;
 use crate::server::store::limits::DEFAULT_RETENTION;
 
@@ -98,7 +99,10 @@ enum LogFormat {
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     args.log.start()?;
-    let runtime = tokio::runtime::Runtime::new().context("cannot start the runtime")?;
+    // tokio would start up to 512 threads for reads from the store, each with a stack of its own.
+    let runtime =
+        Builder::new_multi_thread().max_blocking_threads(BLOCKING_THREADS).enable_all().build();
+    let runtime = runtime.context("cannot start the runtime")?;
     let served = runtime.block_on(serve(args));
     // Dropping the runtime would wait for any read that is stuck on the disk.
     runtime.shutdown_background();
@@ -124,9 +128,9 @@ async fn serve(args: Args) -> anyhow::Result<()> {
     };
     let daemon = Daemon::new(jobs, store, access)?;
 
-    let listener = bind(&addresses).await?;
+    let listener = bind(&addresses, "--listen").await?;
     let metrics = match &args.metrics_listen {
-        Some(address) => Some(bind(&resolve(address).await?).await?),
+        Some(address) => Some(bind(&resolve(address).await?, "--metrics-listen").await?),
         None => None,
     };
     let address = listener.local_addr()?;
@@ -182,9 +186,12 @@ async fn resolve(address: &str) -> anyhow::Result<Vec<SocketAddr>> {
         .collect())
 }
 
-async fn bind(addresses: &[SocketAddr]) -> anyhow::Result<TcpListener> {
+async fn bind(addresses: &[SocketAddr], flag: &str) -> anyhow::Result<TcpListener> {
     let listener = TcpListener::bind(addresses).await;
-    listener.with_context(|| format!("cannot listen on {}", itertools::join(addresses, " or ")))
+    listener.with_context(|| {
+        let addresses = itertools::join(addresses, " or ");
+        format!("cannot listen on {addresses} (stop what uses it, or give {flag} another address)")
+    })
 }
 
 impl LogArgs {

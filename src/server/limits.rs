@@ -7,6 +7,9 @@ pub const MAX_QUERIES: usize = 100_000;
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:50051";
 
+/// The most threads that wait for the disk at once.
+pub const BLOCKING_THREADS: usize = 8;
+
 /// When a client that found the queue full should try again.
 pub const QUEUE_RETRY_DELAY: Duration = Duration::from_millis(500);
 
@@ -46,11 +49,17 @@ pub const MOVES_PER_CHUNK: usize = 1024;
 
 pub const MAX_STREAMS_PER_CONNECTION: u32 = 4096;
 
-/// A silent peer is pinged after this long, and dropped after as long again.
-pub const KEEPALIVE: Duration = Duration::from_secs(20);
+/// The daemon pings a client that has been silent for this long.
+pub const PING_INTERVAL: Duration = Duration::from_secs(4);
+
+/// The daemon closes a connection on which a ping has had no answer for this long.
+pub const PING_TIMEOUT: Duration = Duration::from_secs(36);
+
+/// Our client pings a daemon that has been silent for this long, and gives up after as long again.
+pub const CLIENT_KEEPALIVE: Duration = Duration::from_secs(20);
+
+/// The HTTP/2 window of a stream at our client: what the daemon may send ahead of a slow reader.
+pub const REPLY_WINDOW: u32 = 1 << 20;
 
 /// How long a client waits for a connection, and again for its TLS handshake.
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-
-/// The pause after a failure to accept a connection, such as a lack of file descriptors.
-pub const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(50);

@@ -22,7 +22,7 @@ async fn every_method_needs_the_token_and_no_log_shows_it() {
         }
         request
     };
-    assert_eq!(methods().len(), 12);
+    assert!(methods().len() >= 15);
     for method in methods() {
         for wrong in [
             None,

@@ -15,10 +15,11 @@ use tower::util::BoxCloneSyncService;
 use super::pb::solver_service_client::SolverServiceClient;
 use super::service::Service;
 use super::token::Token;
+use super::transport::MAX_WINDOW;
 use crate::engine::Engine;
 use crate::server::jobs::Jobs;
 use crate::server::jobs::limits::DEFAULT_MAX_JOBS;
-use crate::server::limits::{CONNECT_TIMEOUT, KEEPALIVE};
+use crate::server::limits::{CLIENT_KEEPALIVE, CONNECT_TIMEOUT, REPLY_WINDOW};
 
 pub(crate) type Client = SolverServiceClient<Transport>;
 
@@ -59,8 +60,10 @@ fn endpoint(server: &str, tls_ca: Option<&Path>) -> anyhow::Result<Endpoint> {
     let endpoint = Endpoint::from_shared(url)
         .with_context(|| format!("{server:?} is not a URL"))?
         .connect_timeout(CONNECT_TIMEOUT)
-        .http2_keep_alive_interval(KEEPALIVE)
-        .keep_alive_timeout(KEEPALIVE);
+        .initial_stream_window_size(REPLY_WINDOW)
+        .initial_connection_window_size(MAX_WINDOW)
+        .http2_keep_alive_interval(CLIENT_KEEPALIVE)
+        .keep_alive_timeout(CLIENT_KEEPALIVE);
     if endpoint.uri().scheme_str() != Some("https") {
         ensure!(tls_ca.is_none(), "--tls-ca is for an https:// server, not {server}");
         return Ok(endpoint);

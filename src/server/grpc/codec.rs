@@ -3,6 +3,7 @@
 //! Two bytes on the wire can decode to a message of dozens of bytes, so a limit on the encoded size
 //! is not enough. The items of a large request's repeated fields are counted before it is decoded.
 
+use std::collections::HashMap;
 use std::marker::PhantomData;
 use std::sync::LazyLock;
 
@@ -10,7 +11,7 @@ use bytes::Buf;
 use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
 use prost::{Message, Name};
 use prost_types::field_descriptor_proto::{Label, Type};
-use prost_types::{DescriptorProto, FileDescriptorSet};
+use prost_types::{DescriptorProto, FileDescriptorProto, FileDescriptorSet, MethodDescriptorProto};
 use tonic::Status;
 use tonic::codec::{BufferSettings, Codec, DecodeBuf, Decoder};
 use tonic_prost::ProstEncoder;
@@ -19,7 +20,20 @@ use super::error::Error;
 use super::pb;
 use crate::huarong::limits::MAX_BOARD_CELLS;
 use crate::puzzle::Invalid;
-use crate::server::limits::{MAX_QUERIES, UNCOUNTED_REQUEST_BYTES};
+use crate::server::limits::{MAX_LABEL_BYTES, MAX_QUERIES, UNCOUNTED_REQUEST_BYTES};
+
+/// tonic's default buffers of 8 KiB would be most of the memory of an open call.
+const BUFFER_BYTES: usize = 256;
+
+/// Replies that are ready are gathered into one HTTP/2 frame, up to about this size.
+const FRAME_BYTES: usize = 8 << 10;
+
+/// The most that an item of a repeated message or string field takes once it is decoded. The
+/// largest is a `Move`, with its two vectors.
+const ITEM_BYTES: u64 = 160;
+
+/// The `notation` of a Verify item that stands for one that was over a limit. See [`refusal`].
+const REFUSED: i32 = i32::MIN;
 
 /// Encodes replies of type `E`, and decodes requests of type `D`.
 #[derive(Default)]
@@ -34,7 +48,7 @@ impl<E: Message + 'static, D: Name + Default + 'static> Codec for LimitedCodec<E
     type Decoder = LimitedDecoder<D>;
 
     fn encoder(&mut self) -> Self::Encoder {
-        ProstEncoder::new(BufferSettings::default())
+        ProstEncoder::new(BufferSettings::new(BUFFER_BYTES, FRAME_BYTES))
     }
 
     fn decoder(&mut self) -> Self::Decoder {
@@ -50,48 +64,99 @@ impl<D: Name + Default> Decoder for LimitedDecoder<D> {
         let bytes = buffer.copy_to_bytes(buffer.remaining());
         Ok(Some(decode(&bytes).map_err(Error::from)?))
     }
+
+    fn buffer_settings(&self) -> BufferSettings {
+        BufferSettings::new(BUFFER_BYTES, FRAME_BYTES)
+    }
 }
 
 fn decode<D: Name + Default>(bytes: &[u8]) -> Result<D, Invalid> {
-    if bytes.len() > UNCOUNTED_REQUEST_BYTES {
-        ItemCounter::default().count(D::NAME, bytes)?;
+    if bytes.len() > UNCOUNTED_REQUEST_BYTES
+        && let Err(invalid) = ItemCounter::default().count(&D::full_name(), bytes)
+    {
+        // An error from here would end the whole stream, and not only this item.
+        if D::NAME == pb::VerifyRequest::NAME {
+            let stand_in = refused_item(bytes, &invalid)?.encode_to_vec();
+            return D::decode(&*stand_in).map_err(malformed);
+        }
+        return Err(invalid);
     }
     D::decode(bytes).map_err(malformed)
+}
+
+/// A Verify item with only the `id` of the one in `bytes`, and the reason why that was refused.
+fn refused_item(mut bytes: &[u8], reason: &Invalid) -> Result<pb::VerifyRequest, Invalid> {
+    let mut item = pb::VerifyRequest { notation: REFUSED, ..Default::default() };
+    item.moves_form = Some(pb::verify_request::MovesForm::MovesText(reason.to_string()));
+    while !bytes.is_empty() {
+        if let (1, Some(id)) = next_field(&mut bytes)? {
+            let id = str::from_utf8(id).map_err(malformed)?;
+            item.id = id[..id.floor_char_boundary(MAX_LABEL_BYTES)].to_owned();
+        }
+    }
+    Ok(item)
+}
+
+/// Why a Verify item was not decoded, if it was not. Only its `id` is then as the client sent it.
+pub(super) fn refusal(item: &pb::VerifyRequest) -> Option<Invalid> {
+    match &item.moves_form {
+        Some(pb::verify_request::MovesForm::MovesText(reason)) if item.notation == REFUSED => {
+            Some(Invalid::new(reason.clone()))
+        }
+        _ => None,
+    }
+}
+
+/// The memory that the repeated fields of a request will take once it is decoded.
+pub(super) fn item_bytes(type_name: &str, bytes: &[u8]) -> u64 {
+    let mut counter = ItemCounter::default();
+    let is_refused = counter.count(type_name, bytes).is_err();
+    if is_refused && bytes.len() > UNCOUNTED_REQUEST_BYTES { 0 } else { counter.bytes }
 }
 
 /// Counts the items in all the repeated fields of one request.
 #[derive(Default)]
 struct ItemCounter {
-    messages: usize,
+    /// Messages and strings.
+    items: usize,
     numbers: usize,
+    bytes: u64,
 }
 
 impl ItemCounter {
     /// No message of the API contains itself, so the recursion is shallow.
     fn count(&mut self, type_name: &str, mut bytes: &[u8]) -> Result<(), Invalid> {
-        let Some(message) = descriptor(type_name) else { return Ok(()) };
+        let Some(message) = MESSAGES.get(type_name.trim_start_matches('.')) else { return Ok(()) };
         while !bytes.is_empty() {
             let (number, body) = next_field(&mut bytes)?;
             let Some(field) = message.field.iter().find(|field| field.number() as u32 == number)
             else {
                 continue;
             };
-            let is_message = field.r#type() == Type::Message;
             if field.label() == Label::Repeated {
-                // Each packed varint has exactly one byte below 0x80: its last.
-                let packed = |body: &[u8]| body.iter().filter(|&&byte| byte < 0x80).count();
-                let (total, more, limit) = if is_message {
-                    (&mut self.messages, 1, MAX_QUERIES)
-                } else {
-                    (&mut self.numbers, body.map_or(1, packed), 2 * MAX_BOARD_CELLS)
-                };
-                *total += more;
-                if *total > limit {
-                    return Err(over_limit(limit).within(field.name()));
-                }
+                self.add(field.r#type(), body).map_err(|error| error.within(field.name()))?;
             }
-            if is_message && let Some(body) = body {
-                self.count(field.type_name().trim_start_matches(".slided.v1."), body)?;
+            if let (Type::Message, Some(body)) = (field.r#type(), body) {
+                self.count(field.type_name(), body)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Counts one occurrence of a repeated field. That is one item, or any number of packed ones.
+    fn add(&mut self, kind: Type, body: Option<&[u8]>) -> Result<(), Invalid> {
+        if matches!(kind, Type::Message | Type::String | Type::Bytes) {
+            self.items += 1;
+            self.bytes += ITEM_BYTES;
+        } else {
+            // Each packed varint has exactly one byte below 0x80: its last.
+            let count = body.map_or(1, |body| body.iter().filter(|&&byte| byte < 0x80).count());
+            self.numbers += count;
+            self.bytes += count as u64 * if kind == Type::Bool { 1 } else { 8 };
+        }
+        for (total, limit) in [(self.items, MAX_QUERIES), (self.numbers, 2 * MAX_BOARD_CELLS)] {
+            if total > limit {
+                return Err(over_limit(limit));
             }
         }
         Ok(())
@@ -114,15 +179,24 @@ fn next_field<'a>(bytes: &mut &'a [u8]) -> Result<(u32, Option<&'a [u8]>), Inval
     Ok((number, Some(body)))
 }
 
-fn descriptor(name: &str) -> Option<&'static DescriptorProto> {
-    static MESSAGES: LazyLock<Vec<DescriptorProto>> = LazyLock::new(|| {
-        let files = FileDescriptorSet::decode(pb::DESCRIPTORS).expect("the build wrote it").file;
-        let ours = files.into_iter().filter(|file| file.package() == pb::Board::PACKAGE);
-        ours.flat_map(|file| file.message_type).collect()
-    });
-    MESSAGES.iter().find(|message| message.name() == name)
+/// The method of `SolverService` that an HTTP path names.
+pub(super) fn method(path: &str) -> Option<&'static MethodDescriptorProto> {
+    let (service, name) = path.strip_prefix('/')?.split_once('/')?;
+    let method = PROTO.service[0].method.iter().find(|method| method.name() == name);
+    method.filter(|_| service == pb::solver_service_server::SERVICE_NAME)
 }
 
-fn malformed(cause: impl std::fmt::Display) -> Invalid {
+static PROTO: LazyLock<FileDescriptorProto> = LazyLock::new(|| {
+    let files = FileDescriptorSet::decode(pb::DESCRIPTORS).expect("the build wrote it").file;
+    files.into_iter().find(|file| file.package() == pb::Board::PACKAGE).expect("it has our proto")
+});
+
+/// The proto's messages, by their full names.
+static MESSAGES: LazyLock<HashMap<String, &DescriptorProto>> = LazyLock::new(|| {
+    let full_name = |message: &DescriptorProto| format!("{}.{}", PROTO.package(), message.name());
+    PROTO.message_type.iter().map(|message| (full_name(message), message)).collect()
+});
+
+pub(super) fn malformed(cause: impl std::fmt::Display) -> Invalid {
     Invalid::new(format!("the request is malformed: {cause}"))
 }

@@ -5,13 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use futures::{Stream, StreamExt};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::TcpListener;
 use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
+use tonic::codec::CompressionEncoding;
 use tonic::service::Routes;
 use tonic::service::interceptor::InterceptedService;
-use tonic::transport::server::TcpIncoming;
 use tonic::transport::{Identity, Server, ServerTlsConfig};
 use tonic::{Request, Status};
 use tonic_health::ServingStatus;
@@ -22,10 +21,11 @@ use super::error::Error;
 use super::pb::solver_service_server::SERVICE_NAME;
 use super::service::Service;
 use super::token::Token;
+use super::transport::{Connections, Listener, MAX_WINDOW, REQUEST_WINDOW, limit_calls};
 use super::{metrics, pb};
 use crate::server::jobs::Jobs;
 use crate::server::limits::{
-    ACCEPT_RETRY_DELAY, CONNECT_TIMEOUT, KEEPALIVE, MAX_STREAMS_PER_CONNECTION, SHUTDOWN_GRACE,
+    CONNECT_TIMEOUT, MAX_STREAMS_PER_CONNECTION, PING_INTERVAL, PING_TIMEOUT, SHUTDOWN_GRACE,
     SWEEP_INTERVAL,
 };
 use crate::server::store::Store;
@@ -51,11 +51,15 @@ impl Daemon {
             .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
             // The default of 20 would disconnect a client that cancels many calls at once.
             .http2_max_pending_accept_reset_streams(Some(MAX_STREAMS_PER_CONNECTION as usize))
-            .http2_keepalive_interval(Some(KEEPALIVE))
-            .http2_keepalive_timeout(Some(KEEPALIVE));
+            .initial_stream_window_size(REQUEST_WINDOW)
+            .initial_connection_window_size(MAX_WINDOW)
+            .http2_keepalive_interval(Some(PING_INTERVAL))
+            .http2_keepalive_timeout(Some(PING_TIMEOUT));
         if let Some(identity) = access.identity {
             let tls = ServerTlsConfig::new().identity(identity).timeout(CONNECT_TIMEOUT);
-            server = server.tls_config(tls).context("cannot use the TLS certificate and key")?;
+            server = server.tls_config(tls).context(
+                "cannot use --tls-cert and --tls-key, which must be a PEM certificate and its key",
+            )?;
         }
         let service = Service::new(Arc::new(jobs), Some(store.clone()));
         Ok(Self { service, store, server, token: access.token })
@@ -68,18 +72,21 @@ impl Daemon {
         metrics_listener: Option<TcpListener>,
         shutdown: impl Future<Output = ()>,
     ) -> anyhow::Result<()> {
-        let Self { service, store, mut server, token } = self;
+        let Self { service, store, server, token } = self;
         let jobs = service.jobs.clone();
         let resumed = jobs.resume().await?;
         info!(resumed, "serving");
         let _sweeper = AbortOnDropHandle::new(tokio::spawn(sweep(service.clone(), store.clone())));
-        let metrics = metrics_listener.map(|listener| metrics::serve(listener, service.clone()));
+        let connections = Connections::new(jobs.engine().memory().clone());
+        let limit = |listener| Listener::new(listener, connections.clone());
+        let metrics =
+            metrics_listener.map(|listener| metrics::serve(limit(listener), service.clone()));
         let _metrics = metrics.map(tokio::spawn).map(AbortOnDropHandle::new);
 
         let (routes, health) = routes(service, token).await?;
-        let server = server.add_routes(routes);
+        let (routes, incoming) = (limit_calls(routes), limit(listener).incoming());
         let mut serving =
-            pin!(server.serve_with_incoming_shutdown(connections(listener), jobs.closing()));
+            pin!(server.serve_with_incoming_shutdown(routes, incoming, jobs.closing()));
         tokio::select! {
             ended = &mut serving => return ended.context("the listener failed"),
             () = shutdown => info!("shutting down"),
@@ -125,24 +132,13 @@ async fn routes(
             // So that grpcurl can show the details of errors.
             .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
     };
-    let routes = Routes::new(InterceptedService::new(service.into_server(), check_token))
+    // `transport` does the decompression. This only names gzip to a client that tries another.
+    let solver = service.into_server().accept_compressed(CompressionEncoding::Gzip);
+    let routes = Routes::new(InterceptedService::new(solver, check_token))
         .add_service(health)
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?);
     Ok((routes, reporter))
-}
-
-fn connections(listener: TcpListener) -> impl Stream<Item = std::io::Result<TcpStream>> {
-    // tonic ignores its own socket options when it is given a listener.
-    let incoming =
-        TcpIncoming::from(listener).with_nodelay(Some(true)).with_keepalive(Some(KEEPALIVE));
-    incoming.then(async |connection| {
-        if let Err(error) = &connection {
-            warn!(%error, "cannot accept a connection");
-            sleep(ACCEPT_RETRY_DELAY).await;
-        }
-        connection
-    })
 }
 
 /// Periodically removes the jobs and boards that are older than the retention time.

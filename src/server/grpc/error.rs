@@ -31,6 +31,12 @@ pub(super) enum Error {
     BadToken,
     #[error("the call's deadline has passed")]
     DeadlinePassed,
+    #[error("the daemon has no memory for this call at the moment; try again")]
+    Overloaded,
+    #[error("the request is too large for this daemon's memory budget")]
+    RequestTooLarge,
+    #[error("the rest of the request did not arrive in time")]
+    RequestStalled,
     /// The client's own stream broke.
     #[error(transparent)]
     Inbound(#[from] Status),
@@ -51,12 +57,18 @@ impl From<store::Error> for Error {
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
         use jobs::Error as Jobs;
+        let is_overloaded = matches!(error, Error::Overloaded);
         let (code, reason) = match error {
             Error::Inbound(status) => return status,
             Error::Invalid(_) => (Code::InvalidArgument, ErrorReason::InvalidInput),
             Error::UnknownBoard(_) => (Code::NotFound, ErrorReason::BoardNotFound),
             Error::BadToken => (Code::Unauthenticated, ErrorReason::BadToken),
-            Error::DeadlinePassed => (Code::DeadlineExceeded, ErrorReason::DeadlinePassed),
+            Error::DeadlinePassed | Error::RequestStalled => {
+                (Code::DeadlineExceeded, ErrorReason::DeadlinePassed)
+            }
+            Error::Overloaded | Error::RequestTooLarge => {
+                (Code::ResourceExhausted, ErrorReason::OutOfMemory)
+            }
             Error::BoardTooLarge(_) | Error::Jobs(Jobs::OutOfMemory) => {
                 (Code::ResourceExhausted, ErrorReason::OutOfMemory)
             }
@@ -72,7 +84,7 @@ impl From<Error> for Status {
         };
         let name = reason.as_str_name().trim_start_matches(REASON_PREFIX);
         let mut details = ErrorDetails::with_error_info(name, DOMAIN, HashMap::new());
-        if reason == ErrorReason::QueueFull {
+        if reason == ErrorReason::QueueFull || is_overloaded {
             details.set_retry_info(Some(QUEUE_RETRY_DELAY));
         }
         Self::with_error_details(code, clipped(error.to_string()), details)

@@ -4,19 +4,20 @@ use std::io;
 
 use axum::Router;
 use axum::routing::get;
-use http::header::CONTENT_TYPE;
+use http::header::{CONNECTION, CONTENT_TYPE};
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::registry::Registry;
-use tokio::net::TcpListener;
 
 use super::service::Service;
+use super::transport::Listener;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 /// Serves `/metrics` for ever.
-pub(super) async fn serve(listener: TcpListener, service: Service) -> io::Result<()> {
-    let scrape = async move || ([(CONTENT_TYPE, OPEN_METRICS)], page(&service));
+pub(super) async fn serve(listener: Listener, service: Service) -> io::Result<()> {
+    let scrape =
+        async move || ([(CONTENT_TYPE, OPEN_METRICS), (CONNECTION, "close")], page(&service));
     axum::serve(listener, Router::new().route("/metrics", get(scrape))).await
 }
 

@@ -1,7 +1,7 @@
 //! The gRPC service, the daemon that serves it, and its clients.
 //!
-//! A request enters at `daemon` (or at `client::in_process`), is decoded by `codec`, and reaches its
-//! method in `service`.
+//! A request enters at `daemon`, is admitted by `transport`, is decoded by `codec`, and reaches its
+//! method in `service`. The command line without a daemon enters at `client::in_process` instead.
 //!
 //! To add an RPC:
 //!
@@ -27,6 +27,7 @@ pub(crate) mod pb;
 mod request;
 mod service;
 mod token;
+mod transport;
 
 pub(crate) use client::{Client, connect, in_process};
 pub(crate) use daemon::{Access, Daemon};

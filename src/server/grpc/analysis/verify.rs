@@ -14,7 +14,7 @@ use crate::puzzle::{Invalid, Puzzle, Shape};
 use crate::runtime::Limits;
 use crate::server::grpc::error::{Error, clipped};
 use crate::server::grpc::pb::verify_request::MovesForm;
-use crate::server::grpc::{convert, pb};
+use crate::server::grpc::{codec, convert, pb};
 use crate::server::jobs::{Jobs, UnlistedSolver};
 use crate::server::limits::MAX_LABEL_BYTES;
 
@@ -64,6 +64,9 @@ async fn grade(
 }
 
 fn replay(request: pb::VerifyRequest) -> Result<(Puzzle, Limits, Verdict), Invalid> {
+    if let Some(refusal) = codec::refusal(&request) {
+        return Err(refusal);
+    }
     convert::check_size("id", &request.id, MAX_LABEL_BYTES)?;
     let style = convert::known::<pb::MoveNotation>("notation", request.notation)?.style();
     let Reading { puzzle, limits, .. } = convert::reading(request.puzzle, request.limits)?;

@@ -1,0 +1,161 @@
+//! Accepts connections while there is room for them, and drops those that never speak.
+
+use std::io::{self, IoSlice};
+use std::net::SocketAddr;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use futures::Stream;
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::time::{Instant, Sleep, sleep};
+use tonic::transport::server::Connected;
+use tracing::warn;
+
+use super::connections::{Charge, Connection, Connections};
+use super::limits::{ACCEPT_RETRY_DELAY, SILENCE_TIMEOUT};
+
+pub(crate) struct Listener {
+    listener: TcpListener,
+    connections: Arc<Connections>,
+}
+
+/// A TCP stream that fails when its connection is closed, or is silent before its first request.
+pub(crate) struct Socket {
+    stream: TcpStream,
+    charge: Charge,
+    /// For HTTP/1, where hyper buffers all that it reads until the request's headers are complete.
+    charges_reads: bool,
+    silence: Pin<Box<Sleep>>,
+}
+
+impl Listener {
+    pub fn new(listener: TcpListener, connections: Arc<Connections>) -> Self {
+        Self { listener, connections }
+    }
+
+    /// The connections for tonic.
+    pub fn incoming(self) -> impl Stream<Item = io::Result<Socket>> {
+        async_stream::stream! {
+            loop {
+                yield Ok(self.next_socket().await.0);
+            }
+        }
+    }
+
+    async fn next_socket(&self) -> (Socket, SocketAddr) {
+        let (stream, address) = loop {
+            match self.listener.accept().await {
+                Ok(accepted) => break accepted,
+                Err(error) => warn!(%error, "cannot accept a connection"),
+            }
+            sleep(ACCEPT_RETRY_DELAY).await;
+        };
+        // Later clients wait in the kernel's backlog meanwhile.
+        let charge = loop {
+            if let Some(charge) = self.connections.try_open() {
+                break charge;
+            }
+            // The closed connection's task must run before its descriptor and memory are free.
+            let has_closed = self.connections.close_idlest();
+            sleep(if has_closed { ACCEPT_RETRY_DELAY / 50 } else { ACCEPT_RETRY_DELAY }).await;
+        };
+        _ = stream.set_nodelay(true);
+        let silence = Box::pin(sleep(SILENCE_TIMEOUT));
+        (Socket { stream, charge, charges_reads: false, silence }, address)
+    }
+}
+
+/// The connections for the metrics server.
+impl axum::serve::Listener for Listener {
+    type Io = Socket;
+    type Addr = SocketAddr;
+
+    async fn accept(&mut self) -> (Socket, SocketAddr) {
+        let (mut socket, address) = self.next_socket().await;
+        socket.charges_reads = true;
+        (socket, address)
+    }
+
+    fn local_addr(&self) -> io::Result<SocketAddr> {
+        self.listener.local_addr()
+    }
+}
+
+impl Socket {
+    fn open_stream(&mut self, context: &Context) -> io::Result<Pin<&mut TcpStream>> {
+        if self.charge.connection().poll_closed(context.waker()) {
+            return Err(io::ErrorKind::ConnectionAborted.into());
+        }
+        Ok(Pin::new(&mut self.stream))
+    }
+}
+
+impl AsyncRead for Socket {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+        buffer: &mut ReadBuf,
+    ) -> Poll<io::Result<()>> {
+        let before = buffer.filled().len();
+        let read = self.open_stream(context)?.poll_read(context, buffer);
+        if self.charges_reads {
+            let bytes = self.charge.bytes() + (buffer.filled().len() - before) as u64;
+            self.charge.grow_to(bytes);
+        }
+        if !self.charge.connection().has_requested() {
+            if read.is_ready() {
+                self.silence.as_mut().reset(Instant::now() + SILENCE_TIMEOUT);
+            } else if self.silence.as_mut().poll(context).is_ready() {
+                return Poll::Ready(Err(io::ErrorKind::TimedOut.into()));
+            }
+        }
+        read
+    }
+}
+
+impl AsyncWrite for Socket {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        self.open_stream(context)?.poll_write(context, bytes)
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+        slices: &[IoSlice],
+    ) -> Poll<io::Result<usize>> {
+        self.open_stream(context)?.poll_write_vectored(context, slices)
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        self.stream.is_write_vectored()
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_flush(context)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_shutdown(context)
+    }
+}
+
+/// tonic puts the connection in the extensions of each of its requests.
+impl Connected for Socket {
+    type ConnectInfo = Arc<Connection>;
+
+    fn connect_info(&self) -> Arc<Connection> {
+        self.charge.connection().clone()
+    }
+}
+
+impl Drop for Socket {
+    fn drop(&mut self) {
+        self.charge.connection().close();
+    }
+}
