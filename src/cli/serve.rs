@@ -52,6 +52,10 @@ pub(super) struct Args {
     #[arg(value_parser = humantime::parse_duration)]
     retention: Duration,
 
+    /// Repair a damaged store even if some of its jobs are lost without trace
+    #[arg(long)]
+    recover_store: bool,
+
     /// Serve TLS with this PEM certificate chain
     #[arg(long, value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
@@ -117,6 +121,9 @@ async fn serve(args: Args) -> anyhow::Result<()> {
     args.check_exposure(&addresses, &access)?;
 
     let data_dir = args.data_dir()?;
+    if args.recover_store {
+        Store::recover(&data_dir)?;
+    }
     let store = Store::open(&data_dir, args.retention)?;
     let engine = args.engine.engine();
     let (threads, memory) = (engine.threads(), ByteSize(engine.memory().limit()));

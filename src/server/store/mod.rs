@@ -1,65 +1,69 @@
-//! Detached jobs and board definitions on disk.
+//! Detached jobs and board definitions on disk. `docs/store.md` gives the promises and the format.
 //!
-//! The store keeps its own versioned records, never the API's messages. A write returns once it
-//! is durable. Reads never wait for a write.
+//! A write that returns `Ok` is durable, and one that returns an error is not stored. A read gives
+//! what was written or nothing, never damaged data.
+//!
+//! A call goes from [`Store`] to `writer`, which runs it as a transaction of `tables` or `queries`
+//! on the `database`. Each value there is a `chunk` of one of the `records`. `folder` decides
+//! whether a file is opened as it is, migrated (`v1`) or rebuilt (`repair`).
 
-mod file;
+mod backend;
+mod chunk;
+mod database;
+mod folder;
+mod health;
 pub(crate) mod limits;
+mod previous_interface;
+mod queries;
 mod records;
+mod repair;
+mod tables;
+#[cfg(test)]
+mod tests;
+mod v1;
+mod writer;
 
 use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use redb::{ReadTransaction, ReadableTable, TableDefinition, WriteTransaction};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use anyhow::Context;
+use redb::{ReadTransaction, ReadableTable};
+use tokio::sync::watch;
 use uuid::Uuid;
 
 use crate::huarong::Grid;
-use crate::server::job_spec::{JobOutcome, JobSpec};
-pub(crate) use file::Error;
-use file::StoreFile;
-use records::{GridRecord, JobOutcomeRecord, SpecRecord};
-
-/// Raised whenever a table or a record changes; `tests/fixtures` keeps a store of each version.
-const FORMAT_VERSION: u64 = 1;
-
-const META: TableDefinition<&str, u64> = TableDefinition::new("meta");
-/// Every job's [`JobSpec`].
-const SPECS: TableDefinition<u128, &[u8]> = TableDefinition::new("orders");
-/// The job of each request id.
-const REQUESTS: TableDefinition<&str, u128> = TableDefinition::new("requests");
-/// One entry for each unfinished job: the engine's checkpoint, empty until there is one.
-const CHECKPOINTS: TableDefinition<u128, &[u8]> = TableDefinition::new("checkpoints");
-/// Each ended job's [`JobOutcome`].
-const OUTCOMES: TableDefinition<u128, &[u8]> = TableDefinition::new("endings");
-/// The packed moves of each job that ended with a solution.
-const PATHS: TableDefinition<u128, &[u8]> = TableDefinition::new("paths");
-/// Ended jobs, by the time of their end.
-const END_TIMES: TableDefinition<(u64, u128), ()> = TableDefinition::new("end_times");
-/// Every board's [`GridRecord`].
-const BOARDS: TableDefinition<&str, &[u8]> = TableDefinition::new("boards");
-/// When each board was last used.
-const USE_TIMES: TableDefinition<&str, u64> = TableDefinition::new("use_times");
+use crate::puzzle::Solution;
+use crate::server::job_spec::{JobFilter, JobOutcome, JobSpec};
+use chunk::RecordKind;
+use folder::DataFolder;
+pub(crate) use health::{Error, Health};
+use limits::DELETE_BATCH;
+pub(crate) use previous_interface::StoredJob;
+pub(crate) use records::JobEntry;
+use records::{EndRecord, GridRecord, JobRecord, PuzzleRecord, board_id, board_name};
+use tables::{REQUESTS, now, read_message};
+use writer::Transactions;
 
 /// A handle on the store. Clones share it.
 #[derive(Clone)]
 pub(crate) struct Store {
-    file: StoreFile,
+    transactions: Transactions,
     retention: Duration,
-}
-
-/// A job as the store has it.
-pub(crate) struct StoredJob {
-    pub id: Uuid,
-    pub order: JobSpec,
-    pub ending: Option<JobOutcome>,
 }
 
 impl Store {
     /// Opens the store in `folder`, or creates it, and keeps other processes out.
     pub fn open(folder: &Path, retention: Duration) -> anyhow::Result<Self> {
-        Ok(Self { file: StoreFile::open(folder, prepare)?, retention })
+        Ok(Self { transactions: Transactions::start(DataFolder::lock(folder)?)?, retention })
+    }
+
+    /// Repairs a damaged store even if jobs are lost without trace, which `open` refuses to do.
+    pub fn recover(folder: &Path) -> anyhow::Result<()> {
+        DataFolder::lock(folder)?.open(None, true).map(drop)
+    }
+
+    pub fn health(&self) -> watch::Receiver<Health> {
+        self.transactions.health.clone()
     }
 
     /// How long ended jobs and unused boards stay.
@@ -68,220 +72,159 @@ impl Store {
     }
 
     pub async fn add_job(&self, id: Uuid, spec: &JobSpec) -> Result<(), Error> {
-        let (key, request_id) = (id.as_u128(), spec.request_id.clone());
-        let record = encode(&SpecRecord(spec.clone()));
-        let add = move |txn: &WriteTransaction| {
-            txn.open_table(SPECS)?.insert(key, &*record)?;
-            txn.open_table(CHECKPOINTS)?.insert(key, &[][..])?;
-            if let Some(request_id) = request_id {
-                txn.open_table(REQUESTS)?.insert(&*request_id, key)?;
-            }
-            Ok(())
-        };
-        self.file.write(add).await
+        // The boards are encoded by the writer, so that queued writes hold no copy of them.
+        let (id, job, puzzle) = (id.as_u128(), JobRecord::new(spec), spec.puzzle.clone());
+        self.transactions
+            .write(move |tables| Ok(tables.add_job(id, &job, &PuzzleRecord::new(&puzzle))?))
+            .await
     }
 
+    /// Does nothing unless the job is unfinished.
     pub async fn checkpoint_job(&self, id: Uuid, checkpoint: Vec<u8>) -> Result<(), Error> {
-        let save = move |txn: &WriteTransaction| {
-            txn.open_table(CHECKPOINTS)?.insert(id.as_u128(), &*checkpoint)?;
-            Ok(())
-        };
-        self.file.write(save).await
+        self.transactions
+            .write(move |tables| Ok(tables.checkpoint_job(id.as_u128(), &checkpoint)?))
+            .await
     }
 
-    pub async fn end_job(&self, id: Uuid, outcome: &JobOutcome, path: &[u8]) -> Result<(), Error> {
-        let (key, record, path) =
-            (id.as_u128(), encode(&JobOutcomeRecord(outcome.clone())), path.to_vec());
-        let end = move |txn: &WriteTransaction| {
-            txn.open_table(CHECKPOINTS)?.remove(key)?;
-            txn.open_table(OUTCOMES)?.insert(key, &*record)?;
-            txn.open_table(PATHS)?.insert(key, &*path)?;
-            txn.open_table(END_TIMES)?.insert((now(), key), ())?;
-            Ok(())
-        };
-        self.file.write(end).await
+    /// Does nothing unless the job is unfinished.
+    pub async fn finish_job(
+        &self,
+        id: Uuid,
+        outcome: &JobOutcome,
+        solution: Option<Solution>,
+    ) -> Result<(), Error> {
+        let outcome = outcome.clone();
+        self.transactions
+            .write(move |tables| {
+                let moves = solution.as_ref().map_or(&[][..], |it| it.path().as_bytes());
+                tables.finish_job(id.as_u128(), EndRecord::new(&outcome, moves.len(), now()), moves)
+            })
+            .await
     }
 
-    pub async fn job(&self, id: Uuid) -> Result<Option<StoredJob>, Error> {
-        self.file.read(move |txn: &ReadTransaction| read_job(txn, id.as_u128())).await
+    pub async fn entry(&self, id: Uuid) -> Result<Option<JobEntry>, Error> {
+        self.transactions.read(move |txn| queries::entry(txn, id.as_u128())).await
     }
 
-    /// The packed moves that a job ended with.
-    pub async fn path(&self, id: Uuid) -> Result<Vec<u8>, Error> {
-        let find = move |txn: &ReadTransaction| {
-            let path = txn.open_table(PATHS)?.get(id.as_u128())?.map(|path| path.value().to_vec());
-            Ok(path.unwrap_or_default())
+    /// `None` if the job is unknown or damaged.
+    pub async fn spec(&self, id: Uuid) -> Result<Option<JobSpec>, Error> {
+        self.transactions.read(move |txn| queries::spec(txn, id.as_u128())).await
+    }
+
+    /// The packed moves that a job ended with. `None` if it is unknown, unfinished or damaged.
+    pub async fn moves(&self, id: Uuid) -> Result<Option<Vec<u8>>, Error> {
+        let read = move |txn: &ReadTransaction| {
+            if queries::entry(txn, id.as_u128())?.is_none_or(|entry| entry.damaged) {
+                return Ok(None);
+            }
+            chunk::read(&txn.open_table(RecordKind::Moves.table())?, id.as_u128())
         };
-        self.file.read(find).await
+        self.transactions.read(read).await
+    }
+
+    /// Empty if the job has none.
+    pub async fn checkpoint(&self, id: Uuid) -> Result<Vec<u8>, Error> {
+        let read = move |txn: &ReadTransaction| {
+            chunk::read(&txn.open_table(RecordKind::Checkpoint.table())?, id.as_u128())
+        };
+        Ok(self.transactions.read(read).await?.unwrap_or_default())
     }
 
     pub async fn job_of_request(&self, request_id: String) -> Result<Option<Uuid>, Error> {
-        let find = move |txn: &ReadTransaction| {
-            let key = txn.open_table(REQUESTS)?.get(&*request_id)?.map(|key| key.value());
-            Ok(key.map(Uuid::from_u128))
+        let read = move |txn: &ReadTransaction| {
+            Ok(txn.open_table(REQUESTS)?.get(&*request_id)?.map(|id| Uuid::from_u128(id.value())))
         };
-        self.file.read(find).await
+        self.transactions.read(read).await
     }
 
-    /// Summaries of the newest `count` jobs older than `before`.
-    pub async fn jobs_before<T: Send + 'static>(
+    /// The jobs to resume, oldest first.
+    pub async fn unfinished_ids(&self) -> Result<Vec<Uuid>, Error> {
+        let read = |txn: &ReadTransaction| {
+            let ids = chunk::ids(&txn.open_table(RecordKind::Checkpoint.table())?)?;
+            Ok(ids.into_iter().map(Uuid::from_u128).collect())
+        };
+        self.transactions.read(read).await
+    }
+
+    /// The newest `count` ended jobs that match `filter` and are older than `before`.
+    pub async fn ended_jobs(
         &self,
+        filter: &JobFilter,
         before: Uuid,
         count: usize,
-        summarise: fn(StoredJob) -> T,
-    ) -> Result<Vec<T>, Error> {
-        let list = move |txn: &ReadTransaction| {
-            let mut summaries = Vec::new();
-            for entry in txn.open_table(SPECS)?.range(..before.as_u128())?.rev() {
-                if summaries.len() == count {
-                    break;
-                }
-                summaries.extend(read_job_or_warn(txn, entry?.0.value()).map(summarise));
-            }
-            Ok(summaries)
-        };
-        self.file.read(list).await
+    ) -> Result<Vec<JobEntry>, Error> {
+        let (filter, before) = (filter.clone(), before.as_u128());
+        self.transactions.read(move |txn| queries::ended_jobs(txn, &filter, before, count)).await
     }
 
-    /// The jobs to resume, oldest first, each with its checkpoint.
-    pub async fn unfinished_jobs(&self) -> Result<Vec<(StoredJob, Vec<u8>)>, Error> {
-        let list = |txn: &ReadTransaction| {
-            let mut jobs = Vec::new();
-            for entry in txn.open_table(CHECKPOINTS)?.iter()? {
-                let (key, checkpoint) = entry?;
-                let job = read_job_or_warn(txn, key.value());
-                jobs.extend(job.map(|job| (job, checkpoint.value().to_vec())));
-            }
-            Ok(jobs)
-        };
-        self.file.read(list).await
+    /// Deletes the ended jobs that match `filter`, and counts them.
+    pub async fn delete_jobs(&self, filter: &JobFilter) -> Result<u64, Error> {
+        let (mut deleted, mut before) = (0, Uuid::max());
+        loop {
+            let batch = self.ended_jobs(filter, before, DELETE_BATCH).await?;
+            let Some(oldest) = batch.last() else { return Ok(deleted) };
+            before = oldest.id;
+            deleted += self.delete(batch.iter().map(|entry| entry.id.as_u128()).collect()).await?;
+        }
     }
 
-    /// Removes the jobs that ended longer ago than the retention time.
+    /// Deletes the jobs that ended longer ago than the retention time.
     pub async fn expire_jobs(&self) -> Result<(), Error> {
         let cutoff = self.cutoff();
-        let expire = move |txn: &WriteTransaction| {
-            for entry in txn.open_table(END_TIMES)?.extract_if(..(cutoff, 0), |_, ()| true)? {
-                let (_, key) = entry?.0.value();
-                let mut specs = txn.open_table(SPECS)?;
-                let spec = specs.remove(key)?.and_then(|spec| decode(spec.value()).ok());
-                if let Some(SpecRecord(JobSpec { request_id: Some(request_id), .. })) = spec {
-                    txn.open_table(REQUESTS)?.remove(&*request_id)?;
-                }
-                txn.open_table(OUTCOMES)?.remove(key)?;
-                txn.open_table(PATHS)?.remove(key)?;
-            }
-            Ok(())
-        };
-        self.file.write(expire).await
+        let expired = move |txn: &ReadTransaction| queries::ended_before(txn, cutoff, DELETE_BATCH);
+        while self.delete(self.transactions.read(expired).await?).await? == DELETE_BATCH as u64 {}
+        Ok(())
     }
 
+    /// `id` is 32 lower-case hexadecimal digits.
     pub async fn add_board(&self, id: String, grid: Grid) -> Result<(), Error> {
-        let add = move |txn: &WriteTransaction| {
-            txn.open_table(BOARDS)?.insert(&*id, &*encode(&GridRecord::of(&grid)))?;
-            txn.open_table(USE_TIMES)?.insert(&*id, now())?;
-            Ok(())
-        };
-        self.file.write(add).await
+        let id = board_id(&id).context("a board has a malformed id")?;
+        self.transactions
+            .write(move |tables| Ok(tables.add_board(id, &GridRecord::new(&grid), now())?))
+            .await
     }
 
     pub async fn board(&self, id: String) -> Result<Option<Grid>, Error> {
-        let find = move |txn: &ReadTransaction| {
-            let boards = txn.open_table(BOARDS)?;
-            let Some(record) = boards.get(&*id)? else { return Ok(None) };
-            Ok(Some(decode::<GridRecord>(record.value())?.grid()?))
+        let Some(id) = board_id(&id) else { return Ok(None) };
+        let read = move |txn: &ReadTransaction| {
+            let record = read_message(&txn.open_table(RecordKind::Board.table())?, id)?;
+            Ok(record.as_ref().map(GridRecord::grid).transpose()?)
         };
-        self.file.read(find).await
+        self.transactions.read(read).await
     }
 
     /// Restarts the board's retention time, without waiting for the disk.
     pub fn touch_board(&self, id: String) {
-        drop(self.file.write(move |txn| {
-            let mut use_times = txn.open_table(USE_TIMES)?;
-            if use_times.get(&*id)?.is_some() {
-                use_times.insert(&*id, now())?;
-            }
-            Ok(())
-        }));
+        if let Some(id) = board_id(&id) {
+            drop(self.transactions.write(move |tables| Ok(tables.touch_board(id)?)));
+        }
     }
 
     /// Says whether the board was there.
     pub async fn remove_board(&self, id: String) -> Result<bool, Error> {
-        let remove = move |txn: &WriteTransaction| {
-            txn.open_table(USE_TIMES)?.remove(&*id)?;
-            Ok(txn.open_table(BOARDS)?.remove(&*id)?.is_some())
-        };
-        self.file.write(remove).await
+        let Some(id) = board_id(&id) else { return Ok(false) };
+        self.transactions.write(move |tables| Ok(tables.remove_board(id)?)).await
     }
 
     /// Removes the boards that were last used longer ago than the retention time, and names them.
     pub async fn expire_boards(&self) -> Result<Vec<String>, Error> {
         let cutoff = self.cutoff();
-        let expire = move |txn: &WriteTransaction| {
-            let mut expired = Vec::new();
-            for entry in txn.open_table(USE_TIMES)?.extract_if(.., |_, used| used < cutoff)? {
-                let id = entry?.0.value().to_owned();
-                txn.open_table(BOARDS)?.remove(&*id)?;
-                expired.push(id);
-            }
-            Ok(expired)
-        };
-        self.file.write(expire).await
+        let expired = self.transactions.write(move |tables| tables.expire_boards(cutoff)).await?;
+        Ok(expired.into_iter().map(board_name).collect())
     }
 
-    /// Finishes the writes asked for so far, and closes the file, so that it opens without repair.
+    /// Finishes the writes asked for so far, closes the file and unlocks the folder.
     pub async fn close(&self) {
-        self.file.close().await;
+        self.transactions.close().await;
+    }
+
+    async fn delete(&self, ids: Vec<u128>) -> Result<u64, Error> {
+        self.transactions
+            .write(move |tables| ids.iter().map(|&id| tables.delete_job(id).map(u64::from)).sum())
+            .await
     }
 
     fn cutoff(&self) -> u64 {
         now().saturating_sub(self.retention.as_millis().try_into().unwrap_or(u64::MAX))
     }
-}
-
-/// Checks the format version, and creates the tables of a new store.
-fn prepare(txn: &WriteTransaction) -> anyhow::Result<()> {
-    let mut meta = txn.open_table(META)?;
-    let version = meta.insert("format_version", FORMAT_VERSION)?.map(|version| version.value());
-    if let Some(version) = version.filter(|&version| version != FORMAT_VERSION) {
-        anyhow::bail!("it has format version {version}; this release reads {FORMAT_VERSION}");
-    }
-    for table in [SPECS, CHECKPOINTS, OUTCOMES, PATHS] {
-        txn.open_table(table)?;
-    }
-    txn.open_table(REQUESTS)?;
-    txn.open_table(END_TIMES)?;
-    txn.open_table(BOARDS)?;
-    txn.open_table(USE_TIMES)?;
-    Ok(())
-}
-
-fn read_job(txn: &ReadTransaction, key: u128) -> anyhow::Result<Option<StoredJob>> {
-    let (specs, outcomes) = (txn.open_table(SPECS)?, txn.open_table(OUTCOMES)?);
-    let Some(spec) = specs.get(key)? else { return Ok(None) };
-    let outcome = outcomes.get(key)?.map(|outcome| decode(outcome.value())).transpose()?;
-    let (SpecRecord(order), ending) =
-        (decode(spec.value())?, outcome.map(|JobOutcomeRecord(it)| it));
-    Ok(Some(StoredJob { id: Uuid::from_u128(key), order, ending }))
-}
-
-/// One damaged record does not hide the others.
-fn read_job_or_warn(txn: &ReadTransaction, key: u128) -> Option<StoredJob> {
-    read_job(txn, key).unwrap_or_else(|error| {
-        tracing::warn!(job = %Uuid::from_u128(key), %error, "skipping an unreadable job");
-        None
-    })
-}
-
-fn encode(record: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(record).expect("records have known lengths")
-}
-
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> anyhow::Result<T> {
-    Ok(postcard::from_bytes(bytes)?)
-}
-
-/// Milliseconds since 1970.
-fn now() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
 }
