@@ -1,28 +1,38 @@
 //! `slided verify`
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
+use std::path::Path;
 
 use anyhow::Context;
+use itertools::Itertools;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use super::batch::{self, Label, Work};
 use super::connect::{ServiceArgs, retry_while_queue_full};
-use super::console::{self, or_dash, say};
+use super::console::{self, or_dash, say, say_notes};
 use super::exit::Exit;
 use super::input::{Input, LimitArgs, PuzzleArgs, move_style};
+use super::limits::MAX_ECHOED_CELLS;
 use super::report::setting;
-use crate::notation::{BatchReader, MoveStyle, Reading};
-use crate::puzzle::Invalid;
+use super::text;
+use crate::notation::moves::read_moves;
+use crate::notation::{BatchReader, MoveStyle, ParsedPuzzle};
+use crate::puzzle::{Board, Invalid};
 use crate::server::grpc::{Client, pb};
+
+/// Of the moves as read, on stderr.
+const MAX_SHOWN_CHARS: usize = 200;
 
 const EXAMPLES: &str = "\
 It exits with 0 if the moves solve the puzzle, however many they are, and with 5 if not.
-The search for the optimum has 5s unless given a time limit.
+It also tells how far the moves end from the goal, and which move first wasted distance.
+The searches have 5s in all unless given a time limit.
 
 Examples:
   slided verify '4 1 3/7 2 6/0 5 8' D2LU2L
+  slided verify 413726058 'Move 7 down, move 4 down, then 1 left.'
   slided verify --move-style blank-directions 413726058 UURDDR
   slided solve board.txt | slided verify board.txt
   slided verify --batch --replay-only attempts.tsv";
@@ -45,7 +55,7 @@ pub(super) struct Args {
     #[arg(long)]
     batch: bool,
 
-    /// Do not search for the optimum
+    /// Do not search for the optimum, the remaining distance or the first wasted move
     #[arg(long)]
     replay_only: bool,
 
@@ -79,16 +89,34 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     if args.puzzle.is_stdin() && args.moves.as_ref().is_none_or(|moves| moves == "-") {
         return Err(Invalid::new("give the board or the moves; stdin can hold only one").into());
     }
-    let (reading, moves) = (args.puzzle.read()?, Input::open(args.moves.as_deref())?.text()?);
-    let setting = setting(&reading.puzzle);
-    let verdict =
-        args.service.run(async |client| Verifier { args, client }.answer(reading, moves).await)?;
+    let parsed = args.puzzle.read()?;
+    let moves = moves_text(args.moves.as_deref(), parsed.puzzle.start())?;
+    let setting = setting(&parsed.puzzle);
+    let verdict = args
+        .service
+        .run(async |client| Verifier { args, client }.answer_item("1", parsed, moves).await)?;
+    say_notes(&verdict.notes);
     if args.json {
         console::write_json_line(&mut io::stdout(), &Json::new("1", &verdict))?;
     } else {
         writeln!(io::stdout(), "{} ({setting})", in_words(&verdict, args.move_style))?;
     }
+    details(&verdict).iter().for_each(|detail| say!("{detail}"));
     Ok(exit_of(&verdict))
+}
+
+/// The text of the moves. A dot or a slash in the argument, as in `DDLUUL.` or `up/left`, does not
+/// make it the name of a missing file.
+fn moves_text(argument: Option<&OsStr>, start: &Board) -> anyhow::Result<String> {
+    if let Some(text) = argument.and_then(OsStr::to_str)
+        && text != "-"
+        && !text.starts_with(['.', '/'])
+        && !Path::new(text).exists()
+        && (!text.ends_with(char::is_alphanumeric) || read_moves(text, start, None).is_ok())
+    {
+        return Ok(text.to_owned());
+    }
+    Input::open(argument)?.text()
 }
 
 struct Verifier<'a> {
@@ -99,13 +127,18 @@ struct Verifier<'a> {
 impl Work for Verifier<'_> {
     type Answer = pb::VerifyResponse;
 
-    async fn answer(&self, reading: Reading, moves: String) -> anyhow::Result<Self::Answer> {
+    async fn answer_item(
+        &self,
+        _: &str,
+        parsed: ParsedPuzzle,
+        moves: String,
+    ) -> anyhow::Result<Self::Answer> {
         let request = pb::VerifyRequest {
-            puzzle: Some((&reading.puzzle).into()),
+            puzzle: Some((&parsed.puzzle).into()),
             moves_form: Some(pb::verify_request::MovesForm::MovesText(moves)),
             notation: self.args.move_style.map(pb::MoveNotation::from).unwrap_or_default().into(),
             replay_only: self.args.replay_only,
-            limits: Some(self.args.limits.or(reading.limits).into()),
+            limits: Some(self.args.limits.or(parsed.limits).into()),
             ..Default::default()
         };
         let mut client = self.client.clone();
@@ -120,20 +153,28 @@ impl Work for Verifier<'_> {
     }
 
     fn weight(verdict: &Self::Answer) -> usize {
-        verdict.reason.len()
+        let cells = verdict.final_board.as_ref().map_or(0, |board| size_of_val(&*board.cells));
+        verdict.reason.len() + verdict.moves_read.len() + cells
     }
 
     fn write(&self, out: &mut impl Write, label: &Label, it: Self::Answer) -> io::Result<Exit> {
-        let Label { id, .. } = label;
+        it.notes.iter().for_each(|note| say!("note: {label}: {note}"));
         if self.args.json {
-            console::write_json_line(out, &Json::new(id, &it))?;
+            console::write_json_line(out, &Json::new(&label.id, &it))?;
         } else {
             let bound_only = if it.excess.is_some() && !it.excess_is_exact { "<=" } else { "" };
             let (name, length, excess) = (name(&it), or_dash(it.length), or_dash(it.excess));
+            let id = text::tsv_cell(&label.id);
             writeln!(out, "{id}\t{name}\t{length}\t{bound_only}{excess}")?;
         }
-        if it.verdict() != pb::Verdict::Solved {
-            say!("{id}: {}", in_words(&it, self.args.move_style));
+        let is_solved = it.verdict() == pb::Verdict::Solved;
+        if !is_solved {
+            say!("{label}: {}", in_words(&it, self.args.move_style));
+        }
+        if !self.args.json && (!is_solved || it.first_wasted_index.is_some()) {
+            say!("{label}: {}", details(&it).join("; "));
+        }
+        if !is_solved {
             return Ok(Exit::FailedCheck);
         }
         let at_most = if it.excess_is_exact { it.lower_bound } else { it.length };
@@ -142,7 +183,7 @@ impl Work for Verifier<'_> {
 
     fn write_invalid(&self, out: &mut impl Write, id: &str, reason: &str) -> io::Result<()> {
         if !self.args.json {
-            return writeln!(out, "{id}\tinvalid\t-\t-");
+            return writeln!(out, "{}\tinvalid\t-\t-", text::tsv_cell(id));
         }
         let json = Json { id, verdict: "invalid", reason: Some(reason), ..Json::default() };
         console::write_json_line(out, &json)
@@ -181,6 +222,37 @@ fn in_words(verdict: &pb::VerifyResponse, style: Option<MoveStyle>) -> String {
     }
 }
 
+/// The moves as read, where they end, and the first wasted one. Long values are left to JSON.
+fn details(verdict: &pb::VerifyResponse) -> Vec<String> {
+    let mut details = Vec::new();
+    if let Some(style) = style_read(verdict).filter(|_| !verdict.moves_read.is_empty()) {
+        let moves = verdict.moves_read.lines().take(MAX_SHOWN_CHARS).join(", ");
+        let (shown, rest) = moves.split_at(moves.floor_char_boundary(MAX_SHOWN_CHARS));
+        details
+            .push(format!("read as {style}: {shown}{}", if rest.is_empty() { "" } else { "..." }));
+    }
+    if verdict.verdict() != pb::Verdict::Solved {
+        let board = final_board(verdict).filter(|board| board.cells().len() <= MAX_ECHOED_CELLS);
+        details.extend(board.map(|board| format!("final board: {board}")));
+        match (verdict.remaining_distance, verdict.remaining_lower_bound) {
+            (Some(distance), _) => details.push(format!("remaining distance: {distance}")),
+            (None, Some(bound)) => details.push(format!("remaining distance: {bound} or more")),
+            (None, None) => {}
+        }
+    }
+    details
+        .extend(verdict.first_wasted_index.map(|index| format!("first wasted move: MOVE {index}")));
+    details
+}
+
+fn style_read(verdict: &pb::VerifyResponse) -> Option<MoveStyle> {
+    MoveStyle::ALL.into_iter().find(|&style| verdict.notation() == style.into())
+}
+
+fn final_board(verdict: &pb::VerifyResponse) -> Option<Board> {
+    verdict.final_board.clone()?.try_into().ok()
+}
+
 #[derive(Default, Serialize)]
 struct Json<'a> {
     id: &'a str,
@@ -192,6 +264,13 @@ struct Json<'a> {
     excess_is_exact: bool,
     opposite_convention_solves: bool,
     reason: Option<&'a str>,
+    move_style: Option<&'static str>,
+    moves_read: Option<&'a str>,
+    final_board: Option<String>,
+    remaining_distance: Option<u64>,
+    remaining_lower_bound: Option<u64>,
+    first_wasted_index: Option<u64>,
+    notes: &'a [String],
 }
 
 impl<'a> Json<'a> {
@@ -206,6 +285,13 @@ impl<'a> Json<'a> {
             excess_is_exact: verdict.excess_is_exact,
             opposite_convention_solves: verdict.opposite_convention_solves,
             reason: Some(&*verdict.reason).filter(|reason| !reason.is_empty()),
+            move_style: style_read(verdict).map(MoveStyle::name),
+            moves_read: Some(&verdict.moves_read),
+            final_board: final_board(verdict).map(|board| board.to_string()),
+            remaining_distance: verdict.remaining_distance,
+            remaining_lower_bound: verdict.remaining_lower_bound,
+            first_wasted_index: verdict.first_wasted_index,
+            notes: &verdict.notes,
         }
     }
 }

@@ -31,7 +31,7 @@ pub(crate) use batch::{BatchReader, Expected, Item};
 pub(crate) use encoding::{decode, decode_stream};
 pub(crate) use format::Format;
 pub use moves::MoveStyle;
-pub(crate) use moves::{Written, read_moves, write_move_line};
+pub(crate) use moves::write_move_line;
 pub(crate) use options::{GoalInput, ReadOptions};
 pub(crate) use parsed::{ParsedPuzzle, ParsedPuzzle as Reading, Show};
 pub(crate) use reader::{named_goal, read_goal};

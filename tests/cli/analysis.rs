@@ -10,12 +10,48 @@ fn assert_verdict(moves: &str, code: i32, parts: &[&str]) {
 
 #[test]
 fn verify_takes_whatever_solve_prints() {
-    for flags in [["--move-style", "lines"], ["--move-style", "tiles"], ["--states", "--fresh"]] {
-        let moves = run(&["solve", BOARD, flags[0], flags[1]]).stdout;
-        pipe(&["verify", BOARD], moves)
-            .exits(0)
-            .prints("solved: 6 moves, optimal (shape 3x3, goal last)\n");
+    for style in ["lines", "tiles", "tile-directions", "blank-directions"] {
+        for flags in [&[][..], &["--states"], &["--json"], &["--json", "--states"]] {
+            let moves = run(&[&["solve", BOARD, "--move-style", style], flags].concat()).stdout;
+            let flag = if style == "blank-directions" { &["--move-style", style][..] } else { &[] };
+            pipe(&[&["verify", BOARD], flag].concat(), moves)
+                .exits(0)
+                .prints("solved: 6 moves, optimal (shape 3x3, goal last)\n");
+        }
     }
+}
+
+#[test]
+fn verify_reads_lists_as_people_write_them() {
+    assert_verdict("Right!\nDDLUUL", 5, &["illegal: MOVE 0"]);
+    for moves in
+        ["1. 7\n2. 4\n3. 1\n4. 2\n5. 5\n6. 8", "DDLUUL.", "<answer>DDLUUL</answer>", "D/D/L/U/U/L"]
+    {
+        assert_verdict(moves, 0, &["solved: 6 moves, optimal"]);
+    }
+    run(&["verify", BOARD, "My try\nDDLUUL"]).exits(0).says(&["note:", "`My try`"]);
+    run(&["verify", BOARD, "I would go down first."]).exits(2).says(&["free prose"]).prints("");
+    run(&["verify", BOARD, "missing/moves.txt"]).exits(1).says(&["cannot read"]);
+    let refused = run(&["verify", BOARD, "No idea.", "--json"]).exits(2).json();
+    assert_eq!(refused[0]["verdict"], "invalid");
+}
+
+#[test]
+fn verify_says_where_the_moves_end_and_which_was_wasted() {
+    let moves = "Answer: down, down, left, left";
+    let details =
+        ["DDLL", "[[1,3,0],[4,2,6],[7,5,8]]", "remaining distance: 4", "wasted move: MOVE 3"];
+    run(&["verify", BOARD, moves]).exits(5).says(&details);
+    let batch = format!("=a\t{BOARD}\t{moves}\n");
+    pipe(&["verify", "--batch"], &batch).exits(5).says(&details).prints("'=a\tunsolved\t4\t-\n");
+
+    let verdict = &pipe(&["verify", "--batch", "--json"], batch).exits(5).json()[0];
+    assert_eq!(
+        [&verdict["id"], &verdict["moves_read"], &verdict["final_board"]],
+        ["=a", details[0], details[1]]
+    );
+    assert_eq!([&verdict["remaining_distance"], &verdict["first_wasted_index"]], [4, 3]);
+    assert!(verdict["notes"][0].as_str().unwrap().contains("`Answer:`"));
 }
 
 #[test]
@@ -49,6 +85,18 @@ fn hint_lists_every_optimal_move() {
     lines.sort();
     assert_eq!(lines, ["2", "3", "distance 6"]);
     run(&["hint", "2 1/3 0"]).exits(3).prints("");
+}
+
+#[test]
+fn hint_answers_a_batch_in_order() {
+    let batch = format!("a\t{BOARD}\n@b\t0 3/2 1\nc\t1 2/3 0\nd\t2 1/3 0\ne\t1 2/3\n");
+    let rows = "a\toptimal\t6\t6\t7\n'@b\toptimal\t6\t6\t3; 2\nc\toptimal\t0\t0\t-\n\
+                d\tunsolvable\t-\t-\t-\ne\tinvalid\t-\t-\t-\n";
+    pipe(&["hint", "--batch", "--move-style", "tiles"], &batch).exits(2).prints(rows);
+    let hints = pipe(&["hint", "--batch", "--json"], batch).exits(2).json();
+    assert_eq!([&hints[1]["id"], &hints[4]["outcome"]], ["@b", "invalid"]);
+    assert_eq!([&hints[0]["distance"], &hints[0]["moves"][0]["tile"]], [6, 7]);
+    pipe(&["hint", "--batch"], format!("a\t7\t{BOARD}")).exits(5).says(&["expected 7 moves"]);
 }
 
 #[test]

@@ -104,7 +104,21 @@ async fn verify_answers_each_list_before_the_next_is_sent() {
         (Some(6), Some(2), true)
     );
     assert_eq!(verify(written("sideways"), false).await.verdict(), Verdict::Invalid);
-    assert_eq!(verify(written("7 4"), false).await.verdict(), Verdict::GoalNotReached);
+    let short = verify(written("My try\n1. 7\n2. 2"), false).await;
+    assert_eq!(
+        (short.verdict(), short.notation()),
+        (Verdict::GoalNotReached, pb::MoveNotation::TileNumbers)
+    );
+    assert_eq!((&*short.moves_read, short.notes.len()), ("7 2", 1));
+    let cells = short.final_board.unwrap().cells;
+    assert_eq!(cells, [4, 1, 3, 2, 0, 6, 7, 5, 8]);
+    assert_eq!(
+        (short.remaining_distance, short.first_wasted_index),
+        (Some(eight_distance(&cells)), Some(1))
+    );
+    // As MOVE lines, these would be more than the 4 MiB that the client accepts.
+    let long = verify(written(&"[1,0]->[2,0] [2,0]->[1,0] ".repeat(80_000)), true).await;
+    assert!(long.length == Some(160_000) && long.moves_read.ends_with("]\n"));
     assert_eq!(verify(written("7 4 8"), false).await.illegal_index, Some(2));
     let mirrored = verify(written("UURDDR"), false).await;
     assert_eq!(

@@ -6,15 +6,15 @@ use itertools::Itertools;
 use slided::{Board, Config, Engine, Goal, Limits, MoveStyle, Outcome, Puzzle, Scramble};
 
 use crate::engine;
-use crate::oracle::{self, Dice, board, puzzle};
+use crate::oracle::{self, TestRng, board, puzzle};
 
 const LAST: &str = "1 2 3 4 5 6 7 8 0";
 
 #[test]
 fn hints_list_exactly_the_optimal_moves() {
-    let (mut dice, engine) = (Dice::new(9), engine());
+    let (mut rng, engine) = (TestRng::new(9), engine());
     for _ in 0..200 {
-        let puzzle = dice.puzzle(5_000);
+        let puzzle = rng.puzzle(5_000);
         let (start, distances) = (puzzle.start(), oracle::distances_to_goal(&puzzle));
         let distance = distances.get(start.cells()).copied();
         let mut expected = oracle::successors(start.cells(), &oracle::edges(start.shape().sides()));
@@ -63,6 +63,52 @@ fn verdicts_give_the_excess_in_every_notation() {
 }
 
 #[test]
+fn verdicts_give_the_final_board_its_distance_and_the_first_wasted_move() {
+    let (mut rng, engine, mut late_mistakes) = (TestRng::new(11), engine(), 0);
+    for _ in 0..200 {
+        let puzzle = rng.puzzle(5_000);
+        let (shape, distances) = (puzzle.shape(), oracle::distances_to_goal(&puzzle));
+        let edges = oracle::edges(shape.sides());
+        let coordinates = shape.sides().iter().map(|&side| 0..side).multi_cartesian_product();
+        let names = coordinates.map(|cell| format!("{cell:?}")).collect_vec();
+
+        // A walk that mostly takes an optimal move.
+        let (mut cells, mut moves, mut wasted) =
+            (puzzle.start().cells().to_vec(), Vec::new(), None);
+        for index in 0..rng.below(14) as u64 {
+            let mut choices = oracle::successors(&cells, &edges);
+            choices.sort_by_key(|next| distances.get(next));
+            let choice = if rng.below(4) == 0 { rng.below(choices.len().max(1)) } else { 0 };
+            let Some(next) = choices.into_iter().nth(choice) else { break };
+            if distances.get(&next).is_some_and(|after| *after >= distances[&cells]) {
+                wasted.get_or_insert(index);
+            }
+            let changed = (0..cells.len()).filter(|&cell| cells[cell] != next[cell]);
+            let source_first = changed.sorted_by_key(|&cell| cells[cell] == slided::Content::Blank);
+            moves.push(source_first.map(|cell| &names[cell]).join(" -> "));
+            cells = next;
+        }
+        late_mistakes += usize::from(wasted > Some(1));
+
+        let (text, distance) = (moves.join("\n"), distances.get(&cells).copied());
+        let verify = |limits| engine.verify(&puzzle, &text, None, Some(limits)).unwrap();
+        let full = verify(Limits::default());
+        assert_eq!(full.final_board.cells(), cells);
+        assert_eq!(
+            (full.remaining_distance, full.first_wasted_index),
+            (distance, wasted),
+            "{puzzle:?} {text}"
+        );
+        // With too few nodes it may say less, but nothing false.
+        let cut = verify(Limits::default().with_nodes(20));
+        assert!(cut.remaining_distance.is_none() || cut.remaining_distance == distance);
+        assert!(distance.is_none() || cut.remaining_lower_bound <= distance);
+        assert!(cut.first_wasted_index.is_none() || cut.first_wasted_index == wasted);
+    }
+    assert!(late_mistakes > 20, "{late_mistakes}");
+}
+
+#[test]
 fn an_excess_over_a_mere_bound_says_so() {
     let puzzle = puzzle("3x3", "8 6 7 2 5 4 3 0 1", LAST);
     let solution = engine().solve(&puzzle, Limits::default()).solution.unwrap();
@@ -79,6 +125,8 @@ fn the_first_illegal_move_is_named_with_its_fault() {
     for (moves, index, words) in [
         ("2 1 4", 2, "tile 4 is not next to the blank on [0,0]"),
         ("9", 0, "no tile 9"),
+        ("Slide tile 4 up", 0, "tile 4 can move left, but not up"),
+        ("Move tile 3 from [0,1] to [1,1]", 0, "[0,1] holds tile 2, not tile 3"),
         ("LL", 1, "off the board"),
         ("LD", 1, "[0,2] is fixed"),
         ("MOVE 0: [0,0] -> [1,1]", 0, "not neighbours"),
@@ -141,15 +189,15 @@ fn scrambles_are_uniform_among_the_solvable_boards() {
 
 #[test]
 fn small_scrambles_have_their_distance_up_to_the_greatest() {
-    let (mut dice, engine, mut checked) = (Dice::new(10), engine(), 0);
+    let (mut rng, engine, mut checked) = (TestRng::new(10), engine(), 0);
     for seed in 0..150 {
-        let goal = dice.puzzle(300).goal().clone();
+        let goal = rng.puzzle(300).goal().clone();
         let recipe = Scramble::new(goal.shape(), Goal::Board(goal.clone()), seed).unwrap();
         let named = goal.cells().iter().filter(|&&cell| cell != slided::Content::Any).count();
         if goal.cells().len() > 16 || goal.cells().len() - named > 2 {
             continue;
         }
-        let distance = dice.below(12) as u64;
+        let distance = rng.below(12) as u64;
         let Ok(recipe) = recipe.at_distance(distance) else { continue };
         let board = engine.scramble(&recipe, 0, Limits::default()).board.unwrap();
         assert_eq!(

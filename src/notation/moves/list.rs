@@ -1,210 +1,318 @@
-//! Reading a list of moves.
+//! A list of moves that has been read, and the lists that are refused for having two readings.
 
+use std::borrow::Cow;
 use std::iter::{from_fn, repeat_n};
 
+use itertools::Itertools;
+
+use super::limits::{MAX_ECHO_BYTES, MAX_MOVES};
+use super::parser::{Parser, Skipped, Surroundings};
+use super::phrase::{Kind, Phrase};
+use super::play::{Game, Motion, ParsedMove};
 use super::style::{LETTERS, MoveStyle};
-use crate::notation::limits::MAX_RUN_LENGTH;
-use crate::notation::source::{
-    Scanner, Source, is_closing, is_gap, is_opening, lines, quote, ungrouped_values,
-};
-use crate::notation::{cell, title};
-use crate::puzzle::limits::MAX_AXES;
-use crate::puzzle::{Board, Cell, Invalid, Shape, Step};
+use super::token::{RIGHT, Token, Tokens};
+use crate::notation::source::{Source, quote};
+use crate::puzzle::{Board, Invalid};
 
-const WORDS: [&str; 4] = ["up", "down", "left", "right"];
-
-/// A readable list of moves. It is read anew on each pass, so it takes no memory of its own.
-#[derive(Clone, Debug)]
+/// It holds only the text, and parses that again on each pass, so a long list takes no memory.
 pub(crate) struct MoveList<'a> {
-    text: &'a str,
-    style: MoveStyle,
-    shape: Shape,
-    len: u64,
-}
-
-/// A move as it was parsed, which may well be illegal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ParsedMove {
-    /// Two cells of the board, perhaps not neighbours.
-    Step(Step),
-    Tile(u32),
-    /// The direction in which the blank travels, as [`Shape::step`] takes it.
-    Toward(usize),
-    /// A cell or an axis that the board lacks.
-    OffBoard,
-}
-
-impl ParsedMove {
-    /// The move between two cells that are given by their coordinates.
-    pub fn between(shape: &Shape, source: &[usize], target: &[usize]) -> Self {
-        match (shape.cell_at(source), shape.cell_at(target)) {
-            (Some(source), Some(target)) => Self::Step(Step { source, target }),
-            _ => Self::OffBoard,
-        }
-    }
-
-    /// The move that the same letter means in the opposite convention.
-    pub fn reversed(self) -> Self {
-        match self {
-            Self::Toward(direction) => Self::Toward(direction ^ 1),
-            other => other,
-        }
-    }
-}
-
-/// A move, and how many times it is made.
-type Run = (ParsedMove, u32);
-
-/// Where reading stopped, and what should have stood there.
-type Fault<'a> = (&'a str, &'static str);
-
-/// Reads moves for the board `start`. Without a `style`, letters are the directions of tiles.
-pub(crate) fn read_moves<'a>(
-    text: &'a str,
-    start: &Board,
-    style: Option<MoveStyle>,
-) -> Result<MoveList<'a>, Invalid> {
-    let source = Source::new(text);
-    let text = title::skip_where(&source, text, is_title);
-    let style = style.unwrap_or_else(|| detect(text));
-    style.check(start)?;
-    let mut list = MoveList { text, style, shape: start.shape().clone(), len: 0 };
-    let len = list.runs().map(|run| run.map(|(_, count)| u64::from(count))).sum::<Result<_, _>>();
-    list.len = len.map_err(|(rest, expected)| {
-        let found = rest.split(is_gap).next().filter(|found| !found.is_empty());
-        let found = found.map_or("nothing".to_owned(), quote);
-        source.error(rest, format!("expected {expected}, found {found}"))
-    })?;
-    Ok(list)
+    /// The style in which the list was understood.
+    pub style: MoveStyle,
+    pub len: u64,
+    /// What was skipped.
+    pub notes: Vec<String>,
+    text: Cow<'a, str>,
+    start: &'a Board,
+    kind: Option<Kind>,
+    /// The numbers in `1 down 2 left` are step numbers.
+    ignores_tiles: bool,
 }
 
 impl<'a> MoveList<'a> {
-    /// The style in which the list was understood.
-    pub fn style(&self) -> MoveStyle {
-        self.style
+    /// Reads `text`, a slice of `source` that is a list from start to end.
+    pub(super) fn read(
+        source: &Source,
+        text: &'a str,
+        start: &'a Board,
+        flag: Option<MoveStyle>,
+    ) -> Result<Self, Invalid> {
+        let mut parser = Parser::new(text, start);
+        let mut first = None;
+        while let Some(phrase) =
+            parser.next_phrase().map_err(|it| source.error(it.at, it.message))?
+        {
+            first.get_or_insert(phrase.text);
+            if parser.move_count > MAX_MOVES {
+                let problem = format!("the list is over the limit of {MAX_MOVES} moves");
+                return Err(source.error(phrase.text, problem));
+            }
+        }
+        let (kind, first) = (parser.kind, first.unwrap_or(text));
+        let style = style_of(kind, flag).map_err(|problem| source.error(first, problem))?;
+        if kind.is_some() || flag.is_some() {
+            style.check(start)?;
+        }
+        if kind == Some(Kind::TileAndDirection) {
+            MoveStyle::TileDirections.check(start)?;
+        }
+        let (len, notes, text) = (parser.move_count, Vec::new(), text.into());
+        let mut list = Self { style, len, notes, text, start, kind, ignores_tiles: false };
+        match kind {
+            Some(Kind::Tile) => list.check_tiles(source, first, &parser, flag)?,
+            Some(Kind::TileAndDirection) => {
+                list.check_tiles_with_directions(source, first, flag)?
+            }
+            Some(Kind::Direction | Kind::Arrow) => {
+                list.check_directions(source, first, &parser, flag)?
+            }
+            _ => {}
+        }
+        note_skipped(source, &parser.surroundings);
+        list.notes = source.take_notes();
+        Ok(list)
     }
 
-    pub fn len(&self) -> u64 {
-        self.len
+    /// The same list with its own copy of the text.
+    pub(super) fn into_owned<'b>(self, start: &'b Board) -> MoveList<'b> {
+        let Self { style, len, notes, text, kind, ignores_tiles, .. } = self;
+        MoveList { style, len, notes, text: text.into_owned().into(), start, kind, ignores_tiles }
+    }
+
+    /// Whether the list has directions, and does not say whether they are the tiles' or the blank's.
+    pub fn is_reversible(&self) -> bool {
+        self.style.opposite().is_some() && self.kind != Some(Kind::BlankAndDirection)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = ParsedMove> {
-        self.runs().flatten().flat_map(|(parsed, count)| repeat_n(parsed, count as usize))
+        self.phrases().flat_map(|phrase| self.moves_of(&phrase))
     }
 
-    fn runs(&self) -> impl Iterator<Item = Result<Run, Fault<'a>>> {
-        let mut scanner = Scanner { rest: self.text };
-        from_fn(move || {
-            let groups = |c| self.style != MoveStyle::Lines && (is_opening(c) || is_closing(c));
-            while scanner.take_if(|c| is_gap(c) || groups(c)).is_some()
-                || self.skip_state(&mut scanner)
-            {}
-            scanner.peek()?;
-            Some(match self.style {
-                MoveStyle::Lines => self.line(&mut scanner).map(|parsed| (parsed, 1)),
-                MoveStyle::Tiles => tile(&mut scanner).map(|parsed| (parsed, 1)),
-                _ => self.direction(&mut scanner),
-            })
-        })
+    /// Whether this list has moves, and they are not those of `other`, in whatever notation.
+    pub(super) fn contradicts(&self, other: &MoveList) -> bool {
+        let (mut own_game, mut other_game) = (Game::new(self.start), Game::new(self.start));
+        let mut steps = self
+            .iter()
+            .zip(other.iter())
+            .map(|(a, b)| (own_game.play(a).ok(), other_game.play(b).ok()));
+        let is_same = self.len == other.len
+            && (self.iter().eq(other.iter())
+                || steps.all(|(own, other)| own.is_some() && own == other));
+        self.len > 0 && !is_same
     }
 
-    /// Passes over a board that `--states` printed after a MOVE line, or before the first.
-    fn skip_state(&self, scanner: &mut Scanner) -> bool {
-        let mut ahead = *scanner;
-        let inside = |c| !matches!(c, '\n' | '\r' | '>' | '→');
-        let is_state = self.style == MoveStyle::Lines
-            && ahead.take_if(is_opening).is_some()
-            && ahead.take_while(inside).trim_end().ends_with(is_closing)
-            && !ahead.rest.starts_with(['>', '→']);
-        if is_state {
-            *scanner = ahead;
+    /// The moves without decoration, up to [`MAX_ECHO_BYTES`].
+    pub fn echo(&self) -> String {
+        let (mut echo, shape) = (String::new(), self.start.shape());
+        let moves =
+            self.phrases().flat_map(|it| self.moves_of(&it).map(move |parsed| (it.text, parsed)));
+        for (index, (text, ParsedMove { tile, motion })) in moves.enumerate() {
+            let tile = tile.map(|tile| format!(" {tile}")).unwrap_or_default();
+            let written = match motion {
+                Motion::Step(step) => {
+                    let [source, target] = [step.source, step.target].map(|cell| shape.name(cell));
+                    format!("MOVE {index}: {source} -> {target}\n")
+                }
+                Motion::OffBoard => format!("MOVE {index}: {}\n", plain_cells(text)),
+                Motion::Blank(direction) => format!("{tile}{}", LETTERS[direction ^ self.flip()]),
+                Motion::IntoBlank => tile,
+            };
+            if echo.len() + written.len() > MAX_ECHO_BYTES {
+                break;
+            }
+            echo += if index == 0 { written.trim_start() } else { &written };
         }
-        is_state
+        echo
     }
 
-    /// Reads `MOVE 0: [1,0] -> [2,0]`, whose label is optional.
-    fn line(&self, scanner: &mut Scanner<'a>) -> Result<ParsedMove, Fault<'a>> {
-        if scanner.rest.get(..4).is_some_and(|word| word.eq_ignore_ascii_case("move")) {
-            scanner.rest = &scanner.rest[4..];
-            number(scanner).ok_or((scanner.rest, "the number of the move"))?;
-            scanner.take_if(|c| c == ':');
+    fn phrases(&self) -> impl Iterator<Item = Phrase<'_>> {
+        let mut parser = Parser::new(&self.text, self.start);
+        from_fn(move || parser.next_phrase().expect("the text has been read before"))
+    }
+
+    fn moves_of<'p>(&self, phrase: &Phrase<'p>) -> impl Iterator<Item = ParsedMove> + use<'p> {
+        let (tile, flip) = (phrase.tile.filter(|_| !self.ignores_tiles), self.flip());
+        let directions = phrase.directions().flat_map(move |(direction, count)| {
+            repeat_n(Motion::Blank(direction ^ flip), count as usize)
+        });
+        let other = matches!(phrase.kind, Kind::Cells | Kind::Tile).then_some(phrase.motion);
+        directions.chain(other).map(move |motion| ParsedMove { tile, motion })
+    }
+
+    /// A written direction XOR this is the direction of the blank.
+    fn flip(&self) -> usize {
+        usize::from(self.style != MoveStyle::BlankDirections)
+    }
+
+    fn is_legal(&self, mut moves: impl Iterator<Item = ParsedMove>) -> bool {
+        let mut game = Game::new(self.start);
+        moves.all(|parsed| game.play(parsed).is_ok())
+    }
+
+    fn numbers(&self) -> impl Iterator<Item = u64> {
+        self.phrases().filter_map(|phrase| phrase.tile.map(u64::from))
+    }
+
+    /// Numbers can be other things than tiles. A list whose moves are all legal is taken as meant.
+    fn check_tiles(
+        &self,
+        source: &Source,
+        first: &str,
+        parser: &Parser,
+        flag: Option<MoveStyle>,
+    ) -> Result<(), Invalid> {
+        if let Some(title) = &parser.surroundings.numeric_title
+            && let Some([_, number]) = title.tiles
+        {
+            let as_move = ParsedMove { tile: number.try_into().ok(), motion: Motion::IntoBlank };
+            let is_missed =
+                self.is_legal([as_move].into_iter()) && !self.is_legal(self.iter().take(1));
+            let is_labelled = title.names_list && title.ends_in_value() && number != self.len;
+            if title.lists_tiles || is_missed || is_labelled {
+                let readings = [("a title", "remove it"), ("moves", "remove its words")];
+                return Err(source.ambiguous(title.text, readings));
+            }
         }
-        let source = self.cell(scanner)?;
-        scanner.peek();
-        let arrow = scanner.rest.strip_prefix("->").or(scanner.rest.strip_prefix('→'));
-        scanner.rest = arrow.ok_or((scanner.rest, "`->`"))?;
-        let step = source.zip(self.cell(scanner)?).map(|(source, target)| Step { source, target });
-        Ok(step.map_or(ParsedMove::OffBoard, ParsedMove::Step))
-    }
-
-    fn cell(&self, scanner: &mut Scanner<'a>) -> Result<Option<Cell>, Fault<'a>> {
-        scanner.take_if(is_opening).ok_or((scanner.rest, "a cell such as [2,1]"))?;
-        let mut coordinates = [0; MAX_AXES];
-        for (axis, coordinate) in coordinates[..self.shape.axes()].iter_mut().enumerate() {
-            scanner.take_if(|c| axis > 0 && c == ',');
-            let negative = scanner.take_if(|c| c == '-').is_some();
-            let at = number(scanner).ok_or((scanner.rest, "a coordinate for each axis"))?;
-            *coordinate = at.try_into().ok().filter(|_| !negative).unwrap_or(usize::MAX);
+        if flag.is_some() || self.is_legal(self.iter()) {
+            return Ok(());
         }
-        scanner.take_if(is_closing).ok_or((scanner.rest, "`]` after the last axis"))?;
-        Ok(self.shape.cell_at(&coordinates[..self.shape.axes()]))
-    }
-
-    /// Reads `D`, `D2` or `down`.
-    fn direction(&self, scanner: &mut Scanner<'a>) -> Result<Run, Fault<'a>> {
-        let rest = scanner.rest;
-        let (way, size) = direction(rest).ok_or((rest, "U, D, L or R"))?;
-        scanner.rest = &rest[size..];
-        let count = match scanner.take_while(|c| c.is_ascii_digit()) {
-            "" => 1,
-            digits => (digits.parse().ok())
-                .filter(|count| (1..=MAX_RUN_LENGTH).contains(count))
-                .ok_or((digits, "a count from 1 to the limit on a board's side"))?,
+        let pairs = self.len / 2;
+        let is_one_pair_a_line = pairs > 1 && pairs == parser.line_count;
+        let other = if self.len.is_multiple_of(2)
+            && (pairs > 2 || is_one_pair_a_line || parser.numbering.is_doubtful)
+            && counts_up(self.numbers().step_by(2))
+        {
+            ("a numbered list", "write one step a line, as `1. 7`")
+        } else if parser.line_count > 1
+            && self.len > 2
+            && self.numbers().next() == Some(self.len - 1)
+        {
+            ("a count and then the tiles", "remove the count")
+        } else if self.text.contains(|c: char| c.is_alphabetic() || matches!(c, '/' | '|'))
+            && self.numbers().contains(&0)
+        {
+            ("a board or cells, since it has a 0", "give only the moves")
+        } else {
+            return Ok(());
         };
-        let of_blank = way ^ usize::from(self.style == MoveStyle::TileDirections);
-        // A board of one axis lies left to right.
-        let toward = of_blank.checked_sub(2 * (2 - self.shape.axes()));
-        Ok((toward.map_or(ParsedMove::OffBoard, ParsedMove::Toward), count))
+        Err(source.ambiguous(first, [("a list of tiles", "give --move-style tiles"), other]))
     }
-}
 
-fn number(scanner: &mut Scanner) -> Option<u64> {
-    scanner.peek();
-    cell::whole_number(scanner.take_while(|c| c.is_ascii_digit()))
-}
-
-fn tile<'a>(scanner: &mut Scanner<'a>) -> Result<ParsedMove, Fault<'a>> {
-    let text = scanner.rest;
-    let tile = cell::whole_number(scanner.take_while(|c| c.is_ascii_digit() || c == '.'));
-    let tile = tile.and_then(|tile| tile.try_into().ok());
-    tile.map(ParsedMove::Tile).ok_or((text, "the number of a tile"))
-}
-
-/// The direction with which `text` starts, and the bytes that spell it.
-fn direction(text: &str) -> Option<(usize, usize)> {
-    let first = text.chars().next()?.to_ascii_uppercase();
-    let way = LETTERS.iter().position(|&letter| letter == first)?;
-    let spelt_out = text.get(..WORDS[way].len()).filter(|it| it.eq_ignore_ascii_case(WORDS[way]));
-    Some((way, spelt_out.map_or(1, str::len)))
-}
-
-fn detect(text: &str) -> MoveStyle {
-    let first = lines(text).flat_map(ungrouped_values).next();
-    match first {
-        _ if lines(text).any(|line| line.contains("->") || line.contains('→')) => {
-            MoveStyle::Lines
+    /// The number in `2 down` may also be a step number or a count.
+    fn check_tiles_with_directions(
+        &mut self,
+        source: &Source,
+        first: &str,
+        flag: Option<MoveStyle>,
+    ) -> Result<(), Invalid> {
+        let is_settled = flag == Some(MoveStyle::Tiles) || self.phrases().any(|it| it.says_tile);
+        let is_one_command = self.len == 1 && !first.starts_with('1');
+        if is_settled || is_one_command || self.is_legal(self.iter()) {
+            return Ok(());
         }
-        Some(first) if first.starts_with(|c: char| c.is_ascii_digit()) => MoveStyle::Tiles,
-        Some(first) if !first.eq_ignore_ascii_case("move") => MoveStyle::TileDirections,
-        _ => MoveStyle::Lines,
+        let longest_side = self.start.shape().sides().iter().max().map_or(0, |&side| side as u64);
+        let other = if counts_up(self.numbers()) {
+            if flag.is_some() {
+                source.note(first, "read the numbers before the directions as step numbers");
+                self.ignores_tiles = true;
+                return Ok(());
+            }
+            ("numbered directions", "give --move-style tile-directions")
+        } else if self.numbers().all(|count| count < longest_side) {
+            ("counts and directions", "put each count after its letter, as in D2")
+        } else {
+            return Ok(());
+        };
+        Err(source
+            .ambiguous(first, [("tiles and their directions", "give --move-style tiles"), other]))
+    }
+
+    fn check_directions(
+        &self,
+        source: &Source,
+        first: &str,
+        parser: &Parser,
+        flag: Option<MoveStyle>,
+    ) -> Result<(), Invalid> {
+        if flag.is_some() {
+            return Ok(());
+        }
+        if let Some(title) = parser.surroundings.blank_title {
+            let readings = [
+                ("directions of the blank", "give --move-style blank-directions"),
+                ("of the tiles", "give --move-style tile-directions"),
+            ];
+            return Err(source.ambiguous(title, readings));
+        }
+        let is_right = |phrase: Phrase| phrase.directions().eq([(RIGHT, 1)]);
+        if self.kind == Some(Kind::Arrow)
+            && self.len > 3
+            && !self.len.is_multiple_of(2)
+            && self.phrases().skip(1).step_by(2).all(is_right)
+            && !self.is_legal(self.iter())
+        {
+            let readings = [
+                ("a list in which → is a move", "give --move-style tile-directions"),
+                ("one in which it separates moves", "use commas"),
+            ];
+            return Err(source.ambiguous(first, readings));
+        }
+        Ok(())
     }
 }
 
-/// Prose: it starts with a word that is no move, even with a letter mistyped.
-fn is_title(line: &str) -> bool {
-    let is_foreign = |c: &char| c.is_alphabetic() && !LETTERS.contains(&c.to_ascii_uppercase());
-    ungrouped_values(line).next().is_some_and(|first| {
-        let is_known = WORDS.iter().chain(&["move"]).any(|word| word.eq_ignore_ascii_case(first));
-        !is_known && first.chars().filter(is_foreign).nth(1).is_some()
-    }) && !line.contains("->")
+/// The style of a list of this `kind`, or why it cannot have the style that the user gave.
+fn style_of(kind: Option<Kind>, flag: Option<MoveStyle>) -> Result<MoveStyle, String> {
+    use MoveStyle::*;
+    let Some(kind) = kind else { return Ok(flag.unwrap_or_default()) };
+    // The first is the default.
+    let styles: &[_] = match kind {
+        Kind::Cells => &[Lines],
+        Kind::Tile => &[Tiles],
+        Kind::TileAndDirection => &[TileDirections, BlankDirections, Tiles],
+        Kind::BlankAndDirection => &[BlankDirections],
+        Kind::Direction | Kind::Arrow => &[TileDirections, BlankDirections],
+    };
+    match flag {
+        Some(flag) if !styles.contains(&flag) => Err(format!(
+            "expected a move in the style {flag}, found one in the style {}",
+            styles[0]
+        )),
+        _ => Ok(flag.unwrap_or(styles[0])),
+    }
+}
+
+/// Whether the numbers are 0, 1, 2, ... or 1, 2, 3, ...
+fn counts_up(numbers: impl Iterator<Item = u64>) -> bool {
+    let mut numbers = numbers.peekable();
+    let first = numbers.peek().map_or(0, |&first| first.min(1));
+    numbers.zip(first..).all(|(number, due)| number == due)
+}
+
+/// The cells of a phrase as `[3,0] -> [2,0]`, for those that the shape cannot name.
+fn plain_cells(phrase: &str) -> String {
+    let (mut tokens, mut cells) = (Tokens::new(phrase), Vec::<Vec<String>>::new());
+    let mut sign = "";
+    while tokens.token != Token::End {
+        match (tokens.token, cells.last_mut()) {
+            (Token::Open, _) => cells.push(Vec::new()),
+            (Token::Number(number), Some(cell)) => cell.push(format!("{sign}{number}")),
+            _ => {}
+        }
+        sign = if tokens.token == Token::Dash { "-" } else { "" };
+        tokens.advance();
+    }
+    cells.iter().map(|cell| format!("[{}]", cell.join(","))).join(" -> ")
+}
+
+fn note_skipped(source: &Source, surroundings: &Surroundings) {
+    let Surroundings { titles, comments, boards, remarks, .. } = *surroundings;
+    for (what, Skipped { first, count }) in
+        [("title", titles), ("comment", comments), ("board", boards), ("remark", remarks)]
+    {
+        match count {
+            0 => {}
+            1 => source.note(first, format!("skipped the {what} {}", quote(first))),
+            _ => source.note(first, format!("skipped {count} {what}s, the first {}", quote(first))),
+        }
+    }
 }

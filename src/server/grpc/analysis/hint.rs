@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::limits::item_limits;
+use super::limits::{clipped_notes, item_limits};
 use crate::engine;
-use crate::notation::Reading;
+use crate::notation::ParsedPuzzle;
 use crate::server::grpc::error::Error;
 use crate::server::grpc::request::read;
 use crate::server::grpc::{convert, pb};
@@ -18,7 +18,7 @@ pub(crate) async fn hint(
     deadline: Option<Deadline>,
 ) -> Result<pb::HintResponse, Error> {
     let solver = UnlistedSolver::new(jobs, deadline)?;
-    let Reading { puzzle, limits, unsolvable_note, .. } =
+    let ParsedPuzzle { puzzle, limits, notes, unsolvable_note, .. } =
         read(jobs.pool(), request, |request| convert::reading(request.puzzle, request.limits))
             .await?;
     let mut limits = item_limits(limits);
@@ -35,6 +35,6 @@ pub(crate) async fn hint(
         proven: hint.proven,
         complete: hint.complete,
         reason: reason.unwrap_or_default(),
-        ..Default::default()
+        notes: clipped_notes(notes),
     })
 }

@@ -6,11 +6,11 @@ use futures::{Stream, StreamExt, TryStreamExt};
 use itertools::Itertools;
 use tonic::Streaming;
 
-use super::limits::item_limits;
+use super::limits::{clipped_notes, item_limits};
 use crate::engine::{self, Verdict};
-use crate::notation::Reading;
-use crate::notation::Written as ParsedMove;
-use crate::puzzle::{Invalid, Puzzle, Shape};
+use crate::notation::ParsedPuzzle;
+use crate::notation::moves::{MAX_ECHO_BYTES, ParsedMove, write_move_line};
+use crate::puzzle::{Invalid, Puzzle};
 use crate::runtime::Limits;
 use crate::server::grpc::error::{Error, clipped};
 use crate::server::grpc::pb::verify_request::MovesForm;
@@ -44,12 +44,16 @@ async fn grade(
             return Ok(pb::VerifyResponse { id, verdict, reason, ..Default::default() });
         }
     };
+    Ok(response(id, verdict))
+}
+
+fn response(id: String, verdict: Verdict) -> pb::VerifyResponse {
     let (kind, reason) = match &verdict.illegal {
         Some(illegal) => (pb::Verdict::IllegalMove, illegal.reason.clone()),
         None if verdict.reaches_goal => (pb::Verdict::Solved, String::new()),
         None => (pb::Verdict::GoalNotReached, "the moves do not end on the goal".to_owned()),
     };
-    Ok(pb::VerifyResponse {
+    pb::VerifyResponse {
         id,
         verdict: kind.into(),
         reason,
@@ -59,8 +63,14 @@ async fn grade(
         lower_bound: verdict.excess.map(|excess| verdict.length - excess),
         excess: verdict.excess,
         excess_is_exact: verdict.excess_is_exact,
-        ..Default::default()
-    })
+        notes: clipped_notes(verdict.notes),
+        moves_read: verdict.moves_read,
+        notation: pb::MoveNotation::from(verdict.style).into(),
+        final_board: Some((&verdict.final_board).into()),
+        remaining_distance: verdict.remaining_distance,
+        remaining_lower_bound: verdict.remaining_lower_bound,
+        first_wasted_index: verdict.first_wasted_index,
+    }
 }
 
 fn replay(request: pb::VerifyRequest) -> Result<(Puzzle, Limits, Verdict), Invalid> {
@@ -69,24 +79,35 @@ fn replay(request: pb::VerifyRequest) -> Result<(Puzzle, Limits, Verdict), Inval
     }
     convert::check_size("id", &request.id, MAX_LABEL_BYTES)?;
     let style = convert::known::<pb::MoveNotation>("notation", request.notation)?.style();
-    let Reading { puzzle, limits, .. } = convert::reading(request.puzzle, request.limits)?;
+    let ParsedPuzzle { puzzle, limits, notes, .. } =
+        convert::reading(request.puzzle, request.limits)?;
     let verdict = match request.moves_form {
-        None => Verdict::replay(&puzzle, "", None),
-        Some(MovesForm::MovesText(text)) => Verdict::replay(&puzzle, &text, style),
-        Some(MovesForm::Moves(chunk)) => structured_moves(puzzle.shape(), &chunk.moves)
-            .map(|moves| Verdict::of_moves(&puzzle, moves.len() as u64, moves.into_iter())),
+        None => Verdict::of_text(&puzzle, "", None),
+        Some(MovesForm::MovesText(text)) => Verdict::of_text(&puzzle, &text, style),
+        Some(MovesForm::Moves(chunk)) => replay_structured(&puzzle, &chunk.moves),
     };
-    Ok((puzzle, item_limits(limits), verdict.map_err(|error| error.within("moves"))?))
+    let mut verdict = verdict.map_err(|error| error.within("moves"))?;
+    verdict.notes.splice(..0, notes);
+    Ok((puzzle, item_limits(limits), verdict))
 }
 
-fn structured_moves(shape: &Shape, moves: &[pb::Move]) -> Result<Vec<ParsedMove>, Invalid> {
-    let convert = |(index, pb::Move { source, target, .. }): (usize, &pb::Move)| {
-        if source.len() != shape.axes() || target.len() != shape.axes() {
-            return Err(Invalid::new(format!("move {index}: expected a coordinate for each axis")));
+fn replay_structured(puzzle: &Puzzle, moves: &[pb::Move]) -> Result<Verdict, Invalid> {
+    let shape = puzzle.shape();
+    let is_malformed = |it: &pb::Move| [it.source.len(), it.target.len()] != [shape.axes(); 2];
+    if let Some(index) = moves.iter().position(is_malformed) {
+        return Err(Invalid::new(format!("move {index}: expected a coordinate for each axis")));
+    }
+    let cell = |coordinates: &[u32]| coordinates.iter().map(|&at| at as usize).collect_vec();
+    let parsed =
+        moves.iter().map(|it| ParsedMove::between(shape, &cell(&it.source), &cell(&it.target)));
+    let mut verdict = Verdict::of_moves(puzzle, moves.len() as u64, parsed);
+    for (index, it) in (0..).zip(moves) {
+        let mut line = Vec::new();
+        write_move_line(&mut line, index, &it.source, &it.target).expect("a Vec takes any write");
+        if verdict.moves_read.len() + line.len() > MAX_ECHO_BYTES {
+            break;
         }
-        let [source, target] =
-            [source, target].map(|cell| cell.iter().map(|&at| at as usize).collect_vec());
-        Ok(ParsedMove::between(shape, &source, &target))
-    };
-    moves.iter().enumerate().map(convert).collect()
+        verdict.moves_read += &String::from_utf8_lossy(&line);
+    }
+    Ok(verdict)
 }
