@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use tokio::net::TcpListener;
+use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 use tonic::codec::CompressionEncoding;
@@ -28,7 +29,7 @@ use crate::server::limits::{
     CONNECT_TIMEOUT, MAX_STREAMS_PER_CONNECTION, PING_INTERVAL, PING_TIMEOUT, SHUTDOWN_GRACE,
     SWEEP_INTERVAL,
 };
-use crate::server::store::Store;
+use crate::server::store::{Health, Store};
 
 /// A daemon that is ready to serve.
 pub(crate) struct Daemon {
@@ -84,6 +85,10 @@ impl Daemon {
         let _metrics = metrics.map(tokio::spawn).map(AbortOnDropHandle::new);
 
         let (routes, health) = routes(service, token).await?;
+        let is_serving = store.health().borrow().is_serving();
+        set_health(&health, is_serving).await;
+        let health_task = tokio::spawn(follow_store(store.health(), is_serving, health.clone()));
+        let health_task = AbortOnDropHandle::new(health_task);
         let (routes, incoming) = (limit_calls(routes), limit(listener).incoming());
         let mut serving =
             pin!(server.serve_with_incoming_shutdown(routes, incoming, jobs.closing()));
@@ -92,9 +97,9 @@ impl Daemon {
             () = shutdown => info!("shutting down"),
         }
 
-        for name in ["", SERVICE_NAME] {
-            health.set_service_status(name, ServingStatus::NotServing).await;
-        }
+        health_task.abort();
+        _ = health_task.await;
+        set_health(&health, false).await;
         let save = async {
             jobs.shut_down().await;
             store.close().await;
@@ -124,7 +129,6 @@ async fn routes(
         }
     };
     let (reporter, health) = health_reporter();
-    reporter.set_service_status(SERVICE_NAME, ServingStatus::Serving).await;
     let reflection = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(pb::DESCRIPTORS)
@@ -139,6 +143,26 @@ async fn routes(
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?);
     Ok((routes, reporter))
+}
+
+/// Sets the health of the whole server, and that of the service.
+async fn set_health(reporter: &HealthReporter, is_serving: bool) {
+    let status = if is_serving { ServingStatus::Serving } else { ServingStatus::NotServing };
+    for name in ["", SERVICE_NAME] {
+        reporter.set_service_status(name, status).await;
+    }
+}
+
+/// Reports `NOT_SERVING` for as long as the store cannot be written.
+async fn follow_store(
+    mut store: watch::Receiver<Health>,
+    mut is_serving: bool,
+    reporter: HealthReporter,
+) {
+    while store.wait_for(|health| health.is_serving() != is_serving).await.is_ok() {
+        is_serving = !is_serving;
+        set_health(&reporter, is_serving).await;
+    }
 }
 
 /// Periodically removes the jobs and boards that are older than the retention time.
