@@ -30,16 +30,10 @@ pub(super) trait Work {
     /// An invalid item is an error that [`Refusal`] knows. Any other error ends the batch.
     async fn answer_item(
         &self,
-        _id: &str,
+        id: &str,
         parsed: ParsedPuzzle,
         moves: String,
-    ) -> anyhow::Result<Self::Answer> {
-        self.answer(parsed, moves).await
-    }
-
-    async fn answer(&self, _: ParsedPuzzle, _: String) -> anyhow::Result<Self::Answer> {
-        unreachable!()
-    }
+    ) -> anyhow::Result<Self::Answer>;
 
     /// About how many bytes an answer holds on the heap.
     fn weight(answer: &Self::Answer) -> usize;

@@ -91,12 +91,12 @@ impl OutputArgs {
         let outcome = "invalid".to_owned();
         console::write_json_line(
             out,
-            &Json {
+            &JsonAnswer {
                 id,
                 outcome,
                 reason: Some(reason),
                 is_final: self.live.then_some(true),
-                ..Json::default()
+                ..JsonAnswer::default()
             },
         )
     }
@@ -138,7 +138,7 @@ impl OutputArgs {
     ) -> io::Result<()> {
         let ReceivedAnswer { puzzle, outcome, solution, result, is_final } = answer;
         let styled = solution.as_ref().filter(|_| self.move_style != MoveStyle::Lines);
-        let json = Json {
+        let json = JsonAnswer {
             id,
             outcome: outcome.to_string(),
             length: result.length,
@@ -242,7 +242,7 @@ fn text_of(solution: &Solution, style: MoveStyle) -> io::Result<String> {
 }
 
 #[derive(Default, Serialize)]
-struct Json<'a> {
+struct JsonAnswer<'a> {
     id: &'a str,
     outcome: String,
     length: Option<u64>,

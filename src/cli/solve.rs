@@ -62,15 +62,15 @@ pub(super) struct Args {
     fresh: bool,
 
     /// The job's share of the daemon's threads
-    #[arg(long, value_enum, default_value_t = Priority::Normal)]
-    priority: Priority,
+    #[arg(long, value_enum, default_value_t = PriorityName::Normal)]
+    priority: PriorityName,
 
     #[command(flatten)]
     service: ServiceArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Priority {
+enum PriorityName {
     Low,
     Normal,
     High,
@@ -160,9 +160,9 @@ impl Submitter<'_> {
         let Args { limits, output, batch, detach, fresh, priority, label, .. } = self.args;
         output.move_style.check(parsed.puzzle.start())?;
         let priority = match priority {
-            Priority::Low => pb::Priority::Low,
-            Priority::Normal => pb::Priority::Normal,
-            Priority::High => pb::Priority::High,
+            PriorityName::Low => pb::Priority::Low,
+            PriorityName::Normal => pb::Priority::Normal,
+            PriorityName::High => pb::Priority::High,
         };
         let (limits, show) = (limits.or(parsed.limits), parsed.show);
         let label = match label {

@@ -22,14 +22,14 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     #[command(subcommand)]
-    action: Action,
+    action: TablesCommand,
 
     #[command(flatten)]
     engine: EngineArgs,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum TablesCommand {
     /// List the cached tables
     List,
     /// Build what hard boards of a shape would use, ahead of time
@@ -42,9 +42,11 @@ pub(super) fn run(Args { action, engine }: Args) -> anyhow::Result<Exit> {
     console::show_warnings();
     let engine = engine.engine();
     let (tables, what) = match action {
-        Action::List => (engine.cached_tables().context("cannot read the cache")?, "cached"),
-        Action::Clear => (engine.clear_tables().context("cannot clear the cache")?, "deleted"),
-        Action::Build(target) => {
+        TablesCommand::List => (engine.cached_tables().context("cannot read the cache")?, "cached"),
+        TablesCommand::Clear => {
+            (engine.clear_tables().context("cannot clear the cache")?, "deleted")
+        }
+        TablesCommand::Build(target) => {
             let ((shape, goal), progress) = (target.resolve()?, ProgressLine);
             let show =
                 |share| progress.show(Some(share), || format!("building tables for {shape}"));

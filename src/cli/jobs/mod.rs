@@ -31,14 +31,14 @@ Examples:
 #[command(mut_args = |arg| arg.global(true))]
 pub(super) struct Args {
     #[command(subcommand)]
-    action: Action,
+    action: JobsCommand,
 
     #[command(flatten)]
     remote: RemoteArgs,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum JobsCommand {
     /// List jobs, newest first: id, state or outcome, length, lower bound, shape, time submitted
     List {
         #[command(flatten)]
@@ -76,11 +76,11 @@ pub(super) fn run(Args { action, remote }: Args) -> anyhow::Result<Exit> {
         "`jobs` needs a daemon: give --server or SLIDED_SERVER"
     );
     run_remotely(&remote, async |client| match action {
-        Action::List { filter, limit, row } => list(client, &filter, limit, &row).await,
-        Action::Watch(job) => job.watch(client).await,
-        Action::Best(job) => job.print_best(client).await,
-        Action::Cancel { jobs, row } => cancel(client, &jobs, &row).await,
-        Action::Delete { jobs, json } => delete(client, &jobs, json).await,
+        JobsCommand::List { filter, limit, row } => list(client, &filter, limit, &row).await,
+        JobsCommand::Watch(job) => job.watch(client).await,
+        JobsCommand::Best(job) => job.print_best(client).await,
+        JobsCommand::Cancel { jobs, row } => cancel(client, &jobs, &row).await,
+        JobsCommand::Delete { jobs, json } => delete(client, &jobs, json).await,
     })
 }
 

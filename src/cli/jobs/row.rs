@@ -23,7 +23,7 @@ pub(super) struct RowArgs {
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
+struct JobRow<'a> {
     id: &'a str,
     state: &'static str,
     outcome: Option<String>,
@@ -42,7 +42,7 @@ pub(super) fn write_job(out: &mut impl Write, job: &pb::Job, args: &RowArgs) -> 
     let (progress, result) = (job.progress.unwrap_or_default(), job.result.as_ref());
     let submitted = job.submit_time.and_then(|time| SystemTime::try_from(time).ok());
     let reason = result.map_or(&job.failure, |result| &result.reason);
-    let row = Row {
+    let row = JobRow {
         id: &job.job_id,
         state: state_name(progress.state()),
         outcome: result.and_then(|result| result.outcome().settled()).map(|it| it.to_string()),
@@ -59,7 +59,7 @@ pub(super) fn write_job(out: &mut impl Write, job: &pb::Job, args: &RowArgs) -> 
     if args.json {
         return console::write_json_line(out, &row);
     }
-    let Row { id, state, outcome, length, lower_bound, shape, submitted, label, .. } = row;
+    let JobRow { id, state, outcome, length, lower_bound, shape, submitted, label, .. } = row;
     let (state, shape) = (outcome.as_deref().unwrap_or(state), shape.iter().format("x"));
     let (length, bound, submitted) = (or_dash(length), or_dash(lower_bound), or_dash(submitted));
     write!(out, "{id}\t{state}\t{length}\t{bound}\t{shape}\t{submitted}")?;
