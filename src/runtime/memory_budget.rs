@@ -5,12 +5,20 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
+use super::time_slice::StopFlag;
+
 /// A limit, and the number of bytes reserved within it. Clones refer to the same budget.
 #[derive(Clone)]
-pub(crate) struct MemoryBudget(Arc<BudgetState>);
+pub(crate) struct MemoryBudget {
+    state: Arc<BudgetState>,
+    /// If present, reservations may use the headroom until the flag is raised.
+    small_until: Option<Arc<StopFlag>>,
+}
 
 struct BudgetState {
     limit: u64,
+    /// The last bytes below the limit, which only small work may reserve.
+    headroom: AtomicU64,
     used: AtomicU64,
     caches: Mutex<Vec<Weak<dyn Reclaim>>>,
 }
@@ -25,20 +33,21 @@ pub(crate) trait Reclaim: Send + Sync {
 
 impl MemoryBudget {
     pub fn new(limit: u64) -> Self {
-        Self(Arc::new(BudgetState { limit, used: AtomicU64::new(0), caches: Mutex::default() }))
+        let (headroom, used, caches) = Default::default();
+        Self { state: Arc::new(BudgetState { limit, headroom, used, caches }), small_until: None }
     }
 
     pub fn limit(&self) -> u64 {
-        self.0.limit
+        self.state.limit
     }
 
     pub fn used(&self) -> u64 {
-        self.0.used.load(Relaxed)
+        self.state.used.load(Relaxed)
     }
 
     /// Lets reservations evict from `cache`. Caches added later are asked first.
     pub fn reclaim_from(&self, cache: Weak<dyn Reclaim>) {
-        let mut caches = self.0.caches.lock();
+        let mut caches = self.state.caches.lock();
         caches.retain(|cache| cache.strong_count() > 0);
         caches.push(cache);
     }
@@ -55,15 +64,42 @@ impl MemoryBudget {
     }
 
     fn take(&self, bytes: u64) -> bool {
-        let BudgetState { limit, used, caches } = &*self.0;
-        let fits = |used: u64| used.checked_add(bytes).filter(|total| total <= limit);
+        let BudgetState { limit, headroom, used, caches } = &*self.state;
+        let is_small = self.small_until.as_ref().is_some_and(|flag| !flag.is_raised());
+        let ceiling = if is_small { *limit } else { limit - headroom.load(Relaxed) };
+        let fits = |used: u64| used.checked_add(bytes).filter(|&total| total <= ceiling);
         while used.fetch_update(Relaxed, Relaxed, fits).is_err() {
             let caches: Vec<_> = caches.lock().iter().filter_map(Weak::upgrade).collect();
-            if bytes > *limit || !caches.iter().rev().any(|cache| cache.evict_one()) {
+            if bytes > ceiling || !caches.iter().rev().any(|cache| cache.evict_one()) {
                 return false;
             }
         }
         true
+    }
+}
+
+/// What the job queue needs in order to run many searches at once.
+#[cfg(feature = "server")]
+impl MemoryBudget {
+    /// Keeps the last `bytes` of the budget for [small work](Self::for_small_work).
+    pub fn keep_headroom(&self, bytes: u64) {
+        self.state.headroom.store(bytes.min(self.limit()), Relaxed);
+    }
+
+    /// The same budget, for work that may also use the headroom until `is_large` is raised.
+    pub fn for_small_work(&self, is_large: Arc<StopFlag>) -> Self {
+        Self { state: self.state.clone(), small_until: Some(is_large) }
+    }
+
+    /// Counts `bytes` even if that passes the limit. This is for memory that is in use already.
+    pub fn overdraw(&self, bytes: u64) -> Reservation {
+        self.state.used.fetch_add(bytes, Relaxed);
+        Reservation { memory: self.clone(), bytes }
+    }
+
+    /// Whether the headroom is all free, after evicting cached things if need be.
+    pub fn has_headroom(&self) -> bool {
+        self.take(0)
     }
 }
 
@@ -78,7 +114,7 @@ impl Reservation {
     #[must_use]
     pub fn resize(&mut self, bytes: u64) -> bool {
         if bytes <= self.bytes {
-            self.memory.0.used.fetch_sub(self.bytes - bytes, Relaxed);
+            self.memory.state.used.fetch_sub(self.bytes - bytes, Relaxed);
         } else if !self.memory.take(bytes - self.bytes) {
             return false;
         }
@@ -89,7 +125,7 @@ impl Reservation {
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        self.memory.0.used.fetch_sub(self.bytes, Relaxed);
+        self.memory.state.used.fetch_sub(self.bytes, Relaxed);
     }
 }
 
@@ -113,6 +149,19 @@ mod tests {
         assert_eq!(memory.used(), 10);
         drop(held);
         assert_eq!(memory.used(), 0);
+    }
+
+    #[cfg(feature = "server")]
+    #[test]
+    fn only_work_that_is_still_small_may_use_the_headroom() {
+        let (memory, is_large) = (MemoryBudget::new(100), Arc::<StopFlag>::default());
+        memory.keep_headroom(10);
+        let _large = memory.reserve(90).unwrap();
+        assert!(memory.reserve(1).is_none() && memory.has_headroom());
+        let mut small = memory.for_small_work(is_large.clone()).reserve(5).unwrap();
+        assert!(small.resize(6) && !small.resize(11) && !memory.has_headroom());
+        is_large.raise();
+        assert!(!small.resize(7));
     }
 
     #[test]

@@ -41,9 +41,13 @@ pub fn order(puzzle: Option<pb::Puzzle>) -> pb::SolveNkRequest {
     pb::SolveNkRequest { puzzle, ..Default::default() }
 }
 
-/// A job whose proof nobody will live to see.
+/// A 9x9 job, which is far too hard to be proven.
 pub fn endless(seed: u64) -> pb::SolveNkRequest {
     order(square(shuffled(9, seed)))
+}
+
+pub fn has_solution(progress: &pb::Progress) -> bool {
+    progress.best_length.is_some()
 }
 
 pub fn detached(request: pb::SolveNkRequest) -> pb::SolveNkRequest {
@@ -65,6 +69,7 @@ pub struct Watch {
 pub struct Transcript {
     pub accepted: pb::Accepted,
     pub progress: Vec<pb::Progress>,
+    pub live: Vec<(pb::LiveSolution, Vec<pb::Move>)>,
     pub moves: Vec<pb::Move>,
     pub result: pb::JobResult,
 }
@@ -81,16 +86,33 @@ impl Watch {
         self.accepted.job_id.clone()
     }
 
+    pub async fn next(&mut self) -> Event {
+        self.events.message().await.unwrap().unwrap().kind.unwrap()
+    }
+
     /// Reads to the end, and checks the order of the events.
     pub async fn read(mut self) -> Result<Transcript, Status> {
         let (mut progress, mut moves) = (Vec::new(), Vec::new());
+        let mut live = Vec::<(pb::LiveSolution, Vec<_>)>::new();
         loop {
             match self.events.message().await?.and_then(|event| event.kind) {
                 Some(Event::Progress(latest)) if moves.is_empty() => progress.push(latest),
-                Some(Event::Moves(chunk)) => moves.extend(chunk.moves),
+                Some(Event::Solution(found)) if moves.is_empty() => live.push((found, Vec::new())),
+                Some(Event::Moves(chunk)) => match live.last_mut() {
+                    Some((found, own)) if (own.len() as u64) < found.length => {
+                        own.extend(chunk.moves)
+                    }
+                    _ => moves.extend(chunk.moves),
+                },
                 Some(Event::Result(result)) => {
                     assert_eq!(self.events.message().await?, None);
-                    return Ok(Transcript { accepted: self.accepted, progress, moves, result });
+                    return Ok(Transcript {
+                        accepted: self.accepted,
+                        progress,
+                        live,
+                        moves,
+                        result,
+                    });
                 }
                 other => panic!("out of order: {other:?}"),
             }
@@ -100,7 +122,10 @@ impl Watch {
     /// Reads to the end, and replays the moves.
     pub async fn finish(self) -> Transcript {
         let transcript = self.read().await.unwrap();
-        transcript.replay();
+        for (found, moves) in &transcript.live {
+            transcript.replay(moves, Some(found.length));
+        }
+        transcript.replay(&transcript.moves, transcript.result.length);
         transcript
     }
 }
@@ -113,13 +138,13 @@ impl Transcript {
         self.result.length.unwrap()
     }
 
-    fn replay(&self) {
-        assert_eq!(self.moves.len() as u64, self.result.length.unwrap_or(0));
+    fn replay(&self, moves: &[pb::Move], length: Option<u64>) {
+        assert_eq!(moves.len() as u64, length.unwrap_or(0));
         let pb::Board { shape, mut cells } = self.accepted.start.clone().unwrap();
         let cell = |at: &[u32]| {
             at.iter().zip(&shape).fold(0, |cell, (at, side)| cell * side + at) as usize
         };
-        for (index, pb::Move { index: given, tile, source, target }) in (0..).zip(&self.moves) {
+        for (index, pb::Move { index: given, tile, source, target }) in (0..).zip(moves) {
             assert_eq!(*given, Some(index));
             assert_eq!(source.iter().zip(target).map(|(a, b)| a.abs_diff(*b)).sum::<u32>(), 1);
             assert_eq!((cells[cell(source)], cells[cell(target)]), (i64::from(*tile), 0));
@@ -127,7 +152,7 @@ impl Transcript {
         }
         let goal = &self.accepted.goal.as_ref().unwrap().cells;
         let is_met = cells.iter().zip(goal).all(|(cell, wanted)| cell == wanted || *wanted == -2);
-        assert!(is_met || self.result.length.is_none());
+        assert!(is_met || length.is_none());
     }
 }
 
@@ -160,6 +185,21 @@ impl Client {
     pub async fn cancel(&self, id: &str) -> pb::JobResult {
         let request = pb::CancelJobRequest { job_id: id.into() };
         self.clone().cancel_job(request).await.unwrap().into_inner().job.unwrap().result.unwrap()
+    }
+
+    pub async fn status(&self) -> pb::GetStatusResponse {
+        self.clone().get_status(pb::GetStatusRequest {}).await.unwrap().into_inner()
+    }
+
+    pub async fn list(&self, filter: pb::JobFilter) -> Result<Vec<pb::Job>, Status> {
+        let request =
+            pb::ListJobsRequest { page_size: 1000, filter: Some(filter), ..Default::default() };
+        Ok(self.clone().list_jobs(request).await?.into_inner().jobs)
+    }
+
+    pub async fn cancel_all(&self, filter: pb::JobFilter) -> u64 {
+        let request = pb::CancelJobsRequest { filter: Some(filter) };
+        self.clone().cancel_jobs(request).await.unwrap().into_inner().cancelled
     }
 
     pub async fn load(&self, floor: &Floor) -> Result<String, Status> {

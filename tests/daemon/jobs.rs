@@ -11,10 +11,6 @@ use crate::client::*;
 use crate::oracle::{eight_distance, shuffled};
 use crate::process::Daemon;
 
-fn has_solution(progress: &pb::Progress) -> bool {
-    progress.best_length.is_some()
-}
-
 #[tokio::test]
 async fn many_streams_at_once_all_get_their_optimum() {
     let daemon = Daemon::start(&[]);
@@ -204,6 +200,45 @@ async fn a_request_id_joins_its_job_or_restarts_an_abandoned_one() {
     let cancelled = client.cancel(&again.id()).await;
     drop(again);
     assert_eq!(client.solve(named(0)).await.result, cancelled);
+}
+
+#[tokio::test]
+async fn one_submitters_deadline_does_not_end_a_job_that_another_shares() {
+    let daemon = Daemon::start(&["--threads", "1"]);
+    let client = connect(&daemon).await;
+    let shared = || pb::SolveNkRequest { request_id: "shared".into(), ..endless(0) };
+    let hurried = async || {
+        let mut request = Request::new(shared());
+        request.set_timeout(Duration::from_secs(4));
+        client.submit(request).await.unwrap()
+    };
+    let patient = client.submit(shared()).await.unwrap();
+    let id = patient.id();
+    client.until(&id, has_solution).await;
+    let result = hurried().await.finish().await.result;
+    assert_eq!((result.outcome(), result.stopped_by()), (Outcome::Bounded, StopCause::Time));
+    let later = client.until(&id, |now| now.nodes > result.nodes).await;
+    assert_ne!(later.state(), JobState::Finished);
+
+    // The deadline of the last submitter does end it.
+    let last = hurried().await;
+    drop(patient);
+    let result = last.finish().await.result;
+    assert_eq!(result.stopped_by(), StopCause::Time);
+    assert_eq!(client.job(&id).await.unwrap().result, Some(result));
+}
+
+#[tokio::test]
+async fn leaving_a_detached_job_is_a_success_and_leaving_an_attached_one_is_not() {
+    let daemon = Daemon::start(&["--threads", "1"]);
+    let client = connect(&daemon).await;
+    for request in [detached(endless(0)), detached(endless(1)), endless(2)] {
+        drop(client.submit(request).await.unwrap());
+    }
+    let calls =
+        |code| daemon.metric(&format!(r#"slided_calls_total{{method="SolveNk",code="{code}"}}"#));
+    eventually(async || (calls("Ok") + calls("Cancelled") == 3.0).then_some(())).await;
+    assert_eq!((calls("Ok"), calls("Cancelled")), (2.0, 1.0));
 }
 
 #[tokio::test]

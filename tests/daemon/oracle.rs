@@ -9,20 +9,31 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-/// A solvable board of an odd side, for the goal `last`.
+/// A solvable square board, for the goal `last`.
 pub fn shuffled(side: usize, seed: u64) -> Vec<i64> {
-    assert!(side % 2 == 1);
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let mut cells: Vec<i64> = (0..(side * side) as i64).collect();
     loop {
         cells.shuffle(&mut rng);
-        let tiles: Vec<_> = cells.iter().filter(|&&cell| cell != 0).collect();
-        let inversions =
-            (0..tiles.len()).map(|i| tiles[..i].iter().filter(|&&t| t > tiles[i]).count());
-        if inversions.sum::<usize>() % 2 == 0 {
+        // Each move is one swap, and changes the blank's distance from its goal cell by one.
+        let blank = cells.iter().position(|&cell| cell == 0).unwrap();
+        if (swaps_to_goal(cells.clone()) + blank / side + blank % side).is_multiple_of(2) {
             return cells;
         }
     }
+}
+
+fn swaps_to_goal(mut cells: Vec<i64>) -> usize {
+    let (count, mut swaps) = (cells.len(), 0);
+    for cell in 0..count {
+        while let home = (cells[cell] as usize + count - 1) % count
+            && home != cell
+        {
+            cells.swap(cell, home);
+            swaps += 1;
+        }
+    }
+    swaps
 }
 
 /// The length of an 8-puzzle's shortest solution.

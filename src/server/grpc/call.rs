@@ -25,6 +25,8 @@ pub(super) struct Call {
     started: Instant,
     /// Starts as `Cancelled`, because tonic just drops a call that its client has abandoned.
     code: Code,
+    /// The client has all that it asked for once it has the first reply, and may then leave.
+    first_reply_suffices: bool,
     jobs: Arc<Jobs>,
     metrics: Arc<CallMetrics>,
 }
@@ -45,9 +47,15 @@ impl Call {
             span,
             started: Instant::now(),
             code: Code::Cancelled,
+            first_reply_suffices: false,
             jobs,
             metrics,
         }
+    }
+
+    /// Counts a stream as successful even if its client closes it after the first reply.
+    pub fn succeed_after_first_reply(&mut self) {
+        self.first_reply_suffices = true;
     }
 
     pub async fn unary<T>(
@@ -65,12 +73,15 @@ impl Call {
     ) -> Result<Response<Replies<T>>, Status> {
         let replies = self.guard(open).await?;
         Ok(Response::new(Box::pin(async_stream::try_stream! {
-            let mut replies = pin!(replies);
-            while let Some(reply) = self.guard(replies.next().map(Option::transpose)).await? {
-                yield reply;
-            }
-            self.end(Code::Ok);
-        })))
+                    let mut replies = pin!(replies);
+                    while let Some(reply) = self.guard(replies.next().map(Option::transpose)).await? {
+                        if self.first_reply_suffices {
+         self.end(Code::Ok);
+        }
+         yield reply;
+                    }
+                    self.end(Code::Ok);
+                })))
     }
 
     /// Turns a panic, a shutdown or a missed deadline into an error status. Without this, tonic

@@ -1,94 +1,174 @@
-//! Jobs on the wire: their descriptions, and their streams of events.
+//! The stream of a job's events, for `SolveNk` and `WatchJob`.
 
-use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::pin::pin;
 
-use futures::Stream;
-use tokio::time::timeout;
+use futures::future::BoxFuture;
+use futures::{Stream, StreamExt};
+use tokio::time::{Instant, sleep_until};
 
 use super::call::yielding_stream;
-use super::convert::{duration, lower_bound, sides, wire_move};
-use super::error::{Error, clipped};
+use super::convert::{duration, lower_bound, wire_move};
+use super::error::Error;
 use super::huarong::in_chunks;
 use super::pb::watch_job_response::Kind as Watched;
 use super::pb::{self, JobState};
 use crate::engine::{Progress, StopCause};
-use crate::puzzle::{Goal, Solution};
+use crate::puzzle::Goal;
+use crate::runtime::coroutine::{Coroutine, YieldCounter};
 use crate::server::job_spec::{AnswerSummary, JobOutcome};
 use crate::server::jobs::limits::PROGRESS_INTERVAL;
-use crate::server::jobs::{Fault, Job, JobGuard, JobResult, JobStatus, JobSummary, Jobs};
+use crate::server::jobs::{Activity, Fault, Job, JobReader, JobResult, JobStatus};
 
 /// One event of a job.
 pub(crate) type Event = pb::solve_nk_response::Kind;
 
-/// Which call opened the stream.
-pub(super) enum Subscription {
-    /// `SolveNk`, with the notes on its request. The stream holds the guard for as long as it lives.
-    Submitted(JobGuard, Vec<String>),
-    /// `WatchJob`
-    Joined { first_move_index: u64, snapshot: bool },
+/// What a client wants of a job's stream.
+#[derive(Default)]
+pub(super) struct Subscription {
+    /// For `SolveNk`: the future of `JobGuard::hold_until`, which lives as long as the stream.
+    pub submitter: Option<BoxFuture<'static, ()>>,
+    /// The notes on the request's text.
+    pub notes: Vec<String>,
+    pub first_move_index: u64,
+    pub snapshot: bool,
+    pub live: bool,
+    pub omit_moves: bool,
+}
+
+/// What a stream has waited for.
+enum Update {
+    Progress,
+    Solution(JobResult),
+    /// The submitter's deadline is near, and the job goes on for others.
+    Deadline,
+    End,
 }
 
 /// The job's events, each made when the client is ready for it. So nothing piles up for a client
-/// that does not read, and it misses only progress that is out of date.
+/// that does not read, and it misses only progress and solutions that are out of date.
 pub(super) fn stream(
-    jobs: Arc<Jobs>,
-    job: Arc<Job>,
+    reader: JobReader,
     subscription: Subscription,
 ) -> impl Stream<Item = Result<Event, Error>> {
-    let (guard, notes, first_move_index, snapshot) = match subscription {
-        Subscription::Submitted(guard, notes) => (Some(guard), notes, 0, false),
-        Subscription::Joined { first_move_index, snapshot } => {
-            (None, vec![], first_move_index, snapshot)
-        }
-    };
+    let Subscription { submitter, notes, first_move_index, snapshot, live, omit_moves } =
+        subscription;
     async_stream::try_stream! {
-        yield Event::Accepted(accepted(&job, notes));
-        if guard.is_none() {
+        let job = &reader.job;
+        yield Event::Accepted(accepted(job, notes));
+        if submitter.is_none() {
             yield Event::Progress(progress(&job.status()));
         }
-        let so_far = if snapshot { jobs.snapshot(&job).await? } else { None };
-        let is_snapshot = so_far.is_some();
-        let JobResult { outcome, solution, .. } = &match so_far {
-            Some(result) => result,
-            None => loop {
-                match timeout(PROGRESS_INTERVAL, job.result()).await {
-                    Ok(result) => break result?,
-                    Err(_) => yield Event::Progress(progress(&job.status())),
+        let mut deadline = submitter.unwrap_or_else(|| Box::pin(std::future::pending()));
+        let mut announced = u64::MAX;
+        // `Some` if the stream ends before the job does, with the cause to report.
+        let mut early_end = snapshot.then_some(pb::StopCause::Unspecified);
+        if !snapshot {
+            let mut solutions = pin!(reader.solutions());
+            let mut progress_due = Instant::now() + PROGRESS_INTERVAL;
+            loop {
+                let update = tokio::select! {
+                    biased;
+                    result = job.result() => result.map(|_| Update::End),
+                    () = &mut deadline => Ok(Update::Deadline),
+                    () = sleep_until(progress_due) => Ok(Update::Progress),
+                    Some(result) = solutions.next(), if live => result.map(Update::Solution),
+                };
+                match update? {
+                    Update::Progress => {
+                        yield Event::Progress(progress(&job.status()));
+                        progress_due = Instant::now() + PROGRESS_INTERVAL;
+                    }
+                    Update::Solution(result) => {
+                        announced = result.length().unwrap_or(announced);
+                        for await event in live_solution(&reader, &result, omit_moves) {
+                            yield event?;
+                        }
+                    }
+                    Update::Deadline => {
+                        early_end = Some(pb::StopCause::Time);
+                        break;
+                    }
+                    Update::End => break,
                 }
-            },
+            }
+        }
+
+        let so_far = if early_end.is_some() { reader.snapshot().await? } else { None };
+        let early_end = early_end.filter(|_| so_far.is_some());
+        let mut result = match so_far {
+            Some(result) => result,
+            None => job.result().await?,
         };
-        let mut result = match outcome {
+        let mut summary = match &result.outcome {
             JobOutcome::Finished(answer) => wire_result(answer),
             JobOutcome::Failed(failure) => Err(Fault(failure.clone()))?,
         };
-        if is_snapshot && matches!(result.outcome(), pb::Outcome::Bounded | pb::Outcome::Unknown) {
-            result.set_stopped_by(pb::StopCause::Unspecified);
+        if let (Some(cause), pb::Outcome::Bounded | pb::Outcome::Unknown) = (early_end, summary.outcome()) {
+            summary.set_stopped_by(cause);
         }
-        if let Some(solution) = solution {
-            let moves = moves(&jobs, solution, first_move_index).await?;
-            for await chunk in yielding_stream(in_chunks(moves)) {
-                yield Event::Moves(chunk);
+        if !omit_moves {
+            result = reader.with_moves(result).await?;
+        }
+        if live && result.length().is_some_and(|length| length < announced) {
+            for await event in live_solution(&reader, &result, omit_moves) {
+                yield event?;
             }
         }
-        yield Event::Result(result);
+        if !omit_moves {
+            for await event in moves(&reader, &result, first_move_index) {
+                yield event?;
+            }
+        }
+        yield Event::Result(summary);
     }
 }
 
-async fn moves(
-    jobs: &Jobs,
-    solution: &Solution,
-    first_index: u64,
-) -> Result<impl Iterator<Item = pb::Move> + use<>, Fault> {
-    let mut moves = (0..).zip(solution.moves());
-    if let Some(last_skipped) = first_index.min(solution.length()).checked_sub(1) {
-        let skip = move || {
-            moves.nth(last_skipped as usize);
-            moves
-        };
-        moves = jobs.pool().call(skip).await?;
+/// A `solution` event, and then its moves.
+fn live_solution(
+    reader: &JobReader,
+    result: &JobResult,
+    omit_moves: bool,
+) -> impl Stream<Item = Result<Event, Error>> {
+    async_stream::try_stream! {
+        let JobOutcome::Finished(answer) = &result.outcome else { return };
+        yield Event::Solution(pb::LiveSolution {
+            length: answer.length.unwrap_or_default(),
+            lower_bound: answer.lower_bound,
+            nodes: answer.nodes,
+            work_time: Some(duration(answer.time)),
+        });
+        if !omit_moves {
+            for await event in moves(reader, result, 0) {
+                yield event?;
+            }
+        }
     }
-    Ok(moves.map(|(index, played)| wire_move(index, &played)))
+}
+
+/// The moves of `result` from `first_index` on. They are unpacked one chunk at a time.
+fn moves(
+    reader: &JobReader,
+    result: &JobResult,
+    first_index: u64,
+) -> impl Stream<Item = Result<Event, Error>> {
+    async_stream::try_stream! {
+        let Some(solution) = result.solution() else { return };
+        let mut moves = (0..).zip(solution.moves());
+        if first_index > 0 {
+            let mut skip = Coroutine::new(async move {
+                let mut yields = YieldCounter::default();
+                while yields.steps() < first_index && moves.next().is_some() {
+                    yields.step().await;
+                }
+                moves
+            });
+            moves = reader.jobs.pool().advance(move |slice| skip.advance(slice)).await?;
+        }
+        let moves = moves.map(|(index, played)| wire_move(index, &played));
+        for await chunk in yielding_stream(in_chunks(moves)) {
+            yield Event::Moves(chunk);
+        }
+    }
 }
 
 fn accepted(job: &Job, notes: Vec<String>) -> pb::Accepted {
@@ -103,13 +183,13 @@ fn accepted(job: &Job, notes: Vec<String>) -> pb::Accepted {
     }
 }
 
-fn progress(status: &JobStatus) -> pb::Progress {
+pub(super) fn progress(status: &JobStatus) -> pb::Progress {
     let (state, progress) = match *status {
-        JobStatus::Unfinished(progress) if progress.building_tables => {
-            (JobState::BuildingTables, progress)
-        }
-        JobStatus::Unfinished(progress) if progress.time.is_zero() => (JobState::Queued, progress),
-        JobStatus::Unfinished(progress) => (JobState::Searching, progress),
+        JobStatus::Unfinished(progress) => match Activity::of(&progress) {
+            Activity::Queued => (JobState::Queued, progress),
+            Activity::BuildingTables => (JobState::BuildingTables, progress),
+            Activity::Searching => (JobState::Searching, progress),
+        },
         JobStatus::Ended(JobOutcome::Failed(_)) => (JobState::Failed, Progress::default()),
         JobStatus::Ended(JobOutcome::Finished(AnswerSummary {
             lower_bound,
@@ -132,11 +212,12 @@ fn progress(status: &JobStatus) -> pb::Progress {
         nodes_per_second: if time.is_zero() { 0.0 } else { nodes as f64 / time.as_secs_f64() },
         work_time: Some(duration(time)),
         proof_is_far,
-        ..Default::default()
+        iteration_done: progress.iteration_done,
+        time_to_proof: progress.time_to_proof.map(duration),
     }
 }
 
-fn wire_result(answer: &AnswerSummary) -> pb::JobResult {
+pub(super) fn wire_result(answer: &AnswerSummary) -> pb::JobResult {
     let stopped_by = match answer.stopped_by {
         StopCause::Proof => pb::StopCause::Proof,
         StopCause::Time => pb::StopCause::Time,
@@ -153,33 +234,6 @@ fn wire_result(answer: &AnswerSummary) -> pb::JobResult {
         nodes: answer.nodes,
         work_time: Some(duration(answer.time)),
         remembered: answer.remembered,
-    }
-}
-
-impl From<JobSummary> for pb::Job {
-    fn from(job: JobSummary) -> Self {
-        let progress = Some(progress(&job.status));
-        let (result, failure) = match job.status {
-            JobStatus::Unfinished(_) => (None, String::new()),
-            JobStatus::Ended(JobOutcome::Finished(answer)) => {
-                (Some(wire_result(&answer)), String::new())
-            }
-            JobStatus::Ended(JobOutcome::Failed(failure)) => (None, clipped(failure)),
-        };
-        let submitted = job.id.get_timestamp().map(|time| time.to_unix());
-        let submitted = submitted.map(|(seconds, nanos)| Duration::new(seconds, nanos));
-        Self {
-            job_id: job.id.to_string(),
-            shape: sides(&job.shape),
-            priority: pb::Priority::from(job.priority).into(),
-            detached: job.detached,
-            request_id: job.request_id.unwrap_or_default(),
-            submit_time: submitted.map(|since| (SystemTime::UNIX_EPOCH + since).into()),
-            progress,
-            result,
-            failure,
-            ..Default::default()
-        }
     }
 }
 

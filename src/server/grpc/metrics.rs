@@ -21,7 +21,7 @@ pub(super) async fn serve(listener: Listener, service: Service) -> io::Result<()
     axum::serve(listener, Router::new().route("/metrics", get(scrape))).await
 }
 
-fn page(Service { jobs, boards, metrics }: &Service) -> String {
+fn page(Service { jobs, boards, metrics, .. }: &Service) -> String {
     let mut registry = Registry::with_prefix("slided");
     let memory = jobs.engine().memory();
     for (name, help, value) in [

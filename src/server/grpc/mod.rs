@@ -22,6 +22,7 @@ mod daemon;
 mod error;
 mod events;
 mod huarong;
+mod management;
 mod metrics;
 pub(crate) mod pb;
 mod request;

@@ -7,6 +7,7 @@ use crate::notation::ParsedPuzzle;
 use crate::puzzle::Invalid;
 use crate::server::job_spec::{JobSpec, Priority};
 use crate::server::jobs::Pool;
+use crate::server::jobs::limits::MAX_JOB_LABEL_BYTES;
 use crate::server::limits::{INLINE_TEXT_BYTES, MAX_REQUEST_ID_BYTES};
 
 /// Parses a request: on the caller's thread if it is small, and otherwise on a compute thread.
@@ -29,6 +30,7 @@ pub(super) fn job_spec(request: pb::SolveNkRequest) -> Result<(JobSpec, Vec<Stri
         pb::Priority::High => Priority::High,
     };
     check_size("request_id", &request.request_id, MAX_REQUEST_ID_BYTES)?;
+    check_size("label", &request.label, MAX_JOB_LABEL_BYTES)?;
     let ParsedPuzzle { puzzle, limits, notes, unsolvable_note, .. } =
         reading(request.puzzle, request.limits)?;
     let spec = JobSpec {
@@ -38,7 +40,7 @@ pub(super) fn job_spec(request: pb::SolveNkRequest) -> Result<(JobSpec, Vec<Stri
         detached: request.detach,
         fresh: request.fresh,
         request_id: Some(request.request_id).filter(|id| !id.is_empty()),
-        label: String::new(),
+        label: request.label,
         unsolvable_note: unsolvable_note.map(str::to_owned),
     };
     Ok((spec, notes))

@@ -1,22 +1,20 @@
 //! The methods of `SolverService`. The parent module says how to add one.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use futures::TryStreamExt;
 use tonic::{Request, Response, Status, Streaming};
-use uuid::Uuid;
 
 use super::call::{Call, Replies};
 use super::call_metrics::CallMetrics;
-use super::error::Error;
 use super::events::{self, Subscription};
 use super::pb::solver_service_server::{SolverService, SolverServiceServer};
 use super::request::{self, read};
-use super::{analysis, huarong, pb};
-use crate::puzzle::Invalid;
+use super::{analysis, huarong, management, pb};
 use crate::server::board_cache::{Boards, UnknownBoard};
-use crate::server::jobs::limits::{ACCEPTED_DELAY, DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE};
-use crate::server::jobs::{self, Job, Jobs};
+use crate::server::jobs::limits::ACCEPTED_DELAY;
+use crate::server::jobs::{self, JobReader, Jobs};
 use crate::server::limits::MAX_REQUEST_BYTES;
 use crate::server::store::Store;
 
@@ -25,6 +23,7 @@ pub(super) struct Service {
     pub jobs: Arc<Jobs>,
     pub boards: Boards,
     pub metrics: Arc<CallMetrics>,
+    started: Instant,
 }
 
 type Reply<T> = Result<Response<T>, Status>;
@@ -71,17 +70,23 @@ impl SolverService for Service {
     }
 
     async fn solve_nk(&self, request: Request<pb::SolveNkRequest>) -> Reply<Self::SolveNkStream> {
-        let (call, request) = self.begin("SolveNk", request);
-        let deadline = call.deadline;
+        let (mut call, request) = self.begin("SolveNk", request);
+        let (deadline, pb::SolveNkRequest { live, omit_moves, detach, .. }) =
+            (call.deadline, &request);
+        let subscription =
+            Subscription { live: *live, omit_moves: *omit_moves, ..Default::default() };
+        if *detach {
+            call.succeed_after_first_reply();
+        }
         let submit = async {
             let (spec, notes) = read(self.jobs.pool(), request, request::job_spec).await?;
-            let guard = self.jobs.submit(spec, deadline).await?;
-            let job = guard.job().clone();
-            if !job.spec.detached {
+            let guard = self.jobs.submit(spec).await?;
+            let (job, submitter) = (guard.job().clone(), Some(guard.hold_until(deadline)));
+            if !job.spec.detached && !subscription.live {
                 _ = tokio::time::timeout(ACCEPTED_DELAY, job.result()).await;
             }
-            let events =
-                events::stream(self.jobs.clone(), job, Subscription::Submitted(guard, notes));
+            let reader = JobReader { jobs: self.jobs.clone(), job };
+            let events = events::stream(reader, Subscription { submitter, notes, ..subscription });
             Ok(events.map_ok(|event| pb::SolveNkResponse { kind: Some(event) }))
         };
         call.stream(submit).await
@@ -93,9 +98,12 @@ impl SolverService for Service {
     ) -> Reply<Self::WatchJobStream> {
         let (call, request) = self.begin("WatchJob", request);
         let join = async {
-            let pb::WatchJobRequest { job_id, first_move_index, snapshot, .. } = request;
-            let subscription = Subscription::Joined { first_move_index, snapshot };
-            let events = events::stream(self.jobs.clone(), self.job(&job_id).await?, subscription);
+            let pb::WatchJobRequest { job_id: id, first_move_index, snapshot, live, omit_moves } =
+                request;
+            let job = self.jobs.get(job_id(&id)?).await?;
+            let subscription =
+                Subscription { first_move_index, snapshot, live, omit_moves, ..Default::default() };
+            let events = events::stream(JobReader { jobs: self.jobs.clone(), job }, subscription);
             Ok(events.map_ok(|event| pb::WatchJobResponse { kind: Some(event.into()) }))
         };
         call.stream(join).await
@@ -115,7 +123,7 @@ impl SolverService for Service {
         request: Request<pb::ListJobsRequest>,
     ) -> Reply<pb::ListJobsResponse> {
         let (call, request) = self.begin("ListJobs", request);
-        call.unary(self.page_of_jobs(request)).await
+        call.unary(management::list_jobs(&self.jobs, request)).await
     }
 
     async fn cancel_job(
@@ -132,20 +140,27 @@ impl SolverService for Service {
 
     async fn cancel_jobs(
         &self,
-        _: Request<pb::CancelJobsRequest>,
+        request: Request<pb::CancelJobsRequest>,
     ) -> Reply<pb::CancelJobsResponse> {
-        Err(Status::unimplemented("CancelJobs"))
+        let (call, request) = self.begin("CancelJobs", request);
+        call.unary(management::cancel_jobs(&self.jobs, request)).await
     }
 
     async fn delete_jobs(
         &self,
-        _: Request<pb::DeleteJobsRequest>,
+        request: Request<pb::DeleteJobsRequest>,
     ) -> Reply<pb::DeleteJobsResponse> {
-        Err(Status::unimplemented("DeleteJobs"))
+        let (call, request) = self.begin("DeleteJobs", request);
+        call.unary(management::delete_jobs(&self.jobs, request)).await
     }
 
-    async fn get_status(&self, _: Request<pb::GetStatusRequest>) -> Reply<pb::GetStatusResponse> {
-        Err(Status::unimplemented("GetStatus"))
+    async fn get_status(
+        &self,
+        request: Request<pb::GetStatusRequest>,
+    ) -> Reply<pb::GetStatusResponse> {
+        let (call, _) = self.begin("GetStatus", request);
+        let (boards, uptime) = (self.boards.loaded(), self.started.elapsed());
+        call.unary(async { Ok(management::status(&self.jobs, boards, uptime)) }).await
     }
 
     async fn hint(&self, request: Request<pb::HintRequest>) -> Reply<pb::HintResponse> {
@@ -171,7 +186,7 @@ impl SolverService for Service {
 impl Service {
     pub fn new(jobs: Arc<Jobs>, store: Option<Store>) -> Self {
         let boards = Boards::new(jobs.engine().memory(), store);
-        Self { jobs, boards, metrics: Arc::default() }
+        Self { jobs, boards, metrics: Arc::default(), started: Instant::now() }
     }
 
     pub fn into_server(self) -> SolverServiceServer<Self> {
@@ -181,35 +196,6 @@ impl Service {
     fn begin<T>(&self, method: &'static str, request: Request<T>) -> (Call, T) {
         let call = Call::new(method, request.metadata(), self.jobs.clone(), self.metrics.clone());
         (call, request.into_inner())
-    }
-
-    async fn job(&self, id: &str) -> Result<Arc<Job>, jobs::Error> {
-        self.jobs.get(job_id(id)?).await
-    }
-
-    async fn page_of_jobs(
-        &self,
-        request: pb::ListJobsRequest,
-    ) -> Result<pb::ListJobsResponse, Error> {
-        let size = match request.page_size as usize {
-            0 => DEFAULT_PAGE_SIZE,
-            size => size.min(MAX_PAGE_SIZE),
-        };
-        let before = match request.page_token.as_str() {
-            "" => Uuid::max(),
-            token => {
-                token.parse().map_err(|_| Invalid::new("page_token: not one that was given out"))?
-            }
-        };
-        let mut jobs = self.jobs.list(before, size + 1).await?;
-        let has_more = jobs.len() > size;
-        jobs.truncate(size);
-        let last = jobs.last().filter(|_| has_more);
-        let next_page_token = last.map(|job| job.id.to_string()).unwrap_or_default();
-        Ok(pb::ListJobsResponse {
-            jobs: jobs.into_iter().map(Into::into).collect(),
-            next_page_token,
-        })
     }
 }
 

@@ -15,7 +15,7 @@ pub(crate) enum Error {
     RequestIdReused(Uuid),
     #[error("the queue is full, at its limit of {0} unfinished jobs")]
     QueueFull(usize),
-    #[error("the memory budget has no room for this puzzle")]
+    #[error("the memory budget has no room for this puzzle or its solution")]
     OutOfMemory,
     #[error("a detached job needs a daemon")]
     NoStore,

@@ -1,18 +1,23 @@
 //! One job, as its clients see it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
+use futures::FutureExt;
+use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
 use uuid::Uuid;
 
+use super::deadline::Deadline;
 use super::error::Error;
-use super::result::JobResult;
-use crate::engine::{Progress, SolveHandle, StopCause};
-use crate::puzzle::Shape;
-use crate::runtime::Reservation;
-use crate::server::job_spec::{JobOutcome, JobSpec, Priority};
+use super::memory_queue::Grant;
+use super::result::{HeldMoves, JobResult};
+use super::search::ScheduledSearch;
+use super::status::{JobStatus, JobSummary};
+use crate::engine::{Progress, StopCause};
+use crate::server::job_spec::{JobOutcome, JobSpec};
 
 pub(crate) struct Job {
     /// Ids sort by the time of submission, which they contain.
@@ -24,17 +29,22 @@ pub(crate) struct Job {
     /// The number of [`JobGuard`]s. It stays locked while the last guard stops the job, so that
     /// whoever takes the next guard sees that the job is stopping.
     guards: Mutex<usize>,
-    /// The memory of the spec's boards, if they are large enough to count.
-    pub(super) memory: Option<Reservation>,
+    /// The memory of `spec`.
+    pub(super) memory: Grant,
+    /// The snapshot or stored solution that readers hold now, so that more readers can share it.
+    /// It is locked while one is being made.
+    pub(super) shared_moves: tokio::sync::Mutex<Weak<HeldMoves>>,
 }
 
 /// A job goes from `Admitting` to `Running` to `Ended`, unless it is dropped on the way.
-/// Only its own task changes its phase.
 #[derive(Clone)]
 pub(super) enum JobPhase {
     /// Not yet on disk, if it is detached.
     Admitting,
-    Running(SolveHandle),
+    Running(Arc<ScheduledSearch>),
+    /// The search is over, but the last attempt to store its result failed. To clients the job is
+    /// unfinished, since a crash would resume it. It goes back to `Running` for the next attempt.
+    Unsaved(Arc<ScheduledSearch>, Error),
     Ended(JobResult),
     /// It could not be stored, or the daemon is stopping.
     Dropped(Error),
@@ -48,26 +58,14 @@ pub(super) enum StopRequest {
     Deadline,
 }
 
-/// A job, without its boards and moves.
-pub(crate) struct JobSummary {
-    pub id: Uuid,
-    pub shape: Shape,
-    pub priority: Priority,
-    pub detached: bool,
-    pub request_id: Option<String>,
-    pub status: JobStatus,
+/// Each submitter holds one. An attached job is stopped when its last guard is dropped.
+pub(crate) struct JobGuard {
+    job: Arc<Job>,
+    on_drop: StopRequest,
 }
-
-pub(crate) enum JobStatus {
-    Unfinished(Progress),
-    Ended(JobOutcome),
-}
-
-/// Each submitter holds one. An attached job is cancelled when its last guard is dropped.
-pub(crate) struct JobGuard(Arc<Job>);
 
 impl Job {
-    pub(super) fn new(id: Uuid, spec: JobSpec, memory: Option<Reservation>) -> Arc<Self> {
+    pub(super) fn new(id: Uuid, spec: JobSpec, memory: Grant) -> Arc<Self> {
         Arc::new(Self {
             id,
             spec,
@@ -76,6 +74,7 @@ impl Job {
             stopping: CancellationToken::new(),
             guards: Mutex::new(0),
             memory,
+            shared_moves: Default::default(),
         })
     }
 
@@ -84,40 +83,63 @@ impl Job {
             JobPhase::Admitting | JobPhase::Dropped(_) => {
                 JobStatus::Unfinished(Progress::default())
             }
-            JobPhase::Running(handle) => JobStatus::Unfinished(handle.progress()),
+            JobPhase::Running(search) | JobPhase::Unsaved(search, _) => {
+                JobStatus::Unfinished(search.handle().progress())
+            }
             JobPhase::Ended(result) => JobStatus::Ended(result.outcome.clone()),
         }
     }
 
     pub fn summary(&self) -> JobSummary {
-        JobSummary::new(self.id, &self.spec, self.status())
+        JobSummary {
+            id: self.id,
+            shape: Some(self.spec.puzzle.shape().clone()),
+            priority: self.spec.priority,
+            detached: self.spec.detached,
+            request_id: self.spec.request_id.clone(),
+            label: self.spec.label.clone(),
+            status: self.status(),
+        }
     }
 
-    /// Waits for the job's end.
+    /// Waits for the job's end, or until its result turns out to be impossible to store.
     pub async fn result(&self) -> Result<JobResult, Error> {
-        let ended = |phase: &JobPhase| match phase {
+        self.wait_for(|phase| match phase {
             JobPhase::Admitting | JobPhase::Running(_) => None,
             JobPhase::Ended(result) => Some(Ok(result.clone())),
-            JobPhase::Dropped(error) => Some(Err(error.clone())),
-        };
-        self.wait_for(ended).await
+            JobPhase::Unsaved(_, error) | JobPhase::Dropped(error) => Some(Err(error.clone())),
+        })
+        .await
     }
 
     /// Stops the job, which keeps its best solution, and waits for its end.
-    pub async fn cancel(&self) -> Result<(), Error> {
+    pub(super) async fn cancel(&self) -> Result<(), Error> {
         self.stop(StopRequest::Cancellation);
+        self.retry_saving();
         self.result().await.map(drop)
     }
 
-    /// Waits until the job may be acknowledged, and returns its handle unless it has ended.
-    pub(super) async fn admitted(&self) -> Result<Option<SolveHandle>, Error> {
-        let admitted = |phase: &JobPhase| match phase {
+    /// If the result could not be stored, has the job's task try again now. A new call does this
+    /// first, so that it is not told of a failure that is over.
+    pub(super) fn retry_saving(&self) {
+        self.phase.send_if_modified(|phase| {
+            let JobPhase::Unsaved(search, _) = phase else { return false };
+            *phase = JobPhase::Running(search.clone());
+            true
+        });
+    }
+
+    /// Waits until the job may be acknowledged, and returns its search unless it has ended.
+    pub(super) async fn admitted(&self) -> Result<Option<Arc<ScheduledSearch>>, Error> {
+        self.wait_for(|phase| match phase {
             JobPhase::Admitting => None,
-            JobPhase::Running(handle) => Some(Ok(Some(handle.clone()))),
+            JobPhase::Running(search) | JobPhase::Unsaved(search, _) => {
+                Some(Ok(Some(search.clone())))
+            }
             JobPhase::Ended(_) => Some(Ok(None)),
             JobPhase::Dropped(error) => Some(Err(error.clone())),
-        };
-        self.wait_for(admitted).await
+        })
+        .await
     }
 
     pub(super) fn set_phase(&self, phase: JobPhase) {
@@ -125,7 +147,7 @@ impl Job {
     }
 
     /// The first reason given is the one that counts.
-    pub(super) fn stop(&self, request: StopRequest) {
+    fn stop(&self, request: StopRequest) {
         if self.stop.set(request).is_ok() {
             self.stopping.cancel();
         }
@@ -152,7 +174,7 @@ impl Job {
         cut_short && self.stop.get() == Some(&StopRequest::Disconnection)
     }
 
-    async fn wait_for<T>(&self, wanted: impl Fn(&JobPhase) -> Option<T>) -> T {
+    pub(super) async fn wait_for<T>(&self, wanted: impl Fn(&JobPhase) -> Option<T>) -> T {
         let mut phases = self.phase.subscribe();
         loop {
             if let Some(value) = wanted(&phases.borrow_and_update()) {
@@ -163,36 +185,48 @@ impl Job {
     }
 }
 
-impl JobSummary {
-    pub(super) fn new(id: Uuid, spec: &JobSpec, status: JobStatus) -> Self {
-        Self {
-            id,
-            shape: spec.puzzle.shape().clone(),
-            priority: spec.priority,
-            detached: spec.detached,
-            request_id: spec.request_id.clone(),
-            status,
-        }
-    }
-}
-
 impl JobGuard {
     pub(super) fn new(job: Arc<Job>) -> Self {
         *job.guards.lock() += 1;
-        Self(job)
+        Self { job, on_drop: StopRequest::Disconnection }
     }
 
     pub fn job(&self) -> &Arc<Job> {
-        &self.0
+        &self.job
+    }
+
+    /// Holds the job until the returned future is dropped, or until it is time to send an answer
+    /// before `deadline`. The future completes if the job then goes on for other submitters.
+    pub fn hold_until(mut self, deadline: Option<Deadline>) -> BoxFuture<'static, ()> {
+        let Some(deadline) = deadline.filter(|_| !self.job.spec.detached) else {
+            return std::future::pending().map(|()| drop(self)).boxed();
+        };
+        // A task of its own keeps the time even while the client does not read its stream.
+        let release = AbortOnDropHandle::new(tokio::spawn(async move {
+            let job = self.job.clone();
+            let moves = || match job.status() {
+                JobStatus::Unfinished(progress) => progress.best_length.unwrap_or(0),
+                JobStatus::Ended(_) => 0,
+            };
+            deadline.near(moves).await;
+            self.on_drop = StopRequest::Deadline;
+            drop(self);
+            job.stop.get().is_none()
+        }));
+        Box::pin(async move {
+            if !matches!(release.await, Ok(true)) {
+                std::future::pending().await
+            }
+        })
     }
 }
 
 impl Drop for JobGuard {
     fn drop(&mut self) {
-        let mut guards = self.0.guards.lock();
+        let mut guards = self.job.guards.lock();
         *guards -= 1;
-        if *guards == 0 && !self.0.spec.detached {
-            self.0.stop(StopRequest::Disconnection);
+        if *guards == 0 && !self.job.spec.detached {
+            self.job.stop(self.on_drop);
         }
     }
 }

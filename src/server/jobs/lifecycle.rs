@@ -1,12 +1,10 @@
 //! A job's tokio task, which takes the job through its phases.
 
-use std::convert::Infallible;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
-use futures::future::BoxFuture;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -16,31 +14,23 @@ use super::error::{Error, Fault};
 use super::job::{Job, JobPhase};
 use super::limits::CHECKPOINT_INTERVAL;
 use super::metrics::JobMetrics;
-use super::pool::Pool;
 use super::registry::JobRegistry;
-use super::result::{Footprint, JobResult, ResultCache};
-use super::scheduler::Parallelism;
-use crate::engine::{Answer, Checkpoint, Engine, SolveHandle, StopCause};
-use crate::runtime::SLICE;
-use crate::server::job_spec::{AnswerSummary, JobOutcome, JobSpec, Priority};
+use super::result::JobResult;
+use super::result_cache::ResultCache;
+use super::search::{Compute, RemoteExecutor, ScheduledSearch};
+use crate::engine::{Checkpoint, Engine};
+use crate::server::job_spec::{AnswerSummary, JobOutcome, JobSpec};
 use crate::server::store::Store;
 
 /// What the tasks of all jobs share.
 pub(super) struct JobRunner {
-    pub engine: Engine,
+    pub compute: Compute,
     pub store: Option<Store>,
-    pub pool: Pool,
     pub remote: Option<Box<dyn RemoteExecutor>>,
     pub registry: Arc<JobRegistry>,
     pub metrics: JobMetrics,
     pub closing: CancellationToken,
     cache: Arc<ResultCache>,
-}
-
-/// Other machines that can work on a job, besides the compute threads.
-pub(crate) trait RemoteExecutor: Send + Sync {
-    /// Helps with the solve, if it can, until the future is dropped.
-    fn assist<'a>(&'a self, handle: &'a SolveHandle) -> BoxFuture<'a, Infallible>;
 }
 
 /// Where a job comes from.
@@ -55,25 +45,22 @@ const MIN_LOGGED_TIME: Duration = Duration::from_secs(1);
 
 impl JobRunner {
     pub fn new(engine: Engine, store: Option<Store>) -> Self {
-        let (registry, cache) = (Arc::<JobRegistry>::default(), Arc::new(ResultCache::new()));
-        engine.memory().reclaim_from(Arc::downgrade(&registry) as _);
-        engine.memory().reclaim_from(Arc::downgrade(&cache) as _);
-        let (pool, (metrics, closing)) = (Pool::new(engine.threads()), Default::default());
-        Self { engine, store, pool, remote: None, registry, metrics, closing, cache }
+        let (compute, cache) = (Compute::new(engine), Arc::new(ResultCache::new()));
+        let (registry, metrics, closing): (Arc<JobRegistry>, _, _) = Default::default();
+        compute.memory.queued.reclaim_from(Arc::downgrade(&registry) as _);
+        compute.memory.budget.reclaim_from(Arc::downgrade(&registry) as _);
+        compute.memory.budget.reclaim_from(Arc::downgrade(&cache) as _);
+        Self { compute, store, remote: None, registry, metrics, closing, cache }
     }
 
     /// Takes `job` from admission to its end. It holds its `permit` of the queue until then.
     pub async fn run_job(&self, job: &Job, origin: Origin, permit: Option<OwnedSemaphorePermit>) {
         let store = self.store.as_ref().filter(|_| job.spec.detached);
         let solved = AssertUnwindSafe(self.solve(job, origin, store)).catch_unwind().await;
-        let mut result = match solved {
-            Ok(Ok(result)) => result,
-            Ok(Err(Error::Fault(fault))) => JobResult::from_failure(fault.0),
-            Err(panic) => JobResult::from_failure(Fault::from(panic).0),
-            Ok(Err(error)) => {
-                self.registry.remove(job.id);
-                return job.set_phase(JobPhase::Dropped(error));
-            }
+        let mut result = match solved.unwrap_or_else(|panic| Err(Fault::from(panic).into())) {
+            Ok(result) => result,
+            Err(Error::Fault(fault)) => JobResult::without_moves(JobOutcome::Failed(fault.0)),
+            Err(error) => return self.drop_job(job, error),
         };
         self.cache.insert_if_proven(&job.spec.puzzle, &result);
         if let JobOutcome::Finished(AnswerSummary { reason: Some(reason), .. }) =
@@ -82,13 +69,20 @@ impl JobRunner {
         {
             *reason = format!("{reason}; {note}");
         }
+        if let Some(store) = store
+            && let Err(error) = self.save_result(job, &result, store).await
+        {
+            return self.drop_job(job, error);
+        }
         self.metrics.count(&result.outcome);
         log(&job.spec, &result.outcome);
         drop(permit);
-        match store {
-            Some(store) => self.end_on_disk(job, result, store).await,
-            None => self.end_in_memory(job, result),
+        if store.is_some() || result.moves.is_over_budget {
+            self.registry.remove(job.id);
+        } else {
+            self.registry.keep(job.id, !job.memory.is_empty() || !result.moves.memory.is_empty());
         }
+        job.set_phase(JobPhase::Ended(result));
     }
 
     async fn solve(
@@ -101,102 +95,84 @@ impl JobRunner {
         if let (Origin::Client, Some(store)) = (&origin, store) {
             store.add_job(job.id, &job.spec).await?;
         }
+        let search =
+            ScheduledSearch::new(&self.compute, puzzle, *limits, *priority, origin.checkpoint());
+        job.set_phase(JobPhase::Running(search.clone()));
         if !fresh && let Some(result) = self.cache.get(puzzle) {
             return Ok(result);
         }
-        let handle = match origin.checkpoint() {
-            Some(checkpoint) => self.engine.resume(puzzle, *limits, checkpoint),
-            None => self.engine.start(puzzle, *limits),
-        };
-        job.set_phase(JobPhase::Running(handle.clone()));
-
+        // Nodes elsewhere are counted too late to keep to a limit.
+        let remote = self.remote.as_deref().filter(|_| limits.nodes.is_none());
         let answer = tokio::select! {
             biased;
-            answer = self.search(&handle, *priority, job.stopped()) => answer?,
-            () = self.keep_checkpointing(job, &handle, store) => {
-                self.checkpoint(job, &handle, store).await;
-                return Err(Error::ShuttingDown);
-            }
-            never = self.run_remote(job, &handle) => match never {},
+            answer = self.compute.run(&search, remote, job.stopped()) => answer?,
+            () = self.keep_checkpointing(job, &search, store) => return Err(Error::ShuttingDown),
         };
-        Ok(JobResult::from_answer(answer, puzzle, self.engine.memory()))
+        Ok(JobResult::from_answer(answer, puzzle, &self.compute.memory))
     }
 
-    /// Has the compute threads work on `handle` until it is finished, or until `stopped`.
-    pub async fn search(
+    /// Returns when the daemon shuts down, after a last checkpoint.
+    async fn keep_checkpointing(
         &self,
-        handle: &SolveHandle,
-        priority: Priority,
-        stopped: impl Future<Output = StopCause>,
-    ) -> Result<Answer, Fault> {
-        let run = |priority| {
-            let handle = handle.clone();
-            self.pool.schedule(priority, Parallelism::Any, move || handle.work(SLICE, |_| ()))
-        };
-        tokio::select! {
-            biased;
-            finished = run(priority) => return finished.map(|()| handle.answer()),
-            cause = stopped => handle.stop(cause),
-        }
-        // Scheduled as new work, the slice that makes the answer does not wait behind long searches.
-        run(Priority::High).await.map(|()| handle.answer())
-    }
-
-    async fn run_remote(&self, job: &Job, handle: &SolveHandle) -> Infallible {
-        match &self.remote {
-            // Nodes elsewhere are counted too late to keep to a limit.
-            Some(remote) if job.spec.limits.nodes.is_none() => remote.assist(handle).await,
-            _ => std::future::pending().await,
-        }
-    }
-
-    /// Returns when the daemon shuts down.
-    async fn keep_checkpointing(&self, job: &Job, handle: &SolveHandle, store: Option<&Store>) {
-        if store.is_none() {
-            return self.closing.cancelled().await;
-        }
-        let mut saved = handle.progress();
-        while timeout(CHECKPOINT_INTERVAL, self.closing.cancelled()).await.is_err() {
-            let progress = handle.progress();
-            if progress != saved && self.checkpoint(job, handle, store).await {
-                saved = progress;
+        job: &Job,
+        search: &Arc<ScheduledSearch>,
+        store: Option<&Store>,
+    ) {
+        let Some(store) = store else { return self.closing.cancelled().await };
+        let mut saved = search.handle().progress();
+        loop {
+            let is_closing = timeout(CHECKPOINT_INTERVAL, self.closing.cancelled()).await.is_ok();
+            let progress = search.handle().progress();
+            if progress != saved {
+                match self.checkpoint(job, search.clone(), store).await {
+                    Ok(()) => saved = progress,
+                    // The job goes on, and only a crash would cost it anything.
+                    Err(error) => warn!(%error, "no checkpoint"),
+                }
+            }
+            if is_closing {
+                return;
             }
         }
     }
 
-    /// Returns whether it was stored. If not, the job goes on, and only a crash would cost it anything.
-    async fn checkpoint(&self, job: &Job, handle: &SolveHandle, store: Option<&Store>) -> bool {
-        let (Some(store), handle) = (store, handle.clone()) else { return false };
-        let save = async {
-            let bytes = self.pool.call(move || postcard::to_stdvec(&handle.checkpoint())).await??;
-            anyhow::Ok(store.checkpoint_job(job.id, bytes).await?)
-        };
-        save.await.inspect_err(|error| warn!(%error, "no checkpoint")).is_ok()
+    async fn checkpoint(
+        &self,
+        job: &Job,
+        search: Arc<ScheduledSearch>,
+        store: &Store,
+    ) -> anyhow::Result<()> {
+        // The moves are copied twice: into the checkpoint, and into its encoding.
+        let bytes = 2 * search.handle().progress().best_length.unwrap_or(0);
+        let _memory =
+            self.compute.memory.checkpoints.acquire(bytes, u64::MAX, Duration::ZERO).await;
+        let encode = move || postcard::to_stdvec(&search.handle().checkpoint());
+        Ok(store.checkpoint_job(job.id, self.compute.pool.call(encode).await??).await?)
     }
 
-    /// The store has the result before any client does, so that a crash cannot change it.
-    async fn end_on_disk(&self, job: &Job, result: JobResult, store: &Store) {
-        let save = || store.end_job(job.id, &result.outcome, result.packed_moves());
-        let mut saved = save().await;
-        job.set_phase(JobPhase::Ended(result.clone()));
-        while let Err(error) = saved {
-            warn!(%error, "the result is in memory only, until it can be stored");
-            let is_last_try = timeout(CHECKPOINT_INTERVAL, self.closing.cancelled()).await.is_ok();
-            saved = save().await;
+    /// The store has the result before any client does, so that a crash cannot change it. This
+    /// tries until that succeeds or the daemon shuts down.
+    async fn save_result(&self, job: &Job, result: &JobResult, store: &Store) -> Result<(), Error> {
+        loop {
+            let is_last_try = self.closing.is_cancelled();
+            let saved = store.finish_job(job.id, &result.outcome, result.solution().cloned()).await;
+            let Err(error) = saved else { return Ok(()) };
+            warn!(%error, "the job stays unfinished until its result can be stored");
             if is_last_try {
-                break;
+                return Err(error.into());
             }
+            // Only a job that failed before its search was made is still being admitted.
+            if let Some(Ok(Some(search))) = job.admitted().now_or_never() {
+                job.set_phase(JobPhase::Unsaved(search, error.into()));
+            }
+            let retry = job.wait_for(|phase| matches!(phase, JobPhase::Running(_)).then_some(()));
+            _ = timeout(CHECKPOINT_INTERVAL, self.closing.run_until_cancelled(retry)).await;
         }
-        self.registry.remove(job.id);
     }
 
-    fn end_in_memory(&self, job: &Job, result: JobResult) {
-        match result.footprint {
-            Footprint::Small => self.registry.keep(job.id, job.memory.is_some()),
-            Footprint::Reserved { .. } => self.registry.keep(job.id, true),
-            Footprint::OverBudget => self.registry.remove(job.id),
-        }
-        job.set_phase(JobPhase::Ended(result));
+    fn drop_job(&self, job: &Job, error: Error) {
+        self.registry.remove(job.id);
+        job.set_phase(JobPhase::Dropped(error));
     }
 }
 
@@ -215,6 +191,8 @@ fn log(spec: &JobSpec, outcome: &JobOutcome) {
     match outcome {
         JobOutcome::Failed(failure) => error!(?failure, "failed"),
         JobOutcome::Finished(answer) if spec.detached || answer.time >= MIN_LOGGED_TIME => info!(
+            // In quotes and escaped, since it is a client's text.
+            label = (!spec.label.is_empty()).then_some(tracing::field::debug(&spec.label)),
             shape = %spec.puzzle.shape(),
             outcome = %answer.outcome,
             length = answer.length,

@@ -11,9 +11,32 @@ pub const RECENT_JOBS: usize = 4096;
 /// Proven answers that are remembered.
 pub const REMEMBERED_ANSWERS: usize = 4096;
 
-/// Puzzles and answers up to this size are bounded by their number, not by the memory budget, so
-/// that a search that fills the budget does not lock small jobs out.
-pub const UNBUDGETED_BYTES: usize = 4096;
+/// A job or an answer up to this size is bounded by the numbers above, not by the memory budget.
+pub const UNBUDGETED_BYTES: u64 = 1024;
+
+/// Memory beside the budget for jobs and answers that find it full.
+pub const SPARE_BYTES: u64 = 3 << 20;
+
+/// Memory beside the budget for searches, so that a tiny budget still runs several at once.
+pub const SEARCH_ALLOWANCE: u64 = 4 << 20;
+
+/// The same for solutions that are being sent, and again for checkpoints that are being written.
+pub const TRANSFER_ALLOWANCE: u64 = 1 << 20;
+
+/// A solution up to this size can be read even if the budget is full, though only one at a time.
+pub const MAX_SOLUTION_OVERDRAFT: u64 = 32 << 20;
+
+/// A sixteenth of the budget, but at most this, is kept for small work.
+pub const MAX_HEADROOM: u64 = 32 << 20;
+
+/// How often the first of those who wait for memory tries again.
+pub const MEMORY_RETRY_INTERVAL: Duration = Duration::from_millis(5);
+
+/// How much thread time a search gets before it must give its memory to one that waits.
+pub const FIRST_QUANTUM: Duration = Duration::from_secs(1);
+
+/// A search with a time limit up to this keeps its memory to the end.
+pub const MAX_UNINTERRUPTED_TIME: Duration = Duration::from_secs(60);
 
 /// New work is scheduled ahead of older work until it has had this much thread time.
 pub const HEAD_START: Duration = Duration::from_millis(20);
@@ -41,3 +64,8 @@ pub const DEADLINE_MARGIN_PER_MOVE: Duration = Duration::from_micros(1);
 pub const DEFAULT_PAGE_SIZE: usize = 100;
 
 pub const MAX_PAGE_SIZE: usize = 1000;
+
+/// Id prefixes in one filter.
+pub const MAX_ID_PREFIXES: usize = 1000;
+
+pub const MAX_JOB_LABEL_BYTES: usize = 1024;

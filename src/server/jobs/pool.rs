@@ -11,9 +11,12 @@ use tokio::sync::{Notify, oneshot};
 
 use super::error::Fault;
 use super::limits::INLINE_WORK;
-use super::scheduler::{FairScheduler, Parallelism, WorkId};
+use super::scheduler::{FairScheduler, Parallelism, WorkClass, WorkId};
 use crate::runtime::{SLICE, SliceStatus, StopFlag, TimeSlice};
 use crate::server::job_spec::Priority;
+
+/// The class of all work other than the searches of jobs.
+const CALLS: WorkClass = WorkClass { priority: Priority::Normal, size: 0 };
 
 /// A fixed number of threads, started as they are needed.
 ///
@@ -92,7 +95,7 @@ impl Pool {
         &self,
         work: impl Fn(std::time::Duration) -> SliceStatus + Send + Sync + 'static,
     ) -> Result<(), Fault> {
-        self.schedule(Priority::Normal, Parallelism::Any, move || work(SLICE)).await
+        self.schedule(CALLS, Parallelism::Any, move || work(SLICE)).await
     }
 
     /// Calls `poll` on one compute thread at a time, until it is ready.
@@ -107,14 +110,14 @@ impl Pool {
             *output.lock() = Some(value);
             SliceStatus::Finished
         };
-        self.schedule(Priority::Normal, Parallelism::One, work).await?;
+        self.schedule(CALLS, Parallelism::One, work).await?;
         Ok(result.lock().take().expect("finished work has left its result"))
     }
 
     /// Calls `work` once for each time slice that the scheduler gives it, until it is finished.
     pub(super) async fn schedule(
         &self,
-        priority: Priority,
+        class: WorkClass,
         parallelism: Parallelism,
         work: impl Fn() -> SliceStatus + Send + Sync + 'static,
     ) -> Result<(), Fault> {
@@ -133,7 +136,7 @@ impl Pool {
         });
         let (id, has_threads) = {
             let mut state = self.0.state.lock();
-            let id = state.scheduler.add(work, priority, parallelism);
+            let id = state.scheduler.add(work, class, parallelism, Instant::now());
             self.0.wake_thread(&mut state);
             (id, state.started > 0)
         };
@@ -192,13 +195,13 @@ impl PoolInner {
         while !state.closed {
             let began = Instant::now();
             let Some((id, work)) = state.scheduler.take(began) else {
-                match state.scheduler.next_due(began) {
+                match state.scheduler.next_due() {
                     Some(due) => _ = self.wake.wait_until(&mut state, due),
                     None => self.wake.wait(&mut state),
                 }
                 continue;
             };
-            if state.scheduler.has_ready(began) {
+            if state.scheduler.has_ready() {
                 self.wake_thread(&mut state);
             }
             let status = MutexGuard::unlocked(&mut state, move || work());

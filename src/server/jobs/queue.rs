@@ -1,24 +1,26 @@
-//! What clients can do with jobs: submit, find, list and cancel them.
+//! What clients can do with jobs: submit, find, list, cancel and delete them.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
 
+use futures::future::join_all;
 use itertools::Itertools;
 use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
 use tokio_util::task::TaskTracker;
 use tracing::{Instrument, info_span};
 use uuid::Uuid;
 
-use super::deadline::Deadline;
-use super::error::Error;
-use super::job::{Job, JobGuard, JobPhase, JobStatus, JobSummary, StopRequest};
+use super::error::{Error, Fault};
+use super::job::{Job, JobGuard, JobPhase};
 use super::lifecycle::{JobRunner, Origin};
+use super::memory::puzzle_bytes;
 use super::metrics::JobMetrics;
 use super::pool::Pool;
-use super::result::{JobResult, reserve_if_large};
-use crate::engine::{Engine, Progress};
-use crate::runtime::coroutine::Coroutine;
+use super::result::JobResult;
+use super::status::{Activity, JobSelection, JobStatus, JobSummary};
+use crate::engine::Engine;
 use crate::server::job_spec::{JobOutcome, JobSpec};
-use crate::server::store::{Store, StoredJob};
+use crate::server::store::{JobEntry, Store};
 
 /// Every job of one daemon, or of one in-process service.
 pub(crate) struct Jobs {
@@ -28,7 +30,20 @@ pub(crate) struct Jobs {
     queue_permits: Arc<Semaphore>,
     /// Held from looking a request id up until its job is registered.
     request_id_lock: Mutex<()>,
+    /// The ended jobs that have been loaded from the store, for as long as clients read them.
+    loaded: parking_lot::Mutex<HashMap<Uuid, Weak<Job>>>,
     tasks: TaskTracker,
+}
+
+/// The state of the queue as a whole.
+pub(crate) struct QueueStatus {
+    pub queued: usize,
+    pub running: usize,
+    pub capacity: usize,
+    /// Absent without a broker.
+    pub workers: Option<usize>,
+    /// Empty if the store is healthy.
+    pub store_problem: String,
 }
 
 impl Jobs {
@@ -39,12 +54,13 @@ impl Jobs {
             capacity,
             queue_permits: Arc::new(Semaphore::new(capacity)),
             request_id_lock: Mutex::new(()),
+            loaded: Default::default(),
             tasks: TaskTracker::new(),
         }
     }
 
     #[cfg(feature = "cluster")]
-    pub fn with_remote(mut self, remote: impl super::lifecycle::RemoteExecutor + 'static) -> Self {
+    pub fn with_remote(mut self, remote: impl super::search::RemoteExecutor + 'static) -> Self {
         self.runner.remote = Some(Box::new(remote));
         self
     }
@@ -52,24 +68,25 @@ impl Jobs {
     /// Restarts the stored jobs that had not ended, and returns their number.
     pub async fn resume(self: &Arc<Self>) -> Result<usize, Error> {
         let Some(store) = &self.runner.store else { return Ok(0) };
-        let unfinished = store.unfinished_jobs().await?;
-        let count = unfinished.len();
-        for (StoredJob { id, order: spec, .. }, checkpoint) in unfinished {
+        let mut count = 0;
+        for id in store.unfinished_ids().await? {
+            let Some(spec) = store.spec(id).await? else { continue };
+            let origin = Origin::Store(store.checkpoint(id).await?);
             // They were acknowledged, so they run even if the limits have been lowered since.
-            let memory = reserve_if_large(self.engine().memory(), &spec.puzzle, 0).ok().flatten();
-            let job = Job::new(id, spec, memory);
-            self.spawn(job, Origin::Store(checkpoint), self.take_permit().ok());
+            let memory = self.runner.compute.memory.reserve_job(spec_bytes(&spec));
+            self.spawn(
+                Job::new(id, spec, memory.unwrap_or_default()),
+                origin,
+                self.take_permit().ok(),
+            );
+            count += 1;
         }
         Ok(count)
     }
 
     /// Queues a job, or joins the one with the same request id. A detached job is on disk when
-    /// this returns; an attached one stops in time for `deadline`.
-    pub async fn submit(
-        self: &Arc<Self>,
-        spec: JobSpec,
-        deadline: Option<Deadline>,
-    ) -> Result<JobGuard, Error> {
+    /// this returns.
+    pub async fn submit(self: &Arc<Self>, spec: JobSpec) -> Result<JobGuard, Error> {
         let guard = match &spec.request_id {
             None => self.admit(spec)?,
             Some(request_id) => {
@@ -86,34 +103,37 @@ impl Jobs {
         };
         if guard.job().spec.detached {
             guard.job().admitted().await?;
-        } else if let Some(deadline) = deadline {
-            tokio::spawn(stop_before(deadline, guard.job().clone()));
+            guard.job().retry_saving();
         }
         Ok(guard)
     }
 
-    /// The job with its moves, which for a stored one means replaying them.
+    /// A job from memory or from the store. A stored job's moves are not loaded yet.
     pub async fn get(&self, id: Uuid) -> Result<Arc<Job>, Error> {
         if let Some(job) = self.runner.registry.get(id) {
+            job.retry_saving();
             return Ok(job);
         }
-        let (store, spec, outcome) = self.stored(id).await?;
-        let (path, memory) = (store.path(id).await?, self.engine().memory().clone());
-        let mut replay = Coroutine::new(async move {
-            let result = JobResult::from_stored(outcome, path, &spec.puzzle, &memory).await;
-            let job = Job::new(id, spec, None);
-            job.set_phase(JobPhase::Ended(result));
-            job
-        });
-        Ok(self.pool().advance(move |slice| replay.advance(slice)).await?)
+        let (store, entry) = self.stored(id).await?;
+        let Some(spec) = store.spec(id).await? else { return Err(self.why_unreadable(id).await) };
+        let mut loaded = self.loaded.lock();
+        if let Some(job) = loaded.get(&id).and_then(Weak::upgrade) {
+            return Ok(job);
+        }
+        let memory = self.runner.compute.memory.reserve_ended(spec_bytes(&spec));
+        let job = Job::new(id, spec, memory.ok_or(Error::OutOfMemory)?);
+        let outcome = entry.outcome.ok_or(Error::ShuttingDown)?;
+        job.set_phase(JobPhase::Ended(JobResult::without_moves(outcome)));
+        loaded.retain(|_, job| job.strong_count() > 0);
+        loaded.insert(id, Arc::downgrade(&job));
+        Ok(job)
     }
 
     pub async fn summary(&self, id: Uuid) -> Result<JobSummary, Error> {
-        if let Some(job) = self.runner.registry.get(id) {
-            return Ok(job.summary());
+        match self.runner.registry.get(id) {
+            Some(job) => Ok(job.summary()),
+            None => Ok(summary_of(self.stored(id).await?.1)),
         }
-        let (_, spec, outcome) = self.stored(id).await?;
-        Ok(JobSummary::new(id, &spec, JobStatus::Ended(outcome)))
     }
 
     /// Stops the job, which keeps its best solution, and waits for its end.
@@ -123,34 +143,70 @@ impl Jobs {
         Ok(job.summary())
     }
 
-    /// The newest `count` jobs older than `before`.
-    pub async fn list(&self, before: Uuid, count: usize) -> Result<Vec<JobSummary>, Error> {
+    /// Cancels the selected jobs that have not ended, and returns their number.
+    pub async fn cancel_all(&self, selection: &JobSelection) -> Result<usize, Error> {
+        let unfinished = self
+            .in_memory(selection, Uuid::max())
+            .filter(|(_, summary)| matches!(summary.status, JobStatus::Unfinished(_)))
+            .map(|(job, _)| async move { job.cancel().await });
+        join_all(unfinished).await.into_iter().process_results(|cancelled| cancelled.count())
+    }
+
+    /// Deletes the selected jobs that have ended. Returns their number, and that of the others.
+    pub async fn delete_all(&self, selection: &JobSelection) -> Result<(u64, u64), Error> {
+        let (mut deleted, mut unfinished) = (0, 0);
+        let in_memory = self.in_memory(selection, Uuid::max()).map(|(_, job)| job).collect_vec();
+        if let Some(store) = &self.runner.store
+            && selection.filter.detached != Some(false)
+        {
+            deleted = store.delete_jobs(&selection.filter).await?;
+        }
+        for job in in_memory {
+            match job.status {
+                JobStatus::Unfinished(_) => unfinished += 1,
+                JobStatus::Ended(_) => deleted += u64::from(self.runner.registry.remove(job.id)),
+            }
+        }
+        Ok((deleted, unfinished))
+    }
+
+    /// The newest `count` selected jobs that are older than `before`.
+    pub async fn list(
+        &self,
+        selection: &JobSelection,
+        before: Uuid,
+        count: usize,
+    ) -> Result<Vec<JobSummary>, Error> {
         // Memory first, since a job leaves it only after its end is stored.
-        let in_memory = self
-            .runner
-            .registry
-            .before(before, count)
-            .iter()
-            .map(|job| job.summary())
-            .collect_vec();
-        let summarise = |StoredJob { id, order: spec, ending: outcome }| {
-            let queued = JobStatus::Unfinished(Progress::default());
-            JobSummary::new(id, &spec, outcome.map_or(queued, JobStatus::Ended))
-        };
+        let in_memory =
+            self.in_memory(selection, before).map(|(_, job)| job).take(count).collect_vec();
         let stored = match &self.runner.store {
-            Some(store) => store.jobs_before(before, count, summarise).await?,
+            Some(store) => store.ended_jobs(&selection.filter, before, count).await?,
             None => Vec::new(),
         };
+        let stored = stored.into_iter().map(summary_of);
         let newest_first = in_memory.into_iter().merge_by(stored, |a, b| a.id >= b.id);
         Ok(newest_first.dedup_by(|a, b| a.id == b.id).take(count).collect())
     }
 
-    /// What `job` would end with if it stopped now; none if it has ended.
-    pub async fn snapshot(&self, job: &Job) -> Result<Option<JobResult>, Error> {
-        let Some(handle) = job.admitted().await? else { return Ok(None) };
-        let mut snapshot = Coroutine::new(handle.snapshot());
-        let answer = self.pool().advance(move |slice| snapshot.advance(slice)).await?;
-        Ok(Some(JobResult::from_answer(answer, &job.spec.puzzle, self.engine().memory())))
+    pub fn status(&self) -> QueueStatus {
+        let JobRunner { registry, remote, store, .. } = &self.runner;
+        let (mut queued, mut running) = (0, 0);
+        for job in registry.before(Uuid::max()) {
+            match job.status() {
+                JobStatus::Unfinished(now) if Activity::of(&now) == Activity::Queued => queued += 1,
+                JobStatus::Unfinished(_) => running += 1,
+                JobStatus::Ended(_) => {}
+            }
+        }
+        let problem = store.as_ref().map(|store| store.health().borrow().problem().to_owned());
+        QueueStatus {
+            queued,
+            running,
+            capacity: self.capacity,
+            workers: remote.as_ref().map(|remote| remote.active_workers()),
+            store_problem: problem.unwrap_or_default(),
+        }
     }
 
     /// Drops attached jobs, and returns when the detached ones are checkpointed.
@@ -166,11 +222,11 @@ impl Jobs {
     }
 
     pub fn engine(&self) -> &Engine {
-        &self.runner.engine
+        &self.runner.compute.engine
     }
 
     pub fn pool(&self) -> &Pool {
-        &self.runner.pool
+        &self.runner.compute.pool
     }
 
     pub fn metrics(&self) -> &JobMetrics {
@@ -183,12 +239,37 @@ impl Jobs {
     }
 
     /// A job that has ended and left memory.
-    async fn stored(&self, id: Uuid) -> Result<(&Store, JobSpec, JobOutcome), Error> {
+    pub(super) async fn stored(&self, id: Uuid) -> Result<(&Store, JobEntry), Error> {
         let store = self.runner.store.as_ref().ok_or(Error::UnknownJob)?;
-        let StoredJob { order: spec, ending: outcome, .. } =
-            store.job(id).await?.ok_or(Error::UnknownJob)?;
+        let entry = store.entry(id).await?.ok_or(Error::UnknownJob)?;
         // A stored job that has not ended is in memory, unless a shutdown has dropped it.
-        Ok((store, spec, outcome.ok_or(Error::ShuttingDown)?))
+        if entry.outcome.is_none() {
+            return Err(Error::ShuttingDown);
+        }
+        Ok((store, entry))
+    }
+
+    /// Why the store has not given a part of a job: it is damaged, or was deleted just now.
+    pub(super) async fn why_unreadable(&self, id: Uuid) -> Error {
+        match self.stored(id).await {
+            Ok((_, JobEntry { outcome: Some(JobOutcome::Failed(reason)), .. })) => {
+                Fault(reason).into()
+            }
+            Ok(_) => Error::UnknownJob,
+            Err(error) => error,
+        }
+    }
+
+    /// The selected jobs in memory that are older than `before`, newest first.
+    fn in_memory(
+        &self,
+        selection: &JobSelection,
+        before: Uuid,
+    ) -> impl Iterator<Item = (Arc<Job>, JobSummary)> {
+        self.runner.registry.before(before).into_iter().filter_map(|job| {
+            let summary = job.summary();
+            selection.matches(&summary).then_some((job, summary))
+        })
     }
 
     fn admit(self: &Arc<Self>, spec: JobSpec) -> Result<JobGuard, Error> {
@@ -196,7 +277,8 @@ impl Jobs {
             return Err(Error::NoStore);
         }
         let permit = self.take_permit()?;
-        let memory = reserve_if_large(self.engine().memory(), &spec.puzzle, 0)?;
+        let memory =
+            self.runner.compute.memory.reserve_job(spec_bytes(&spec)).ok_or(Error::OutOfMemory)?;
         let guard = JobGuard::new(Job::new(Uuid::now_v7(), spec, memory));
         self.spawn(guard.job().clone(), Origin::Client, Some(permit));
         Ok(guard)
@@ -242,14 +324,12 @@ impl Jobs {
     }
 }
 
-async fn stop_before(deadline: Deadline, job: Arc<Job>) {
-    let moves = || match job.status() {
-        JobStatus::Unfinished(progress) => progress.best_length.unwrap_or(0),
-        JobStatus::Ended(_) => 0,
-    };
-    tokio::select! {
-        biased;
-        _ = job.result() => {}
-        () = deadline.near(moves) => job.stop(StopRequest::Deadline),
-    }
+fn spec_bytes(spec: &JobSpec) -> u64 {
+    puzzle_bytes(&spec.puzzle) + spec.label.len() as u64
+}
+
+fn summary_of(entry: JobEntry) -> JobSummary {
+    let JobEntry { id, shape, priority, request_id, label, outcome, .. } = entry;
+    let status = outcome.map_or(JobStatus::Unfinished(Default::default()), JobStatus::Ended);
+    JobSummary { id, shape, priority, detached: true, request_id, label, status }
 }

@@ -39,9 +39,9 @@ impl JobRegistry {
         index.by_id.get(index.by_request_id.get(request_id)?).cloned()
     }
 
-    /// The newest `count` jobs older than `before`.
-    pub fn before(&self, before: Uuid, count: usize) -> Vec<Arc<Job>> {
-        self.0.lock().by_id.range(..before).rev().take(count).map(|(_, job)| job.clone()).collect()
+    /// The jobs older than `before`, newest first.
+    pub fn before(&self, before: Uuid) -> Vec<Arc<Job>> {
+        self.0.lock().by_id.range(..before).rev().map(|(_, job)| job.clone()).collect()
     }
 
     /// Keeps a job that has ended, until newer ones or other uses of memory evict it.
@@ -53,8 +53,9 @@ impl JobRegistry {
         }
     }
 
-    pub fn remove(&self, id: Uuid) {
-        self.0.lock().remove(id);
+    /// Returns whether the job was there.
+    pub fn remove(&self, id: Uuid) -> bool {
+        self.0.lock().remove(id)
     }
 }
 
@@ -73,13 +74,14 @@ impl JobIndex {
         }
     }
 
-    fn remove(&mut self, id: Uuid) {
+    fn remove(&mut self, id: Uuid) -> bool {
+        let Some(job) = self.by_id.remove(&id) else { return false };
         // After a restart of the request, its id belongs to the newer job.
-        if let Some(job) = self.by_id.remove(&id)
-            && let Some(request_id) = &job.spec.request_id
+        if let Some(request_id) = &job.spec.request_id
             && self.by_request_id.get(request_id) == Some(&id)
         {
             self.by_request_id.remove(request_id);
         }
+        true
     }
 }

@@ -7,6 +7,7 @@ use tokio::sync::OwnedSemaphorePermit;
 use super::deadline::Deadline;
 use super::error::{Error, Fault};
 use super::queue::Jobs;
+use super::search::ScheduledSearch;
 use crate::engine::{Answer, Solver, StopCause};
 use crate::puzzle::Puzzle;
 use crate::runtime::Limits;
@@ -29,7 +30,8 @@ impl Solver for UnlistedSolver {
     type Error = Fault;
 
     async fn solve(&self, puzzle: Puzzle, limits: Limits) -> Result<Answer, Fault> {
-        let handle = self.jobs.engine().start(&puzzle, limits);
+        let compute = &self.jobs.runner.compute;
+        let search = ScheduledSearch::new(compute, &puzzle, limits, Priority::Normal, None);
         let stopped = async {
             match self.deadline {
                 Some(deadline) => deadline.near(|| 0).await,
@@ -37,6 +39,6 @@ impl Solver for UnlistedSolver {
             }
             StopCause::Time
         };
-        self.jobs.runner.search(&handle, Priority::Normal, stopped).await
+        compute.run(&search, None, stopped).await
     }
 }
