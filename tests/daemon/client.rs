@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use tonic::transport::Channel;
 use tonic::{Code, Status, Streaming};
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_client::HealthClient;
 use tonic_types::StatusExt;
 
 use super::oracle::{Floor, shuffled};
@@ -20,7 +22,13 @@ pub mod pb {
 pub type Client = pb::solver_service_client::SolverServiceClient<Channel>;
 
 pub async fn channel(daemon: &Daemon) -> Channel {
-    Channel::from_shared(daemon.url().to_owned()).unwrap().connect().await.unwrap()
+    // With the default window, thousands of unread streams would stall the whole connection.
+    let endpoint = Channel::from_shared(daemon.url().to_owned()).unwrap();
+    let channel = endpoint.initial_connection_window_size(1 << 30).connect().await.unwrap();
+    // The daemon soon drops a connection that has made no call and answers no ping, as happens
+    // while a test computes.
+    HealthClient::new(channel.clone()).check(HealthCheckRequest::default()).await.unwrap();
+    channel
 }
 
 pub async fn connect(daemon: &Daemon) -> Client {

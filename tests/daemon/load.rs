@@ -1,6 +1,8 @@
 //! Bursts of jobs, and more work than the memory holds. The benchmark has these at full scale.
 
 use futures::future::try_join_all;
+use tonic::Code;
+use tonic_types::StatusExt;
 
 use crate::client::pb::{self, JobFilter, JobState, Outcome};
 use crate::client::*;
@@ -47,53 +49,50 @@ async fn an_easy_puzzle_overtakes_a_burst_of_hard_ones() {
 
 #[tokio::test]
 async fn endless_jobs_take_turns_with_too_little_memory_and_keep_their_solutions() {
-    let daemon = Daemon::start(&["--memory", "8MiB"]);
+    let daemon = Daemon::start(&["--memory", "2MiB"]);
     let client = connect(&daemon).await;
-    let jobs = submit_many(&client, 20, 16).await;
+    let jobs = submit_many(&client, 9, 6).await;
     let mut best = Vec::new();
     for job in &jobs {
         best.push(client.until(&job.id(), has_solution).await.best_length);
     }
-    assert_eq!(client.cancel_all(JobFilter::default()).await, 16);
+    assert_eq!(client.cancel_all(JobFilter::default()).await, 6);
     let finish = async |(job, best): (Watch, _)| {
         let result = job.finish().await.result;
         assert!(result.outcome() == Outcome::Bounded && result.length <= best, "{result:?}");
     };
     futures::future::join_all(jobs.into_iter().zip(best).map(finish)).await;
-    assert_memory_rule(&daemon, 8 * MIB);
+    assert_memory_rule(&daemon, 2 * MIB);
 }
 
 #[tokio::test]
 async fn small_work_has_room_however_many_large_jobs_there_are() {
-    let daemon = Daemon::start(&["--memory", "64MiB"]);
+    let daemon = Daemon::start(&["--memory", "32MiB"]);
     let (flooder, client) = (connect(&daemon).await, connect(&daemon).await);
     let two_blanks = || pb::SolveNkRequest { fresh: true, ..order(text("0 7 6/5 4 3/2 1 0")) };
     let optimum = client.solve(two_blanks()).await.optimum();
 
-    let large = submit_many(&flooder, 100, 250).await;
-    eventually(async || (client.status().await.memory_used > 52 * MIB).then_some(())).await;
+    let mut large = Vec::new();
+    let refusal = loop {
+        match flooder.submit(order(square(shuffled(100, large.len() as u64)))).await {
+            Ok(job) => large.push(job),
+            Err(status) => break status,
+        }
+    };
+    assert!(refusal.get_details_retry_info().is_some(), "{refusal}");
+    refused::<()>(Err(refusal), Code::ResourceExhausted, "OUT_OF_MEMORY");
     for _ in 0..3 {
         assert_eq!(client.solve(two_blanks()).await.optimum(), optimum);
     }
-    assert_eq!(client.progress(&large[249].id()).await.state(), JobState::Queued);
-    assert_memory_rule(&daemon, 64 * MIB);
-}
-
-#[tokio::test]
-async fn a_job_whose_boards_do_not_fit_is_refused() {
-    let daemon = Daemon::start(&["--memory", "1MiB", "--threads", "1"]);
-    let client = connect(&daemon).await;
-    let _fit = submit_many(&client, 100, 4).await;
-    let one_more = client.submit(order(square(shuffled(100, 9)))).await;
-    refused(one_more, tonic::Code::ResourceExhausted, "OUT_OF_MEMORY");
-    assert_eq!(client.solve(order(text("413726058"))).await.optimum(), 6);
+    assert_eq!(client.progress(&large.last().unwrap().id()).await.state(), JobState::Queued);
+    assert_memory_rule(&daemon, 32 * MIB);
 }
 
 #[tokio::test]
 async fn readers_of_a_stored_solution_share_one_copy() {
     let mut daemon = Daemon::start(&["--memory", "128MiB"]);
     let client = connect(&daemon).await;
-    let id = client.submit(detached(order(square(shuffled(90, 0))))).await.unwrap().id();
+    let id = client.submit(detached(order(square(shuffled(100, 0))))).await.unwrap().id();
     client.until(&id, has_solution).await;
     let length = client.cancel(&id).await.length.unwrap();
     assert!(length > MIB, "a shorter solution is not counted against the budget");

@@ -57,7 +57,7 @@ impl From<store::Error> for Error {
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
         use jobs::Error as Jobs;
-        let is_overloaded = matches!(error, Error::Overloaded);
+        let is_overloaded = matches!(error, Error::Overloaded | Error::Jobs(Jobs::MemoryBusy));
         let (code, reason) = match error {
             Error::Inbound(status) => return status,
             Error::Invalid(_) => (Code::InvalidArgument, ErrorReason::InvalidInput),
@@ -69,7 +69,7 @@ impl From<Error> for Status {
             Error::Overloaded | Error::RequestTooLarge => {
                 (Code::ResourceExhausted, ErrorReason::OutOfMemory)
             }
-            Error::BoardTooLarge(_) | Error::Jobs(Jobs::OutOfMemory) => {
+            Error::BoardTooLarge(_) | Error::Jobs(Jobs::OutOfMemory | Jobs::MemoryBusy) => {
                 (Code::ResourceExhausted, ErrorReason::OutOfMemory)
             }
             Error::Jobs(Jobs::UnknownJob) => (Code::NotFound, ErrorReason::JobNotFound),

@@ -17,6 +17,8 @@ pub(crate) enum Error {
     QueueFull(usize),
     #[error("the memory budget has no room for this puzzle or its solution")]
     OutOfMemory,
+    #[error("other jobs hold the memory that this one needs")]
+    MemoryBusy,
     #[error("a detached job needs a daemon")]
     NoStore,
     #[error(transparent)]

@@ -20,7 +20,7 @@ pub const SPARE_BYTES: u64 = 3 << 20;
 /// Memory beside the budget for searches, so that a tiny budget still runs several at once.
 pub const SEARCH_ALLOWANCE: u64 = 4 << 20;
 
-/// The same for solutions that are being sent, and again for checkpoints that are being written.
+/// The same for each other kind of memory that is waited for.
 pub const TRANSFER_ALLOWANCE: u64 = 1 << 20;
 
 /// A solution up to this size can be read even if the budget is full, though only one at a time.

@@ -6,6 +6,7 @@
 //! | The fixed working memory of searches | 1/4 | The search waits |
 //! | Solutions that are being sent | 1/2 | The reader waits |
 //! | Checkpoints that are being written | 1/4 | The checkpoint waits |
+//! | Items of Hint, Scramble and Verify | 1/4 | The item waits |
 //!
 //! All of these also count against the whole budget, as do tables and what searches reserve as
 //! they grow. The last sixteenth of the budget, the headroom, is for small work alone.
@@ -25,6 +26,7 @@ pub(super) struct JobMemory {
     pub searches: MemoryQueue,
     pub solutions: MemoryQueue,
     pub checkpoints: MemoryQueue,
+    pub items: MemoryQueue,
     spare: MemoryBudget,
 }
 
@@ -40,6 +42,7 @@ impl JobMemory {
             searches: MemoryQueue::new(budget, limit / 4, SEARCH_ALLOWANCE),
             solutions: MemoryQueue::new(budget, limit / 2, TRANSFER_ALLOWANCE),
             checkpoints: MemoryQueue::new(budget, limit / 4, TRANSFER_ALLOWANCE),
+            items: MemoryQueue::new(budget, limit / 4, TRANSFER_ALLOWANCE),
             spare: MemoryBudget::new(SPARE_BYTES),
         }
     }

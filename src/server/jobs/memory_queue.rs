@@ -121,8 +121,12 @@ impl MemoryQueue {
         }
     }
 
+    /// Leaves room for those who hold memory already to grow, or they could not finish.
     fn reserve(&self, bytes: u64) -> Option<Grant> {
-        Some(Grant(vec![self.share.reserve(bytes)?, self.budget.reserve(bytes)?]))
+        let room_to_grow = self.share.used().min(self.budget.limit() / 8);
+        let share = self.share.reserve(bytes)?;
+        let mut budget = self.budget.reserve(bytes + room_to_grow)?;
+        budget.resize(bytes).then(|| Grant(vec![share, budget]))
     }
 }
 

@@ -72,7 +72,6 @@ impl Pool {
     }
 
     /// Awaits a future that computes between its awaits, by polling it on the compute threads.
-    /// It cannot use tokio's timers there.
     pub async fn drive<T: Send + 'static>(
         &self,
         future: impl Future<Output = T> + Send + 'static,
@@ -80,7 +79,11 @@ impl Pool {
         let (mut future, woken) = (Box::pin(future), Arc::new(NotifyWaker(Notify::new())));
         loop {
             let waker = Waker::from(woken.clone());
-            let poll = move || (future.as_mut().poll(&mut Context::from_waker(&waker)), future);
+            let runtime = tokio::runtime::Handle::current();
+            let poll = move || {
+                let _timers = runtime.enter();
+                (future.as_mut().poll(&mut Context::from_waker(&waker)), future)
+            };
             future = match self.call(poll).await? {
                 (Poll::Ready(value), _) => return Ok(value),
                 (Poll::Pending, future) => future,

@@ -121,7 +121,7 @@ impl Jobs {
             return Ok(job);
         }
         let memory = self.runner.compute.memory.reserve_ended(spec_bytes(&spec));
-        let job = Job::new(id, spec, memory.ok_or(Error::OutOfMemory)?);
+        let job = Job::new(id, spec, memory.ok_or(Error::MemoryBusy)?);
         let outcome = entry.outcome.ok_or(Error::ShuttingDown)?;
         job.set_phase(JobPhase::Ended(JobResult::without_moves(outcome)));
         loaded.retain(|_, job| job.strong_count() > 0);
@@ -277,8 +277,10 @@ impl Jobs {
             return Err(Error::NoStore);
         }
         let permit = self.take_permit()?;
-        let memory =
-            self.runner.compute.memory.reserve_job(spec_bytes(&spec)).ok_or(Error::OutOfMemory)?;
+        let (bytes, budgets) = (spec_bytes(&spec), &self.runner.compute.memory);
+        let could_fit = bytes <= budgets.queued.limit();
+        let refusal = if could_fit { Error::MemoryBusy } else { Error::OutOfMemory };
+        let memory = budgets.reserve_job(bytes).ok_or(refusal)?;
         let guard = JobGuard::new(Job::new(Uuid::now_v7(), spec, memory));
         self.spawn(guard.job().clone(), Origin::Client, Some(permit));
         Ok(guard)

@@ -1,6 +1,7 @@
 //! The solves behind Hint, Scramble and Verify, which are scheduled like jobs but not listed.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::sync::OwnedSemaphorePermit;
 
@@ -23,6 +24,12 @@ pub(crate) struct UnlistedSolver {
 impl UnlistedSolver {
     pub fn new(jobs: &Arc<Jobs>, deadline: Option<Deadline>) -> Result<Self, Error> {
         Ok(Self { _permit: jobs.take_permit()?, jobs: jobs.clone(), deadline })
+    }
+
+    /// Waits for memory for the call's boards and replies. The future must be polled until it is
+    /// dropped, since others wait behind it.
+    pub async fn reserve(&self, bytes: u64) -> impl Send + Sync + use<> {
+        self.jobs.runner.compute.memory.items.acquire(bytes, u64::MAX, Duration::ZERO).await
     }
 }
 
