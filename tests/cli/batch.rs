@@ -63,13 +63,13 @@ fn answers_come_while_the_input_is_still_open() {
 #[test]
 fn ids_are_harmless_in_a_table_and_exact_in_json() {
     let long = "x".repeat(5000);
-    let batch = format!("=1+1\t{BOARD}\na\u{202e}b\u{2028}\t{BOARD}\n{long}\t2 1/3 0\n");
+    let batch = format!("=1+1\t{BOARD}\na\u{202e}\u{2028}b\t{BOARD}\n{long}\t2 1/3 0\n");
     let plain = pipe(SOLVE, &batch).exits(3);
-    assert_eq!(plain.column(0), ["'=1+1", r"a\u{202e}b\u{2028}", &long]);
+    assert_eq!(plain.column(0), ["'=1+1", r"a\u{202e}\u{2028}b", &long]);
     assert!(plain.stderr.len() < 500, "{}", plain.stderr);
     let answers = pipe(&["solve", "--batch", "--json"], &batch).json();
     let ids = answers.iter().map(|answer| answer["id"].as_str().unwrap());
-    assert!(ids.eq(["=1+1", "a\u{202e}b\u{2028}", &long]));
+    assert!(ids.eq(["=1+1", "a\u{202e}\u{2028}b", &long]));
 }
 
 #[test]

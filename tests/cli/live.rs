@@ -11,7 +11,9 @@ use crate::{BOARD, HARD, command, pipe, run};
 /// Replays a printed solution of [`HARD`] with the cells as plain numbers.
 fn assert_solves_hard(answer: &Value) {
     let text = std::fs::read_to_string(HARD).unwrap();
-    let mut cells = text.split_whitespace().skip(1).map(|it| it.parse().unwrap()).collect_vec();
+    let rows = text.lines().skip(1);
+    let mut cells =
+        rows.flat_map(str::split_whitespace).map(|it| it.parse().unwrap()).collect_vec();
     let moves = answer["moves"].as_array().unwrap();
     for next in moves {
         let [(a, b), (c, d)] = ["source", "target"]
