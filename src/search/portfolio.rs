@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::anytime::{self, BeamSearch};
-use super::astar;
+use super::astar::{self, AStarTask};
 use super::bounds::Bounds;
 use super::ida::{Ida, IdaWithPdbs};
 use super::limits::FAR_PROOF;
@@ -15,7 +15,7 @@ use super::time_split::{DeficitCounter, SearchKind, SearchStatus};
 use crate::pdb::PdbRegistry;
 use crate::puzzle::solvability::{self, Solvability};
 use crate::puzzle::{Classic, Content, Path, Puzzle};
-use crate::runtime::{Limits, MemoryBudget, SharedCoroutine, SliceStatus, TimeSlice};
+use crate::runtime::{Limits, MemoryBudget, SliceStatus, TimeSlice};
 
 /// The longest that one search runs before the choice is made again.
 const QUANTUM: Duration = Duration::from_millis(1);
@@ -51,7 +51,7 @@ enum ExactSearch {
     /// For one blank and distinct tiles.
     Ida(Box<IdaWithPdbs>),
     /// For every other puzzle.
-    AStar(SharedCoroutine<()>),
+    AStar(AStarTask),
 }
 
 enum AnytimeSearch {
@@ -60,7 +60,7 @@ enum AnytimeSearch {
     /// For boards without fixed cells.
     Beam(Box<BeamSearch>),
     /// For boards with fixed cells.
-    WeightedAStar(SharedCoroutine<()>),
+    WeightedAStar(AStarTask),
 }
 
 impl Portfolio {

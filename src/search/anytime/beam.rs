@@ -9,6 +9,7 @@ use super::eval::{Evaluator, Score};
 use super::incremental_hash::IncrementalHash;
 use super::path_arena::{PathArena, PathChunk};
 use super::reduction::Subproblem;
+use crate::puzzle::Shape;
 use crate::puzzle::geometry::grid::{Direction, Directions};
 
 /// A beam search on one subproblem, advanced a few boards at a time.
@@ -28,6 +29,7 @@ pub(super) struct Beam {
     nodes: Vec<BeamNode>,
     boards: Vec<u8>,
     board_bytes: usize,
+    initial_bytes: usize,
     /// In the order of their parents.
     children: Vec<BeamChild>,
     vacant: Vec<u32>,
@@ -95,11 +97,20 @@ impl Beam {
     /// Work between two returns from [`Beam::advance`], in boards.
     const CHUNK: usize = 128;
     const SEEN_PER_SLOT: usize = 8;
+    const MIN_SEEN: usize = 1 << 12;
 
     /// About how many bytes each unit of width takes.
-    pub fn slot_bytes(cells: usize, axes: usize) -> usize {
-        let children = (2 * axes - 1) * size_of::<BeamChild>();
-        Evaluator::board_bytes(cells) + size_of::<BeamNode>() + children + 4 * Self::SEEN_PER_SLOT
+    pub fn slot_bytes(shape: &Shape) -> usize {
+        let children = (2 * shape.axes() - 1) * size_of::<BeamChild>();
+        let board = Evaluator::board_bytes(shape.cell_count());
+        board + size_of::<BeamNode>() + children + 4 * Self::SEEN_PER_SLOT
+    }
+
+    /// The size of a new beam. For each cell, the subproblem takes 11 bytes and its coordinates,
+    /// the hasher 16 bytes and the potential 4.
+    pub fn initial_bytes(shape: &Shape, capacity: usize) -> usize {
+        let tables = Evaluator::bytes(shape) + shape.cell_count() * (31 + 2 * shape.axes());
+        tables + 2 * Self::MIN_SEEN + (capacity + 1) * Self::slot_bytes(shape)
     }
 
     pub fn new(subproblem: Subproblem, evaluator: Evaluator, capacity: usize) -> Self {
@@ -112,10 +123,11 @@ impl Beam {
         Self {
             potential: BlankPotential::new(grid.cells().len()),
             board_bytes: boards.len(),
+            initial_bytes: Self::initial_bytes(grid.shape(), capacity),
             nodes: vec![root],
             children: Vec::new(),
             vacant: Vec::new(),
-            seen: vec![0; (Self::SEEN_PER_SLOT * capacity).next_power_of_two().max(1 << 12)],
+            seen: vec![0; (Self::SEEN_PER_SLOT * capacity).next_power_of_two().max(Self::MIN_SEEN)],
             paths: PathArena::new(grid.shape().directions().len()),
             phase: LayerPhase::Expand,
             cursor: 0,
@@ -136,8 +148,7 @@ impl Beam {
     }
 
     pub fn bytes(&self) -> usize {
-        let shape = self.subproblem.grid.shape();
-        self.capacity * Self::slot_bytes(shape.cell_count(), shape.axes()) + self.paths.bytes()
+        self.initial_bytes + self.paths.bytes()
     }
 
     /// Sets the width of the layers to come, up to the capacity.

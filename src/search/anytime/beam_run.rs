@@ -49,12 +49,19 @@ enum RunPhase {
     WritePath(Box<PathWriter>, usize),
 }
 
-pub(super) struct RunReport {
-    /// A wider run would find nothing better.
-    pub exhaustive: bool,
-    /// The working blank's moves, those into other blanks included.
-    pub moves: usize,
-    pub expanded: u64,
+pub(super) enum RunEnd {
+    Solved {
+        /// A wider run would find nothing better.
+        exhaustive: bool,
+        /// The working blank's moves, those into other blanks included.
+        moves: usize,
+        expanded: u64,
+    },
+    OutOfMemory {
+        needed: u64,
+    },
+    /// A beam took another board for the goal, because their 64-bit hashes were equal.
+    MissedGoal,
 }
 
 impl BeamRun {
@@ -85,21 +92,26 @@ impl BeamRun {
         }
     }
 
-    /// Works for a slice, and publishes the path when it is complete. Ends with none if memory runs
-    /// out.
-    pub fn advance(&mut self, slice: &TimeSlice, bounds: &Bounds) -> Poll<Option<RunReport>> {
+    /// Works for a slice, and publishes the path when it is complete.
+    pub fn advance(&mut self, slice: &TimeSlice, bounds: &Bounds) -> Poll<RunEnd> {
         loop {
             let before = self.expanded;
             let done = self.step();
             bounds.add_nodes(self.expanded - before);
-            if !self.reservation.resize(self.bytes() as u64) {
-                return Poll::Ready(None);
+            let needed = self.bytes() as u64;
+            if !self.reservation.resize(needed) {
+                return Poll::Ready(RunEnd::OutOfMemory { needed });
             } else if done {
                 return Poll::Ready(self.publish(bounds));
             } else if slice.is_over() {
                 return Poll::Pending;
             }
         }
+    }
+
+    /// Frees all but the reservation.
+    pub fn into_reservation(self) -> Reservation {
+        self.reservation
     }
 
     /// Does a little work, and says whether the path is complete.
@@ -152,19 +164,25 @@ impl BeamRun {
     }
 
     fn bytes(&self) -> usize {
-        self.solver.route().len()
-            + match &self.phase {
-                RunPhase::Construct => 0,
-                RunPhase::Search(beam) => beam.bytes(),
-                RunPhase::WritePath(writer, _) => writer.bytes(),
-            }
+        /// The constructive solver's tables and search queue, and the path writer's board.
+        const BYTES_PER_CELL: usize = 48;
+        let phase = match &self.phase {
+            RunPhase::Construct => 0,
+            RunPhase::Search(beam) => beam.bytes(),
+            RunPhase::WritePath(writer, _) => writer.bytes(),
+        };
+        BYTES_PER_CELL * self.reduction.grid.cells().len() + self.solver.route().len() + phase
     }
 
-    fn publish(&mut self, bounds: &Bounds) -> Option<RunReport> {
-        let phase = std::mem::replace(&mut self.phase, RunPhase::Construct);
-        let RunPhase::WritePath(writer, _) = phase else { return None };
-        bounds.update_incumbent(writer.into_path()?);
-        let (moves, expanded) = (self.solver.route().len(), self.expanded);
-        Some(RunReport { exhaustive: self.exhaustive, moves, expanded })
+    fn publish(&mut self, bounds: &Bounds) -> RunEnd {
+        if let RunPhase::WritePath(writer, _) =
+            std::mem::replace(&mut self.phase, RunPhase::Construct)
+            && let Some(path) = writer.into_path()
+        {
+            bounds.update_incumbent(path);
+            let (moves, expanded) = (self.solver.route().len(), self.expanded);
+            return RunEnd::Solved { exhaustive: self.exhaustive, moves, expanded };
+        }
+        RunEnd::MissedGoal
     }
 }

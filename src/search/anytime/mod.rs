@@ -30,13 +30,25 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use super::astar;
 use super::bounds::Bounds;
-use crate::puzzle::Puzzle;
+use crate::puzzle::{Content, Puzzle};
 use crate::runtime::{MemoryBudget, Reservation, SliceStatus, TimeSlice};
 use beam_run::BeamRun;
 use reduction::Reduction;
 use restarts::RestartPolicy;
 pub(crate) use weighted::weighted_astar;
+
+/// An upper estimate of the bytes that the anytime search holds without reserving them.
+pub(crate) fn working_memory(puzzle: &Puzzle) -> u64 {
+    if puzzle.start().cells().contains(&Content::Fixed) {
+        // The state spaces of the whole puzzle, and of one subgoal or window.
+        return 2 * astar::working_memory(puzzle);
+    }
+    // The reduction. Each run reserves all that is its own.
+    let shape = puzzle.shape().squeezed();
+    ((4 << 10) + shape.cell_count() * (48 + 4 * shape.axes())) as u64
+}
 
 /// Finds ever shorter solutions to a solvable puzzle without fixed cells, on a box with at least
 /// two axes longer than 1.
@@ -93,14 +105,16 @@ impl BeamSearch {
         }
         match run.advance(slice, bounds) {
             Poll::Pending => parked.lock().push_back(run),
-            Poll::Ready(report) => {
+            Poll::Ready(end) => {
                 let left = time_left.map(|left| left.saturating_sub(called.elapsed()));
-                let config = run.config;
-                drop(run); // Frees its memory, so that the policy sees what others hold.
-                restarts.lock().end(config, report, left);
+                let (config, mut reservation) = (run.config, run.into_reservation());
+                // If this run found the incumbent, its reservation only shrinks, which cannot fail.
+                let mut incumbent_memory = incumbent_memory.lock();
                 let bytes = bounds.incumbent().map_or(0, |path| path.as_bytes().len() as u64);
-                // The path exists already: if others have just taken its room, it stays uncounted.
-                let _ = incumbent_memory.lock().resize(bytes);
+                if reservation.resize(bytes) {
+                    *incumbent_memory = reservation;
+                }
+                restarts.lock().end(config, end, left);
             }
         }
         SliceStatus::Worked

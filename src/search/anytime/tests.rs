@@ -11,7 +11,7 @@ use super::beam_run::BeamConfig;
 use super::eval::Evaluator;
 use super::sub_box::SubBox;
 use super::*;
-use crate::puzzle::solvability::{Solvability, decide};
+use crate::puzzle::solvability::{Solvability, decide, oracle};
 use crate::puzzle::{Board, Classic, Content, Goal, Shape, Solution};
 
 const PLENTY: u64 = 1 << 30;
@@ -226,4 +226,21 @@ fn construction_is_tried_again_once_others_have_freed_the_memory() {
     while bounds.upper().is_none() {
         assert_ne!(work(), SliceStatus::Finished);
     }
+}
+
+#[test]
+fn beams_widen_again_once_others_have_freed_the_memory() {
+    let puzzle = classic("3x3", &mut ChaCha8Rng::seed_from_u64(9));
+    let (memory, bounds) = (MemoryBudget::new(PLENTY), Bounds::new(None));
+    let search = BeamSearch::new(&puzzle, &memory);
+    let work =
+        || search.work_within(&TimeSlice::new(Duration::ZERO, bounds.stop_flag()), &bounds, None);
+    // This leaves enough for construction, and too little for any beam.
+    let others = memory.reserve(PLENTY - 4096);
+    while work() == SliceStatus::Worked {}
+    assert_eq!(bounds.upper(), constructed(&puzzle));
+    drop(others);
+    while work() != SliceStatus::Finished {}
+    assert_eq!(bounds.upper(), oracle::distance(&puzzle));
+    assert!(bounds.upper() < constructed(&puzzle));
 }

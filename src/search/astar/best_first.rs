@@ -72,6 +72,9 @@ impl BestFirst<'_> {
         context: &mut SearchContext,
     ) -> SearchEnd {
         let space = self.space;
+        if !self.registry.grow(context).await {
+            return SearchEnd::OutOfMemory;
+        }
         let h = heuristic.evaluate(&space.start);
         if let Some(end) = self.generate(&space.start, START, 0, h, context) {
             return end;
@@ -90,6 +93,9 @@ impl BestFirst<'_> {
                     let class = piece.map(|piece| space.class_of_piece[piece]);
                     if class == Some(BLANKS) {
                         continue;
+                    }
+                    if self.registry.is_full() && !self.registry.grow(context).await {
+                        return SearchEnd::OutOfMemory;
                     }
                     child.copy_from_slice(&self.state);
                     move_piece(&mut child, blanks, blank, source);
@@ -117,9 +123,6 @@ impl BestFirst<'_> {
         context: &SearchContext,
     ) -> Option<SearchEnd> {
         let h = h.filter(|&h| u64::from(g) + u64::from(h) < self.f_limit(context))?;
-        if !self.registry.has_room(context) {
-            return Some(SearchEnd::OutOfMemory);
-        }
         let id = self.registry.relax(state, parent, g)?;
         let weight_quarters = match self.mode {
             SearchMode::Exact if h == 0 => {

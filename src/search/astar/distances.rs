@@ -39,7 +39,7 @@ impl<'a> Distances<'a> {
         };
         let entries = targets.len() * vertices;
         if entries <= MAX_ENTRIES
-            && let Some(reservation) = context.reserve(2 * entries as u64)
+            && let Some(reservation) = context.try_reserve(2 * entries as u64)
         {
             (self.rows, self._reservation) = (vec![Vec::new(); vertices], Some(reservation));
             for target in targets {

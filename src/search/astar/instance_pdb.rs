@@ -158,7 +158,8 @@ impl InstancePdb {
         context: &mut SearchContext,
     ) -> Option<Self> {
         let size = entries(space, pattern) as usize;
-        let _reservation = context.reserve(size as u64)?;
+        let width: usize = pattern.iter().map(|&class| space.classes[class].pieces.len()).sum();
+        let _reservation = context.try_reserve((size + 4 * width * space.vertex_count()) as u64)?;
         let (mut pieces, mut weights, mut stride) = (Vec::new(), Vec::new(), 1);
         for class in pattern.iter().map(|&class| &space.classes[class]) {
             for (rank, piece) in class.pieces.clone().enumerate() {

@@ -8,11 +8,16 @@ use itertools::Itertools;
 use super::best_first::SearchEnd;
 use super::context::SearchContext;
 use crate::puzzle::{Cell, Content, Path, Puzzle, Step};
+use crate::runtime::Reservation;
 
 const IMPOSSIBLE: u32 = u32::MAX / 2;
 
 /// Publishes the shortest path, if there is one.
-pub(super) async fn solve(puzzle: &Puzzle, context: &mut SearchContext) -> SearchEnd {
+pub(super) async fn solve(
+    puzzle: &Puzzle,
+    path_memory: &mut Reservation,
+    context: &mut SearchContext,
+) -> SearchEnd {
     let (start, goal) = (puzzle.start().cells(), puzzle.goal().cells());
     let (mut first, mut trips) = (0, Vec::new());
     for segment in start.split(|&content| content == Content::Fixed) {
@@ -24,7 +29,10 @@ pub(super) async fn solve(puzzle: &Puzzle, context: &mut SearchContext) -> Searc
     }
     let length = trips.iter().map(|(from, to)| from.abs_diff(*to) as u64).sum();
     context.bounds.raise_lower(length);
-    let Some(_reservation) = context.reserve(2 * length) else { return SearchEnd::OutOfMemory };
+    // A step takes one byte, and a change of blank two more.
+    if !context.resize(path_memory, length + 2 * trips.len() as u64).await {
+        return SearchEnd::OutOfMemory;
+    }
 
     // In this order no blank meets another.
     let down = trips.iter().filter(|(from, to)| to < from);
@@ -61,8 +69,10 @@ async fn cheapest_trips(
     let tiles = start.iter().filter(|&&content| content != Content::Blank).collect_vec();
     let accepts = |cell: Cell, content| goal[cell] == content || goal[cell] == Content::Any;
     let words = tiles.len() / 64 + 1;
-    let _reservation =
-        context.reserve((8 * words * (blanks.len() + 1)) as u64).ok_or(SearchEnd::OutOfMemory)?;
+    let mut reservation = context.memory.empty_reservation();
+    if !context.resize(&mut reservation, (8 * words * (blanks.len() + 1)) as u64).await {
+        return Err(SearchEnd::OutOfMemory);
+    }
 
     let mut costs = vec![IMPOSSIBLE; tiles.len() + 1];
     // Bit t of row b says that cost(b, t) ends with a tile.

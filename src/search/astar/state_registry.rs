@@ -63,13 +63,26 @@ impl StateRegistry {
         }
     }
 
-    /// Whether the budget allows one more state.
-    pub fn has_room(&mut self, context: &SearchContext) -> bool {
-        self.count < self.capacity || self.grow(context)
+    pub fn is_full(&self) -> bool {
+        self.count == self.capacity
+    }
+
+    /// Reserves memory for more states, and says whether it could. The capacity starts at 4 and
+    /// doubles, by at most one chunk at a time, so a small search reserves little.
+    pub async fn grow(&mut self, context: &mut SearchContext) -> bool {
+        let capacity = self.capacity + self.capacity.clamp(4, 1 << self.chunk_bits);
+        let bytes = self.bytes(capacity);
+        if capacity <= StateId::MAX as usize
+            && let Some(reservation) = &mut self.reservation
+            && context.resize(reservation, bytes).await
+        {
+            self.capacity = capacity;
+        }
+        !self.is_full()
     }
 
     /// Records that `state` is `g` moves from the start, by way of `parent`, unless it is known
-    /// with a g that is no greater. The caller has asked [`Self::has_room`].
+    /// with a g that is no greater. The registry must not be full.
     pub fn relax(&mut self, state: &[Vertex], parent: StateId, g: u32) -> Option<StateId> {
         let pack = |vertices: &[Vertex]| {
             vertices.iter().rfold(0, |word, &vertex| word << self.vertex_bits | u64::from(vertex))
@@ -104,6 +117,12 @@ impl StateRegistry {
                 self.count += 1;
                 let (chunk, _) = locate(id);
                 self.chunks.resize_with(chunk + 1, Vec::new);
+                if self.chunks[chunk].len() == self.chunks[chunk].capacity() {
+                    // Allocate no more than is reserved.
+                    let reserved = (self.capacity - id as usize) * words;
+                    let left_in_chunk = (words << chunk_bits) - self.chunks[chunk].len();
+                    self.chunks[chunk].reserve_exact(reserved.min(left_in_chunk));
+                }
                 self.chunks[chunk].push(header);
                 self.chunks[chunk].extend(&self.key);
                 id
@@ -146,16 +165,6 @@ impl StateRegistry {
 
     fn bytes(&self, states: usize) -> u64 {
         states as u64 * (8 * self.record_words + OVERHEAD_PER_STATE) as u64
-    }
-
-    fn grow(&mut self, context: &SearchContext) -> bool {
-        let capacity = self.capacity + self.capacity.clamp(4, 1 << self.chunk_bits);
-        let bytes = self.bytes(capacity);
-        let is_allowed = capacity <= StateId::MAX as usize && bytes <= context.max_bytes;
-        if is_allowed && self.reservation.as_mut().is_some_and(|held| held.resize(bytes)) {
-            self.capacity = capacity;
-        }
-        self.count < self.capacity
     }
 }
 

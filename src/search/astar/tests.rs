@@ -9,7 +9,7 @@ use crate::search::anytime::weighted_astar;
 
 /// Advances in the shortest of slices, until `is_enough`.
 fn run(
-    search: fn(&Puzzle, &MemoryBudget, &Arc<Bounds>) -> SharedCoroutine<()>,
+    search: fn(&Puzzle, &MemoryBudget, &Arc<Bounds>) -> AStarTask,
     puzzle: &Puzzle,
     memory: &MemoryBudget,
     is_enough: impl Fn(&Bounds) -> bool,
@@ -113,5 +113,27 @@ fn large_boards_with_fixed_cells_get_a_solution() {
             bounds.upper().is_some() || bounds.nodes() > 2_000_000
         });
         assert!(replayed_length(&puzzle, &bounds).is_some(), "{puzzle:?}");
+    }
+}
+
+#[test]
+fn a_search_waits_while_others_hold_the_memory_and_then_needs_little() {
+    let line = ("[1,0,2,0,3]", "[1,2,3,0,0]");
+    for (start, goal) in [line, ("1 3 6/0 5 2/4 0 7", "1 2 3/4 5 6/7 0 0")] {
+        let puzzle = Puzzle::new(start.parse().unwrap(), goal.parse().unwrap()).unwrap();
+        let memory = MemoryBudget::new(1 << 30);
+        for search in [exact, weighted_astar] {
+            let mut others = memory.reserve(memory.limit()).unwrap();
+            let bounds = Arc::new(Bounds::new(None));
+            let search = search(&puzzle, &memory, &bounds);
+            let advance = || search.advance(&TimeSlice::new(Duration::ZERO, bounds.stop_flag()));
+            while advance() == SliceStatus::Worked {}
+            assert_eq!((advance(), bounds.upper()), (SliceStatus::Idle, None));
+
+            assert!(others.resize(memory.limit() - (64 << 10)));
+            while advance() == SliceStatus::Worked {}
+            assert_eq!(advance(), SliceStatus::Finished);
+            assert_eq!(replayed_length(&puzzle, &bounds), oracle::distance(&puzzle));
+        }
     }
 }

@@ -73,7 +73,13 @@ const FREE_TILE: DisplacementCost = DisplacementCost {
 impl Evaluator {
     /// Whether the table of all displacements is quick to build. With 13 axes it has 3^13 entries.
     pub fn suits(shape: &Shape) -> bool {
-        shape.sides().iter().map(|side| 2 * side - 1).product::<usize>() <= 600_000
+        displacement_count(shape) <= 600_000
+    }
+
+    /// The size of an evaluator, without the weights, which all share.
+    pub fn bytes(shape: &Shape) -> usize {
+        let per_cell = 2 * Dimensions::of(shape.axes()).neighbours() + 4 + 8 + 2;
+        shape.cell_count() * per_cell + displacement_count(shape) * size_of::<DisplacementCost>()
     }
 
     pub fn board_bytes(cells: usize) -> usize {
@@ -283,6 +289,10 @@ fn around(grid: &GridGraph, dimensions: Dimensions) -> Vec<u16> {
     };
     let cells = iproduct!(grid.cells(), &offsets).map(shifted);
     cells.map(|cell| cell.unwrap_or(grid.cells().end) as u16).collect()
+}
+
+fn displacement_count(shape: &Shape) -> usize {
+    shape.sides().iter().map(|side| 2 * side - 1).product()
 }
 
 /// Every displacement that fits between these sides, in row-major order.

@@ -14,6 +14,7 @@ use itertools::{Itertools, chain};
 
 use crate::puzzle::solvability::{self, Solvability};
 use crate::puzzle::{Board, Cell, Content, Goal, Path, Puzzle, Replay, Step};
+use crate::runtime::Reservation;
 use crate::search::astar::best_first::{self, SearchEnd, SearchMode};
 use crate::search::astar::context::SearchContext;
 use crate::search::astar::distances::from_first_connected;
@@ -70,7 +71,12 @@ impl SubgoalSearch {
 
     /// Goes on until it publishes a solution or fails. If a subgoal needs more than `max_nodes`
     /// nodes, it returns itself, so that the caller can go on later with more.
-    pub async fn advance(mut self, max_nodes: u64, context: &mut SearchContext) -> Option<Self> {
+    pub async fn advance(
+        mut self,
+        max_nodes: u64,
+        path_memory: &mut Reservation,
+        context: &mut SearchContext,
+    ) -> Option<Self> {
         if self.pending.is_empty() {
             self.take_next_home(context).await;
         }
@@ -90,6 +96,9 @@ impl SubgoalSearch {
             let mut replay = Replay::new(&self.board);
             play(path.steps(), &mut replay, &mut self.path);
             self.board = replay.board();
+            if !context.resize(path_memory, self.path.as_bytes().len() as u64).await {
+                return None;
+            }
             if self.waiting.is_empty() {
                 context.bounds.update_incumbent(self.finish());
                 return None;
