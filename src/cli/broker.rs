@@ -6,7 +6,7 @@ use crate::server::cluster::{Broker, BrokerAuth};
 
 #[derive(clap::Args)]
 pub(super) struct BrokerArgs {
-    /// The NATS broker: nats://host:4222 or tls://host:4222, perhaps with user:password@ or token@
+    /// The NATS broker: nats://host:4222 or tls://host:4222, perhaps with user:password@ or token@. Separate several nodes with commas
     #[arg(long, value_name = "URL", hide_env_values = true)]
     nats: Option<String>,
 
@@ -30,9 +30,9 @@ pub(super) struct BrokerArgs {
 impl BrokerArgs {
     /// None without `--nats`.
     pub async fn connect(&self) -> anyhow::Result<Option<Broker>> {
-        let Some(url) = &self.nats else { return Ok(None) };
+        let Some(urls) = &self.nats else { return Ok(None) };
         let (credentials, ca) = (self.nats_credentials.clone(), self.nats_ca.clone());
         let identity = self.nats_cert.clone().zip(self.nats_key.clone());
-        Broker::connect(url, &BrokerAuth { credentials, ca, identity }).await.map(Some)
+        Broker::connect(urls, &BrokerAuth { credentials, ca, identity }).await.map(Some)
     }
 }

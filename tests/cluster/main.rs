@@ -2,6 +2,7 @@
 
 #[path = "../daemon/client.rs"]
 mod client;
+mod failover;
 mod mock;
 mod operator;
 #[allow(dead_code, reason = "only its boards are needed here")]
@@ -91,6 +92,7 @@ async fn prove_despite(failure: impl FnOnce(&mut Cluster)) {
     let id = cluster.prove().await;
     cluster.all_contribute().await;
     assert!(cluster.is_running(&id).await, "the proof is too short for this test");
+    assert_eq!(cluster.client.status().await.workers, Some(2));
     failure(&mut cluster);
     assert_eq!(join(&cluster.daemon, &id).await.finish().await.optimum(), KNOWN.1);
     for worker in &cluster.workers {
@@ -152,6 +154,7 @@ async fn a_daemon_starts_without_its_broker_and_keeps_short_jobs_to_itself() {
     cluster.workers[0].wait_for("ready for units");
     assert_eq!(cluster.client.solve(order(text("867254301"))).await.optimum(), 31);
     assert!(!cluster.daemon.log().contains("spreading"));
+    assert_eq!(cluster.client.status().await.workers, Some(0));
     cluster.search_for_ever().await;
     cluster.all_contribute().await;
 }

@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "the benchmark uses its own part")]
 
 use std::fs;
+use std::net::TcpListener;
 use std::path::Path;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
@@ -61,9 +62,7 @@ impl Logged {
     pub fn accepted(&self) -> (u64, f64) {
         let log = self.log();
         let lines = log.lines().map(|line| line.parse::<Value>().unwrap()["fields"].take());
-        // The benchmark may run version 0.1.0, which logs it under another name.
-        let reports: Vec<_> =
-            lines.filter(|it| it["accepted"] == true || it["booked"] == true).collect();
+        let reports: Vec<_> = lines.filter(|it| it["accepted"] == true).collect();
         let nodes = reports.iter().map(|it| it["nodes"].as_u64().unwrap()).sum();
         (nodes, reports.iter().map(|it| it["seconds"].as_f64().unwrap()).sum())
     }
@@ -98,6 +97,33 @@ pub struct Broker {
 impl Broker {
     pub fn start(flags: &[&str]) -> Self {
         Self::on_port("-1", flags)
+    }
+
+    /// The nodes of one clustered broker, once they have elected a leader. Node i is named `i`.
+    pub fn start_cluster(nodes: usize) -> Vec<Self> {
+        // JetStream wants its routes in advance. The listeners keep the ports apart until then.
+        let listeners: Vec<_> =
+            (0..nodes).map(|_| TcpListener::bind("127.0.0.1:0").unwrap()).collect();
+        let url = |listener: &TcpListener| format!("nats://{}", listener.local_addr().unwrap());
+        let urls: Vec<_> = listeners.iter().map(url).collect();
+        let routes = urls.join(",");
+        drop(listeners);
+        let start = |(name, url): (usize, &String)| {
+            let name = name.to_string();
+            Self::start(&[
+                "-n",
+                &name,
+                "--cluster_name",
+                "test",
+                "--cluster",
+                url,
+                "--routes",
+                &routes,
+            ])
+        };
+        let nodes: Vec<_> = urls.iter().enumerate().map(start).collect();
+        nodes.iter().for_each(|node| node.process.wait_for("metadata leader"));
+        nodes
     }
 
     pub fn url(&self) -> String {

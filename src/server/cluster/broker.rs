@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Context, bail};
 use async_nats::jetstream::consumer::{AckPolicy, PullConsumer, pull};
 use async_nats::jetstream::stream::{self, RetentionPolicy, StorageType};
-use async_nats::{Client, ConnectErrorKind, ConnectOptions, Event, ServerAddr, jetstream};
+use async_nats::{Client, ConnectErrorKind, ConnectOptions, Event, jetstream};
 use bytes::Bytes;
-use tracing::warn;
+use tracing::{debug, warn};
 
+use super::addresses::BrokerAddresses;
 use super::limits::{ACK_WAIT, MAX_IDLE_WORKERS, REPLY_TIMEOUT, RETRY_DELAY, UNIT_LIFETIME};
+use super::limits::{PING_INTERVAL, STREAM_REPLICAS};
 
 const STREAM: &str = "SLIDED";
 const CONSUMER: &str = "workers";
@@ -32,20 +34,21 @@ pub(crate) struct Broker {
 }
 
 impl BrokerAuth {
-    async fn options(&self, address: &ServerAddr) -> anyhow::Result<ConnectOptions> {
+    async fn options(&self, addresses: &BrokerAddresses) -> anyhow::Result<ConnectOptions> {
         let mut options = ConnectOptions::new()
             .name("slided")
             .request_timeout(Some(REPLY_TIMEOUT))
+            .ping_interval(PING_INTERVAL)
             .reconnect_delay_callback(|attempts| RETRY_DELAY * u32::from(attempts > 1))
             .event_callback(|event| async move {
                 if matches!(event, Event::Disconnected | Event::ServerError(_)) {
                     warn!(%event, "trouble with the broker");
                 }
             });
-        options = match (address.username().map(unescaped), address.password().map(unescaped)) {
-            (Some(user), Some(password)) => options.user_and_password(user, password),
-            (Some(token), None) => options.token(token),
-            (None, _) => options,
+        options = match addresses.login.clone() {
+            Some((user, Some(password))) => options.user_and_password(user, password),
+            Some((token, None)) => options.token(token),
+            None => options,
         };
         if let Some(file) = &self.credentials {
             let signed_in = options.credentials_file(file).await;
@@ -64,20 +67,16 @@ impl BrokerAuth {
 impl Broker {
     /// Fails if the broker refuses the connection. If it cannot be reached, the connection is made
     /// in the background as soon as it can.
-    pub async fn connect(url: &str, auth: &BrokerAuth) -> anyhow::Result<Self> {
-        let address: ServerAddr =
-            url.parse().context("--nats is not a URL such as nats://host:4222")?;
-        // Without the secrets, so that no log can show them.
-        let mut bare = address.clone().into_inner();
-        _ = (bare.set_username(""), bare.set_password(None));
-        let bare = bare.to_string();
-        let client = match auth.options(&address).await?.connect(&bare).await {
+    pub async fn connect(urls: &str, auth: &BrokerAuth) -> anyhow::Result<Self> {
+        let addresses = BrokerAddresses::parse(urls)?;
+        let (options, broker) = (|| auth.options(&addresses), addresses.urls.join(","));
+        let client = match options().await?.connect(&addresses.urls).await {
             Ok(client) => client,
             Err(error) if is_unreachable(&error) => {
-                warn!(broker = bare, %error, "cannot reach the broker yet");
-                auth.options(&address).await?.retry_on_initial_connect().connect(&bare).await?
+                warn!(broker, %error, "cannot reach the broker yet");
+                options().await?.retry_on_initial_connect().connect(&addresses.urls).await?
             }
-            Err(error) => bail!("cannot use the broker {bare}: {error}"),
+            Err(error) => bail!("cannot use the broker {broker}: {error}"),
         };
         let mut jetstream = jetstream::new(client.clone());
         jetstream.set_timeout(REPLY_TIMEOUT);
@@ -103,8 +102,26 @@ impl Broker {
             max_waiting: MAX_IDLE_WORKERS,
             ..Default::default()
         };
-        let stream = self.jetstream.get_or_create_stream(stream).await?;
+        let stream = self.replicated_stream(stream).await?;
         Ok(stream.get_or_create_consumer(CONSUMER, consumer).await?)
+    }
+
+    /// Gets or creates the stream, on three nodes if the broker has that many, or else on one.
+    async fn replicated_stream(&self, config: stream::Config) -> anyhow::Result<stream::Stream> {
+        let replicated = |config| stream::Config { num_replicas: STREAM_REPLICAS, ..config };
+        if self.client.server_info().cluster.is_some()
+            && let Ok(stream) =
+                self.jetstream.get_or_create_stream(replicated(config.clone())).await
+        {
+            let existing = &stream.cached_info().config;
+            if existing.num_replicas < STREAM_REPLICAS
+                && let Err(error) = self.jetstream.update_stream(replicated(existing.clone())).await
+            {
+                debug!(%error, "the stream stays on one node");
+            }
+            return Ok(stream);
+        }
+        Ok(self.jetstream.get_or_create_stream(config).await?)
     }
 
     pub(super) async fn enqueue(&self, message: Bytes) -> anyhow::Result<()> {
@@ -120,20 +137,4 @@ fn is_unreachable(error: &async_nats::ConnectError) -> bool {
     let is_untrusted = cause.map(std::io::Error::kind) == Some(std::io::ErrorKind::InvalidData);
     use ConnectErrorKind::{Dns, Io, TimedOut};
     matches!(error.kind(), Dns | Io | TimedOut) && !is_untrusted
-}
-
-/// Undoes a URL's `%40`.
-fn unescaped(text: &str) -> String {
-    let mut parts = text.split('%');
-    let mut bytes = Vec::from(parts.next().unwrap_or_default());
-    for part in parts {
-        match part
-            .split_at_checked(2)
-            .and_then(|(code, rest)| Some((hex::decode(code).ok()?, rest)))
-        {
-            Some((byte, rest)) => bytes.extend(byte.into_iter().chain(rest.bytes())),
-            None => bytes.extend("%".bytes().chain(part.bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }

@@ -37,3 +37,12 @@ pub const LEASE_CHECK_INTERVAL: Duration = Duration::from_millis(20);
 
 /// The pause after a failure, after a worker has refused a unit, and after no worker took any.
 pub const RETRY_DELAY: Duration = Duration::from_secs(1);
+
+/// The nodes that hold the stream. With three, a majority outlives the loss of any one.
+pub const STREAM_REPLICAS: usize = 3;
+
+/// A node that leaves two pings in a row unanswered is given up for another.
+pub const PING_INTERVAL: Duration = Duration::from_secs(3);
+
+/// A worker counts as active for this long after its last message.
+pub const ACTIVE_WORKER_TIME: Duration = Duration::from_secs(10);

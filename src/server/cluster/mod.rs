@@ -3,6 +3,7 @@
 //! The daemon's own work queue decides what has been searched, and the broker only delivers. Any
 //! message may be lost, late or duplicated: that can cost time, but never a proof.
 
+mod addresses;
 mod broker;
 mod coordinator;
 mod leases;

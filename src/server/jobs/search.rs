@@ -43,9 +43,7 @@ pub(crate) trait RemoteExecutor: Send + Sync {
     fn assist<'a>(&'a self, handle: &'a SolveHandle) -> BoxFuture<'a, Infallible>;
 
     /// The number of workers that have reported lately.
-    fn active_workers(&self) -> usize {
-        0
-    }
+    fn active_workers(&self) -> usize;
 }
 
 /// The threads and the memory that all searches share.
