@@ -1,6 +1,5 @@
 //! Counts and durations of the calls that have ended.
 
-use prometheus_client::encoding::{EncodeLabelSet, EncodeLabelValue, LabelValueEncoder};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
@@ -8,22 +7,14 @@ use prometheus_client::registry::Registry;
 use tonic::Code;
 
 pub(super) struct CallMetrics {
-    ended: Family<CallLabels, Counter>,
+    ended: Family<[(&'static str, String); 2], Counter>,
     seconds: Family<[(&'static str, &'static str); 1], Histogram>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
-struct CallLabels {
-    method: &'static str,
-    code: CodeLabel,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct CodeLabel(Code);
-
 impl CallMetrics {
     pub fn count(&self, method: &'static str, code: Code, seconds: f64) {
-        self.ended.get_or_create(&CallLabels { method, code: CodeLabel(code) }).inc();
+        let labels = [("method", method.to_owned()), ("code", format!("{code:?}"))];
+        self.ended.get_or_create(&labels).inc();
         self.seconds.get_or_create(&[("method", method)]).observe(seconds);
     }
 
@@ -37,11 +28,5 @@ impl Default for CallMetrics {
     fn default() -> Self {
         let histogram = || Histogram::new(exponential_buckets(1e-4, 10.0, 8));
         Self { ended: Family::default(), seconds: Family::new_with_constructor(histogram) }
-    }
-}
-
-impl EncodeLabelValue for CodeLabel {
-    fn encode(&self, encoder: &mut LabelValueEncoder) -> std::fmt::Result {
-        EncodeLabelValue::encode(&format!("{:?}", self.0), encoder)
     }
 }

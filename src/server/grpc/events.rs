@@ -191,15 +191,9 @@ pub(super) fn progress(status: &JobStatus) -> pb::Progress {
             Activity::Searching => (JobState::Searching, progress),
         },
         JobStatus::Ended(JobOutcome::Failed(_)) => (JobState::Failed, Progress::default()),
-        JobStatus::Ended(JobOutcome::Finished(AnswerSummary {
-            lower_bound,
-            length,
-            nodes,
-            time,
-            ..
-        })) => {
-            let last =
-                Progress { lower_bound, best_length: length, nodes, time, ..Progress::default() };
+        JobStatus::Ended(JobOutcome::Finished(ref answer)) => {
+            let AnswerSummary { lower_bound, length: best_length, nodes, time, .. } = *answer;
+            let last = Progress { lower_bound, best_length, nodes, time, ..Progress::default() };
             (JobState::Finished, last)
         }
     };

@@ -10,8 +10,9 @@ use super::call::{Call, Replies};
 use super::call_metrics::CallMetrics;
 use super::events::{self, Subscription};
 use super::pb::solver_service_server::{SolverService, SolverServiceServer};
+use super::pb::*;
 use super::request::{self, read};
-use super::{analysis, huarong, management, pb};
+use super::{analysis, huarong, management};
 use crate::server::board_cache::{Boards, UnknownBoard};
 use crate::server::jobs::limits::ACCEPTED_DELAY;
 use crate::server::jobs::{self, JobReader, Jobs};
@@ -30,28 +31,28 @@ type Reply<T> = Result<Response<T>, Status>;
 
 #[tonic::async_trait]
 impl SolverService for Service {
-    type QueryMovesStream = Replies<pb::QueryMovesResponse>;
-    type SolveNkStream = Replies<pb::SolveNkResponse>;
-    type WatchJobStream = Replies<pb::WatchJobResponse>;
-    type ScrambleStream = Replies<pb::ScrambleResponse>;
-    type VerifyStream = Replies<pb::VerifyResponse>;
+    type QueryMovesStream = Replies<QueryMovesResponse>;
+    type SolveNkStream = Replies<SolveNkResponse>;
+    type WatchJobStream = Replies<WatchJobResponse>;
+    type ScrambleStream = Replies<ScrambleResponse>;
+    type VerifyStream = Replies<VerifyResponse>;
 
     async fn submit_board(
         &self,
-        request: Request<pb::SubmitBoardRequest>,
-    ) -> Reply<pb::SubmitBoardResponse> {
+        request: Request<SubmitBoardRequest>,
+    ) -> Reply<SubmitBoardResponse> {
         let (call, request) = self.begin("SubmitBoard", request);
         call.unary(huarong::submit_board(&self.jobs, &self.boards, request)).await
     }
 
-    async fn query(&self, request: Request<pb::QueryRequest>) -> Reply<pb::QueryResponse> {
+    async fn query(&self, request: Request<QueryRequest>) -> Reply<QueryResponse> {
         let (call, request) = self.begin("Query", request);
         call.unary(huarong::query(&self.jobs, &self.boards, request)).await
     }
 
     async fn query_moves(
         &self,
-        request: Request<pb::QueryMovesRequest>,
+        request: Request<QueryMovesRequest>,
     ) -> Reply<Self::QueryMovesStream> {
         let (call, request) = self.begin("QueryMoves", request);
         call.stream(huarong::query_moves(&self.jobs, &self.boards, request)).await
@@ -59,20 +60,19 @@ impl SolverService for Service {
 
     async fn delete_board(
         &self,
-        request: Request<pb::DeleteBoardRequest>,
-    ) -> Reply<pb::DeleteBoardResponse> {
+        request: Request<DeleteBoardRequest>,
+    ) -> Reply<DeleteBoardResponse> {
         let (call, request) = self.begin("DeleteBoard", request);
         let delete = async {
             let was_there = self.boards.delete(request.board_id).await?;
-            was_there.then_some(pb::DeleteBoardResponse {}).ok_or(UnknownBoard.into())
+            was_there.then_some(DeleteBoardResponse {}).ok_or(UnknownBoard.into())
         };
         call.unary(delete).await
     }
 
-    async fn solve_nk(&self, request: Request<pb::SolveNkRequest>) -> Reply<Self::SolveNkStream> {
+    async fn solve_nk(&self, request: Request<SolveNkRequest>) -> Reply<Self::SolveNkStream> {
         let (mut call, request) = self.begin("SolveNk", request);
-        let (deadline, pb::SolveNkRequest { live, omit_moves, detach, .. }) =
-            (call.deadline, &request);
+        let (deadline, SolveNkRequest { live, omit_moves, detach, .. }) = (call.deadline, &request);
         let subscription =
             Subscription { live: *live, omit_moves: *omit_moves, ..Default::default() };
         if *detach {
@@ -87,96 +87,78 @@ impl SolverService for Service {
             }
             let reader = JobReader { jobs: self.jobs.clone(), job };
             let events = events::stream(reader, Subscription { submitter, notes, ..subscription });
-            Ok(events.map_ok(|event| pb::SolveNkResponse { kind: Some(event) }))
+            Ok(events.map_ok(|event| SolveNkResponse { kind: Some(event) }))
         };
         call.stream(submit).await
     }
 
-    async fn watch_job(
-        &self,
-        request: Request<pb::WatchJobRequest>,
-    ) -> Reply<Self::WatchJobStream> {
+    async fn watch_job(&self, request: Request<WatchJobRequest>) -> Reply<Self::WatchJobStream> {
         let (call, request) = self.begin("WatchJob", request);
         let join = async {
-            let pb::WatchJobRequest { job_id: id, first_move_index, snapshot, live, omit_moves } =
+            let WatchJobRequest { job_id: id, first_move_index, snapshot, live, omit_moves } =
                 request;
             let job = self.jobs.get(job_id(&id)?).await?;
             let subscription =
                 Subscription { first_move_index, snapshot, live, omit_moves, ..Default::default() };
             let events = events::stream(JobReader { jobs: self.jobs.clone(), job }, subscription);
-            Ok(events.map_ok(|event| pb::WatchJobResponse { kind: Some(event.into()) }))
+            Ok(events.map_ok(|event| WatchJobResponse { kind: Some(event.into()) }))
         };
         call.stream(join).await
     }
 
-    async fn get_job(&self, request: Request<pb::GetJobRequest>) -> Reply<pb::GetJobResponse> {
+    async fn get_job(&self, request: Request<GetJobRequest>) -> Reply<GetJobResponse> {
         let (call, request) = self.begin("GetJob", request);
         let get = async {
             let summary = self.jobs.summary(job_id(&request.job_id)?).await?;
-            Ok(pb::GetJobResponse { job: Some(summary.into()) })
+            Ok(GetJobResponse { job: Some(summary.into()) })
         };
         call.unary(get).await
     }
 
-    async fn list_jobs(
-        &self,
-        request: Request<pb::ListJobsRequest>,
-    ) -> Reply<pb::ListJobsResponse> {
+    async fn list_jobs(&self, request: Request<ListJobsRequest>) -> Reply<ListJobsResponse> {
         let (call, request) = self.begin("ListJobs", request);
         call.unary(management::list_jobs(&self.jobs, request)).await
     }
 
-    async fn cancel_job(
-        &self,
-        request: Request<pb::CancelJobRequest>,
-    ) -> Reply<pb::CancelJobResponse> {
+    async fn cancel_job(&self, request: Request<CancelJobRequest>) -> Reply<CancelJobResponse> {
         let (call, request) = self.begin("CancelJob", request);
         let cancel = async {
             let summary = self.jobs.cancel(job_id(&request.job_id)?).await?;
-            Ok(pb::CancelJobResponse { job: Some(summary.into()) })
+            Ok(CancelJobResponse { job: Some(summary.into()) })
         };
         call.unary(cancel).await
     }
 
-    async fn cancel_jobs(
-        &self,
-        request: Request<pb::CancelJobsRequest>,
-    ) -> Reply<pb::CancelJobsResponse> {
+    async fn cancel_jobs(&self, request: Request<CancelJobsRequest>) -> Reply<CancelJobsResponse> {
         let (call, request) = self.begin("CancelJobs", request);
         call.unary(management::cancel_jobs(&self.jobs, request)).await
     }
 
-    async fn delete_jobs(
-        &self,
-        request: Request<pb::DeleteJobsRequest>,
-    ) -> Reply<pb::DeleteJobsResponse> {
+    async fn delete_jobs(&self, request: Request<DeleteJobsRequest>) -> Reply<DeleteJobsResponse> {
         let (call, request) = self.begin("DeleteJobs", request);
         call.unary(management::delete_jobs(&self.jobs, request)).await
     }
 
-    async fn get_status(
-        &self,
-        request: Request<pb::GetStatusRequest>,
-    ) -> Reply<pb::GetStatusResponse> {
+    async fn get_status(&self, request: Request<GetStatusRequest>) -> Reply<GetStatusResponse> {
         let (call, _) = self.begin("GetStatus", request);
         let (boards, uptime) = (self.boards.loaded(), self.started.elapsed());
         call.unary(async { Ok(management::status(&self.jobs, boards, uptime)) }).await
     }
 
-    async fn hint(&self, request: Request<pb::HintRequest>) -> Reply<pb::HintResponse> {
+    async fn hint(&self, request: Request<HintRequest>) -> Reply<HintResponse> {
         let (call, request) = self.begin("Hint", request);
         let hint = analysis::hint(&self.jobs, request, call.deadline);
         call.unary(hint).await
     }
 
-    async fn scramble(&self, request: Request<pb::ScrambleRequest>) -> Reply<Self::ScrambleStream> {
+    async fn scramble(&self, request: Request<ScrambleRequest>) -> Reply<Self::ScrambleStream> {
         let (call, request) = self.begin("Scramble", request);
         call.stream(analysis::scramble(self.jobs.clone(), request)).await
     }
 
     async fn verify(
         &self,
-        request: Request<Streaming<pb::VerifyRequest>>,
+        request: Request<Streaming<VerifyRequest>>,
     ) -> Reply<Self::VerifyStream> {
         let (call, requests) = self.begin("Verify", request);
         call.stream(async { analysis::verify(self.jobs.clone(), requests) }).await
