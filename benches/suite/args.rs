@@ -34,6 +34,9 @@ pub struct Args {
     /// Use only the first boards of each set of short solutions
     #[arg(long, value_name = "COUNT", default_value_t = 50)]
     pub boards: usize,
+    /// Scale the counts, sizes and durations of the load section to this percentage
+    #[arg(long, value_name = "PERCENT", default_value_t = 100)]
+    pub load_percent: usize,
     /// Draw the comparisons with peers
     #[arg(long, value_name = "SVG")]
     pub chart: Option<PathBuf>,
@@ -55,6 +58,7 @@ pub enum Section {
     Judge,
     Huarong,
     Daemon,
+    Load,
     #[cfg(feature = "cluster")]
     Cluster,
 }

@@ -11,6 +11,7 @@ mod cluster;
 mod daemon;
 mod huarong;
 mod judge;
+mod load;
 mod process;
 mod proofs;
 mod short;
@@ -38,6 +39,7 @@ fn main() {
             Section::Judge => judge::run(&args, &mut chart),
             Section::Huarong => huarong::run(&args.binary),
             Section::Daemon => daemon::run(&args.binary),
+            Section::Load => load::run(&args),
             #[cfg(feature = "cluster")]
             Section::Cluster => cluster::run(&args.binary),
         }
