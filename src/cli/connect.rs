@@ -14,6 +14,7 @@ use super::console::{self, say};
 use crate::cli::limits::{MIN_BARE_MEMORY, REMOTE_BATCH_WIDTH};
 use crate::engine::limits::{MAX_THREADS, default_threads, max_memory};
 use crate::engine::{Config, Engine};
+use crate::server::grpc::pb::ErrorReason;
 use crate::server::grpc::{self, Client, Token};
 
 #[derive(clap::Args)]
@@ -101,13 +102,13 @@ pub(super) async fn retry_while_queue_full<T>(
     static NOTE: Once = Once::new();
     loop {
         let result = call().await;
-        match result.as_ref().err().and_then(grpc::retry_delay) {
-            Some(delay) => {
-                NOTE.call_once(|| say!("note: the queue is full; waiting for a place"));
-                tokio::time::sleep(delay).await;
-            }
-            None => return result,
-        }
+        let Err(status) = &result else { return result };
+        let Some(delay) = grpc::retry_delay(status) else { return result };
+        NOTE.call_once(|| match grpc::error_reason(status) {
+            ErrorReason::QueueFull => say!("note: the queue is full; waiting for a place"),
+            _ => say!("note: there is no memory free for this; waiting for some"),
+        });
+        tokio::time::sleep(delay).await;
     }
 }
 
