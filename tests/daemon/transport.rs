@@ -243,6 +243,31 @@ async fn clients_that_stall_in_a_large_request_lock_nobody_out() {
 }
 
 #[tokio::test]
+async fn unread_replies_on_many_connections_stay_within_the_memory_rule() {
+    let daemon = Daemon::start(&["--memory", "32MiB"]);
+    let client = connect(&daemon).await;
+    let watch = client.submit(detached(order(square(shuffled(31, 0))))).await.unwrap();
+    client.until(&watch.id(), |now| now.best_length.is_some()).await;
+    client.cancel(&watch.id()).await;
+
+    let request = pb::WatchJobRequest { job_id: watch.id(), ..Default::default() };
+    let mut unread = Vec::new();
+    for _ in 0..4 {
+        // Small windows, so that the replies pile up in the daemon and not in this process.
+        let endpoint = Channel::from_shared(daemon.url().to_owned()).unwrap();
+        let endpoint = endpoint.initial_stream_window_size(8 << 10);
+        let endpoint = endpoint.initial_connection_window_size(1 << 30);
+        let greedy = Client::new(endpoint.connect().await.unwrap());
+        let open = async |_| greedy.clone().watch_job(request.clone()).await;
+        unread.extend(join_all((0..400).map(open)).await);
+    }
+    assert!(unread.iter().filter(|call| call.is_ok()).count() >= 400);
+    until_quiet(&daemon).await;
+    assert_serves(&connect(&daemon).await).await;
+    assert_within(&daemon, 32);
+}
+
+#[tokio::test]
 async fn open_calls_on_many_connections_stay_within_the_memory_rule() {
     let daemon = Daemon::start(&["--memory", "32MiB", "--max-jobs", "100000"]);
     let (mut open, mut refusals) = (Vec::new(), 0);

@@ -109,9 +109,10 @@ impl Connections {
         Some(charge)
     }
 
-    /// Closes the oldest connection that never made a request, or else the one that has been idle
-    /// for longest. Returns false if there is none, or if it deserves more time.
-    pub(super) fn close_idlest(&self) -> bool {
+    /// Makes room for a new connection. It closes the oldest one that never made a request, or else
+    /// the one that has been idle for longest, or else those that hold more than their guarantee.
+    /// Returns true if an idle one was closed, so that the next try is likely to succeed.
+    pub(super) fn make_room(&self) -> bool {
         let idle = self.list().into_iter().filter_map(|connection| {
             let Activity { has_requested, has_streamed, calls, idle_since } =
                 *connection.activity.lock();
@@ -119,6 +120,7 @@ impl Connections {
             (!is_busy).then_some(((has_requested, idle_since), connection))
         });
         let Some(((_, idle_since), idlest)) = idle.min_by_key(|(order, _)| *order) else {
+            self.close_largest(self.allowance / 8 * 7 - CONNECTION_BYTES, GUARANTEED_BYTES);
             return false;
         };
         if idle_since.elapsed() < MIN_IDLE_TIME {
@@ -129,17 +131,18 @@ impl Connections {
         true
     }
 
-    /// Closes the connections that hold the most, until the others fit the allowance.
-    fn close_largest(&self) {
+    /// Closes the connections that hold the most, until the others use at most `target` bytes of
+    /// the allowance. It spares those that hold at most `spared` bytes.
+    fn close_largest(&self, target: u64, spared: u64) {
         let mut open = self.list();
         open.sort_by_cached_key(|connection| Reverse(connection.held.load(Relaxed)));
         // Not `allowance_used`: that also counts closed connections, which are about to let go.
         let mut used: u64 = open.iter().map(|open| open.allowance_held.load(Relaxed)).sum();
         for connection in open {
-            if used <= self.allowance {
+            let bytes = connection.held.load(Relaxed);
+            if used <= target || bytes <= spared {
                 break;
             }
-            let bytes = connection.held.load(Relaxed);
             warn!(bytes, "out of memory: closing the connection that holds the most");
             used = used.saturating_sub(connection.allowance_held.load(Relaxed));
             connection.close();
@@ -233,7 +236,7 @@ impl Charge {
         if step > 0 && !self.add_if_it_fits(step, allowance / 4 * 3) {
             self.add_if_it_fits(step, u64::MAX);
             if self.connection.all.allowance_used.load(Relaxed) > allowance {
-                self.connection.all.close_largest();
+                self.connection.all.close_largest(allowance, 0);
             }
         }
     }
@@ -325,5 +328,16 @@ mod tests {
         small.grow_to(2 << 20);
         assert!(large.connection().poll_closed(Waker::noop()));
         assert!(!small.connection().poll_closed(Waker::noop()));
+    }
+
+    #[test]
+    fn a_busy_connection_that_fills_the_allowance_gives_way_to_a_new_one() {
+        let all = Connections::new(MemoryBudget::new(0));
+        let mut greedy = all.try_open().unwrap();
+        let _call = greedy.connection().open_call(true);
+        greedy.grow_to(all.allowance);
+        assert!(all.try_open().is_none());
+        all.make_room();
+        assert!(greedy.connection().poll_closed(Waker::noop()));
     }
 }

@@ -58,7 +58,7 @@ impl Listener {
                 break charge;
             }
             // The closed connection's task must run before its descriptor and memory are free.
-            let has_closed = self.connections.close_idlest();
+            let has_closed = self.connections.make_room();
             sleep(if has_closed { ACCEPT_RETRY_DELAY / 50 } else { ACCEPT_RETRY_DELAY }).await;
         };
         _ = stream.set_nodelay(true);
