@@ -1,4 +1,4 @@
-//! Crashes, full disks and damaged files.
+//! Crashes, and damaged tables. `store.rs` has the failures of the store and of its disk.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,13 +12,13 @@ use tonic::Code;
 
 use crate::client::pb::{self, JobState, StopCause};
 use crate::client::*;
-use crate::oracle::{Floor, eight_distance, shuffled};
-use crate::process::{BINARY, Daemon, Setup, command};
+use crate::oracle::{eight_distance, shuffled};
+use crate::process::{BINARY, Daemon, command};
 
 /// The first of Korf's hundred 15-puzzles, and its published length.
-const KORF: (&str, u64) = ("14 13 15 7 11 12 9 5 6 0 2 1 4 8 10 3", 57);
+pub const KORF: (&str, u64) = ("14 13 15 7 11 12 9 5 6 0 2 1 4 8 10 3", 57);
 
-fn korf() -> pb::SolveNkRequest {
+pub fn korf() -> pb::SolveNkRequest {
     let goal_form = Some(pb::puzzle::GoalForm::Goal("first".into()));
     let puzzle = Some(pb::Puzzle { goal_form, ..text(KORF.0).unwrap() });
     pb::SolveNkRequest { fresh: true, ..order(puzzle) }
@@ -72,7 +72,7 @@ async fn a_crashed_search_resumes_with_its_bound_its_solution_and_its_spent_time
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
-async fn a_proof_in_many_sittings_is_right_and_limits_span_them() {
+async fn a_proof_across_many_restarts_is_right_and_so_are_its_limits() {
     // Too little memory for good tables, so that the proof takes a while.
     let mut daemon = Daemon::start(&["--threads", "1", "--memory", "64KiB"]);
     let client = connect(&daemon).await;
@@ -81,23 +81,23 @@ async fn a_proof_in_many_sittings_is_right_and_limits_span_them() {
         pb::SolveNkRequest { limits: within(Duration::from_millis(400)), ..detached(endless(0)) };
     let limited = client.submit(limited).await.unwrap().id();
 
-    let mut sittings = 0;
+    let mut restarts = 0;
     for id in [&limited, &proof] {
         loop {
-            // Each sitting is shorter than the time limit, and than the last iteration.
+            // Each run is shorter than the time limit, and than the last iteration.
             let client = connect(&daemon).await;
             let enough = work_time(&client.progress(id).await) + Duration::from_millis(100);
             let has_ended = |now: &pb::Progress| now.state() == JobState::Finished;
             if has_ended(&client.until(id, |now| has_ended(now) || work_time(now) > enough).await) {
                 break;
             }
-            sittings += 1;
-            assert!(sittings < 500, "the work starts again each time");
+            restarts += 1;
+            assert!(restarts < 500, "the work starts again each time");
             assert!(daemon.terminate().success());
             daemon.restart();
         }
     }
-    assert!(sittings > 1);
+    assert!(restarts > 1);
     assert_eq!(join(&daemon, &proof).await.finish().await.optimum(), KORF.1);
     assert_eq!(join(&daemon, &limited).await.finish().await.result.stopped_by(), StopCause::Time);
 }
@@ -120,7 +120,7 @@ async fn a_cancellation_and_a_request_id_survive_a_crash() {
 }
 
 #[tokio::test]
-async fn jobs_watch_rides_out_a_crash() {
+async fn jobs_watch_goes_on_after_a_crash() {
     let mut daemon = Daemon::start(&["--threads", "1"]);
     let id = connect(&daemon).await.submit(detached(endless(0))).await.unwrap().id();
     let mut watch = command(BINARY);
@@ -135,33 +135,6 @@ async fn jobs_watch_rides_out_a_crash() {
     let output = watcher.wait_with_output().unwrap();
     assert!(output.status.success(), "{output:?}");
     assert_eq!(String::from_utf8(output.stdout).unwrap().lines().count() as u64, length);
-}
-
-/// A limit of 0 on the size of files fails every write, as a full disk does.
-#[cfg(target_os = "linux")]
-#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
-async fn a_full_disk_refuses_what_it_cannot_keep_and_recovers() {
-    use rustix::process::{Resource, Rlimit, getrlimit, prlimit};
-
-    let mut daemon = Daemon::start(&[]);
-    let (client, easy) = (connect(&daemon).await, || order(text("413726058")));
-    let earlier = client.submit(detached(endless(0))).await.unwrap().id();
-    let room = getrlimit(Resource::Fsize);
-    prlimit(Some(daemon.pid()), Resource::Fsize, Rlimit { current: Some(0), ..room }).unwrap();
-    refused(client.submit(detached(easy())).await, Code::Unavailable, "STORE_FAILED");
-    refused(client.load(&Floor::random(4, 0)).await, Code::Unavailable, "STORE_FAILED");
-    let named = pb::SolveNkRequest { request_id: "attached".into(), ..easy() };
-    assert_eq!(client.solve(named).await.optimum(), 6);
-    let cancelled = client.cancel(&earlier).await;
-    assert!(daemon.log().contains("WARN"));
-
-    prlimit(Some(daemon.pid()), Resource::Fsize, room).unwrap();
-    let later = client.solve(detached(easy())).await.accepted.job_id;
-    assert!(daemon.terminate().success());
-    daemon.restart();
-    let listed = connect(&daemon).await.list_jobs(pb::ListJobsRequest::default()).await.unwrap();
-    let [newest, oldest] = &listed.into_inner().jobs[..] else { panic!("a refused job is listed") };
-    assert_eq!((&newest.job_id, &oldest.result), (&later, &Some(cancelled)));
 }
 
 #[tokio::test]
@@ -192,7 +165,7 @@ async fn damaged_tables_are_rebuilt() {
         let mut daemon = solve().await;
         daemon.kill();
         assert!(daemon.log().contains("will be rebuilt"));
-        // Which tables a search gets round to depends on its speed.
+        // Which tables a search needs depends on its speed.
         assert!(tables.iter().any(|(file, sound)| fs::read(file).unwrap() == *sound));
         tables.iter().for_each(|(file, sound)| fs::write(file, sound).unwrap());
     }
@@ -211,60 +184,4 @@ fn table_files(cache: &Path) -> Vec<(PathBuf, Vec<u8>)> {
     let files = fs::read_dir(cache).unwrap().map(|entry| entry.unwrap().path());
     let tables = files.filter(|file| file.extension().is_some_and(|ending| ending == "table"));
     tables.map(|file| (file.clone(), fs::read(file).unwrap())).collect()
-}
-
-#[test]
-fn a_store_that_cannot_be_read_is_left_as_it_is() {
-    let setup = Setup::new(&[]);
-    let database = redb::Database::create(setup.data_dir().join("store.redb")).unwrap();
-    let change = database.begin_write().unwrap();
-    change
-        .open_table(redb::TableDefinition::<&str, u64>::new("meta"))
-        .unwrap()
-        .insert("format_version", 99)
-        .unwrap();
-    change.commit().unwrap();
-    drop(database);
-    for _ in 0..2 {
-        let refusal = Setup::new(&["--data-dir", setup.data_dir().to_str().unwrap()]).refusal();
-        assert!(refusal.contains("format version 99"), "{refusal}");
-    }
-}
-
-/// The fixture was written by the first release's daemon, and is never written again.
-#[tokio::test]
-async fn a_store_of_format_1_still_opens() {
-    let setup = Setup::new(&["--retention", "1000years"]);
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/store-v1.redb");
-    fs::copy(fixture, setup.data_dir().join("store.redb")).unwrap();
-    let daemon = setup.start();
-    let mut client = connect(&daemon).await;
-    let listed = client.list_jobs(pb::ListJobsRequest::default()).await.unwrap().into_inner().jobs;
-    let [unfinished, bounded, unsolvable, optimal] = &listed[..] else { panic!("{listed:?}") };
-
-    let progress = unfinished.progress.unwrap();
-    assert!(progress.nodes >= 1_148_510 && progress.lower_bound >= 55);
-    assert_eq!(join(&daemon, &unfinished.job_id).await.finish().await.optimum(), KORF.1);
-
-    let transcript = join(&daemon, &bounded.job_id).await.finish().await;
-    assert!(transcript.result.length > transcript.result.lower_bound);
-    assert_eq!(
-        (transcript.result.stopped_by(), bounded.priority()),
-        (StopCause::Time, pb::Priority::Low)
-    );
-
-    let transcript = join(&daemon, &unsolvable.job_id).await.finish().await;
-    assert_eq!(transcript.result.outcome(), pb::Outcome::Unsolvable);
-    assert_eq!(transcript.accepted.start.unwrap().cells, [7, -1, 0]);
-    assert_eq!(transcript.accepted.goal.unwrap().cells, [-2, -1, 7]);
-
-    let repeat =
-        pb::SolveNkRequest { request_id: "first".into(), ..detached(order(text("413726058"))) };
-    let transcript = client.solve(repeat).await;
-    assert_eq!((&transcript.accepted.job_id, transcript.optimum()), (&optimal.job_id, 6));
-
-    let floor = Floor { side: 3, movable: (0..9).map(|cell| cell != 2).collect() };
-    let board_id = "80b82062c026d15037c287060ad24069";
-    crate::boards::check(&client, board_id, &floor, 20).await;
-    assert_eq!(client.load(&floor).await.unwrap(), board_id);
 }

@@ -155,7 +155,9 @@ impl JobRunner {
     async fn save_result(&self, job: &Job, result: &JobResult, store: &Store) -> Result<(), Error> {
         loop {
             let is_last_try = self.closing.is_cancelled();
-            let saved = store.finish_job(job.id, &result.outcome, result.solution().cloned()).await;
+            let saved = store
+                .finish_job(job.id, &job.spec, &result.outcome, result.solution().cloned())
+                .await;
             let Err(error) = saved else { return Ok(()) };
             warn!(%error, "the job stays unfinished until its result can be stored");
             if is_last_try {

@@ -38,7 +38,7 @@ use folder::DataFolder;
 pub(crate) use health::{Error, Health};
 use limits::DELETE_BATCH;
 pub(crate) use records::JobEntry;
-use records::{EndRecord, GridRecord, JobRecord, PuzzleRecord, board_id, board_name};
+use records::{EndRecord, GridRecord, board_id, board_name};
 use tables::{REQUESTS, now, read_message};
 use writer::Transactions;
 
@@ -71,10 +71,8 @@ impl Store {
 
     pub async fn add_job(&self, id: Uuid, spec: &JobSpec) -> Result<(), Error> {
         // The boards are encoded by the writer, so that queued writes hold no copy of them.
-        let (id, job, puzzle) = (id.as_u128(), JobRecord::new(spec), spec.puzzle.clone());
-        self.transactions
-            .write(move |tables| Ok(tables.add_job(id, &job, &PuzzleRecord::new(&puzzle))?))
-            .await
+        let spec = spec.clone();
+        self.transactions.write(move |tables| Ok(tables.add_job(id.as_u128(), &spec)?)).await
     }
 
     /// Does nothing unless the job is unfinished.
@@ -84,18 +82,21 @@ impl Store {
             .await
     }
 
-    /// Does nothing unless the job is unfinished.
+    /// Does nothing if the job has a result already. If its records were damaged while it ran,
+    /// they are written anew from `spec`.
     pub async fn finish_job(
         &self,
         id: Uuid,
+        spec: &JobSpec,
         outcome: &JobOutcome,
         solution: Option<Solution>,
     ) -> Result<(), Error> {
-        let outcome = outcome.clone();
+        let (id, spec, outcome) = (id.as_u128(), spec.clone(), outcome.clone());
         self.transactions
             .write(move |tables| {
                 let moves = solution.as_ref().map_or(&[][..], |it| it.path().as_bytes());
-                tables.finish_job(id.as_u128(), EndRecord::new(&outcome, moves.len(), now()), moves)
+                tables.restore_if_damaged(id, &spec)?;
+                tables.finish_job(id, EndRecord::new(&outcome, moves.len(), now()), moves)
             })
             .await
     }

@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::chunk::{self, ChunkTable, ReadableChunks, RecordKind};
 use super::records::{EndRecord, GridRecord, JobRecord, Manifest, PuzzleRecord};
+use crate::server::job_spec::JobSpec;
 
 /// Every format version keeps its number here, under [`VERSION_KEY`].
 pub(super) const META: TableDefinition<&str, u64> = TableDefinition::new("meta");
@@ -87,10 +88,21 @@ impl<'txn> StoreTables<'txn> {
         self.table(kind).retain_in(chunk::keys(id), |_, _| false)
     }
 
-    pub fn add_job(&mut self, id: u128, job: &JobRecord, puzzle: &PuzzleRecord) -> redb::Result {
-        self.put(RecordKind::Puzzle, id, &puzzle.encode_to_vec())?;
+    pub fn add_job(&mut self, id: u128, spec: &JobSpec) -> redb::Result {
+        self.put(RecordKind::Puzzle, id, &PuzzleRecord::new(&spec.puzzle).encode_to_vec())?;
         self.put(RecordKind::Checkpoint, id, &[])?;
-        self.save_job(id, job)
+        self.save_job(id, &JobRecord::new(spec))
+    }
+
+    /// Makes a damaged job an unfinished one again.
+    pub fn restore_if_damaged(&mut self, id: u128, spec: &JobSpec) -> anyhow::Result<()> {
+        if let Some(job @ JobRecord { end: Some(EndRecord { damaged: true, .. }), .. }) =
+            read_message(self.table(RecordKind::Job), id)?
+        {
+            self.unindex_job(id, &job)?;
+            self.add_job(id, spec)?;
+        }
+        Ok(())
     }
 
     /// Does nothing unless the job is unfinished.

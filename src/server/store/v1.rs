@@ -10,7 +10,7 @@ use std::time::Duration;
 use redb::{ReadTransaction, ReadableTable, TableDefinition};
 use serde::Deserialize;
 
-use super::records::{EndRecord, GridRecord, JobRecord, PuzzleRecord, board_id};
+use super::records::{EndRecord, GridRecord, JobRecord, board_id};
 use super::tables::{StoreTables, now};
 use crate::engine::{Outcome, StopCause};
 use crate::puzzle::{Board, Content, Goal, Puzzle, Shape};
@@ -41,13 +41,12 @@ pub(super) fn migrate(old: &ReadTransaction, new: &mut StoreTables) -> anyhow::R
             new.add_damaged_job(id, JobRecord::default(), "this job's record is lost")?;
             continue;
         };
-        let job = JobRecord::new(&spec);
         let outcome = outcomes.get(id)?.map(|outcome| postcard::from_bytes(outcome.value()));
         let Ok(outcome) = outcome.transpose() else {
-            new.add_damaged_job(id, job, "this job's result is lost")?;
+            new.add_damaged_job(id, JobRecord::new(&spec), "this job's result is lost")?;
             continue;
         };
-        new.add_job(id, &job, &PuzzleRecord::new(&spec.puzzle))?;
+        new.add_job(id, &spec)?;
         if let Some(StoredOutcomeV1(outcome)) = outcome {
             let path = paths.get(id)?;
             let moves = path.as_ref().map_or(&[][..], |path| path.value());
