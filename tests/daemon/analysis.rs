@@ -1,6 +1,6 @@
 //! Hint, Scramble and Verify.
 
-use futures::TryStreamExt;
+use futures::{StreamExt, TryStreamExt};
 use itertools::Itertools;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::Code;
@@ -127,4 +127,65 @@ async fn verify_answers_each_list_before_the_next_is_sent() {
     );
     let replayed = verify(MovesForm::Moves(solution), true).await;
     assert_eq!((replayed.verdict(), replayed.excess), (Verdict::Solved, None));
+}
+
+/// Each call would hold a megabyte or more for a reply that its client never reads.
+#[tokio::test]
+async fn unread_large_items_keep_to_the_memory_rule_and_leave_room_for_small_ones() {
+    const MEMORY: u64 = 32 << 20;
+    let daemon = Daemon::start(&["--threads", "2", "--memory", "32MiB"]);
+    let (flooder, mut client) = (connect(&daemon).await, connect(&daemon).await);
+    let item = |moves: &str| pb::VerifyRequest {
+        puzzle: text("413726058"),
+        moves_form: Some(MovesForm::MovesText(moves.into())),
+        ..Default::default()
+    };
+    let large_item = pb::VerifyRequest { replay_only: true, ..item(&"R9999".repeat(30)) };
+    let open =
+        async |_| flooder.clone().verify(futures::stream::repeat(large_item.clone()).take(8)).await;
+    let unread = futures::future::join_all((0..300).map(open)).await;
+    assert!(unread.iter().filter(|call| call.is_ok()).count() > 250);
+
+    let mut verdicts =
+        client.verify(tokio_stream::once(item("DDLUUL"))).await.unwrap().into_inner();
+    assert_eq!(verdicts.message().await.unwrap().unwrap().excess, Some(0));
+    let hint = client.hint(pb::HintRequest { puzzle: text("413726058"), limits: None }).await;
+    assert_eq!(hint.unwrap().into_inner().distance, Some(6));
+    settle(&daemon).await;
+    let peak = daemon.peak_bytes();
+    assert!(peak <= MEMORY * 115 / 100 + (64 << 20), "{} MiB were resident", peak >> 20);
+
+    // Once those calls end, their memory is free for other large items.
+    drop(unread);
+    let verdicts = client.verify(futures::stream::repeat(large_item).take(20)).await.unwrap();
+    let verdicts: Vec<_> = verdicts.into_inner().try_collect().await.unwrap();
+    assert!(verdicts.len() == 20 && verdicts.iter().all(|it| it.moves_read.len() == 30 * 9999));
+}
+
+#[tokio::test]
+async fn scrambles_and_hints_take_turns_with_too_little_memory() {
+    let daemon = Daemon::start(&["--threads", "2", "--memory", "4MiB"]);
+    let client = connect(&daemon).await;
+    let scramble_and_hint = async |seed| {
+        let (shape, limits) = (vec![30, 30], within(std::time::Duration::from_secs(3600)));
+        let request =
+            pb::ScrambleRequest { shape, seed, distance: Some(4), limits, ..Default::default() };
+        let mut boards = client.clone().scramble(request).await.unwrap().into_inner();
+        let board = boards.message().await.unwrap().unwrap().board.unwrap();
+        let request = pb::HintRequest { puzzle: square(board.cells), limits };
+        client.clone().hint(request).await.unwrap().into_inner().distance
+    };
+    assert_eq!(futures::future::join_all((0..40).map(scramble_and_hint)).await, [Some(4); 40]);
+}
+
+/// Waits until the daemon has done nearly nothing for half a second.
+async fn settle(daemon: &Daemon) {
+    let period = std::time::Duration::from_millis(500);
+    loop {
+        let before = daemon.cpu_time();
+        tokio::time::sleep(period).await;
+        if daemon.cpu_time() - before < period / 10 {
+            return;
+        }
+    }
 }

@@ -7,7 +7,7 @@ use std::fmt;
 use itertools::Itertools;
 use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::limits::MAX_ANSWERS;
+use super::limits::{MAX_ANSWERS, MAX_JSON_LIST_BYTES};
 use crate::notation::source::{Source, quote};
 use crate::puzzle::Invalid;
 
@@ -84,6 +84,16 @@ fn from_first_value(text: &str) -> Option<&str> {
     })
 }
 
+fn check_size<E: Error>(bytes: usize) -> Result<(), E> {
+    if bytes > MAX_JSON_LIST_BYTES {
+        let limit = MAX_JSON_LIST_BYTES;
+        return Err(E::custom(format!(
+            "the moves are over the limit of {limit} bytes; give them as plain text"
+        )));
+    }
+    Ok(())
+}
+
 impl<'de> Deserialize<'de> for Flat {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(Self::default())
@@ -93,6 +103,10 @@ impl<'de> Deserialize<'de> for Flat {
 impl Flat {
     fn scalar<E>(self, value: impl fmt::Display) -> Result<Self, E> {
         Ok(Self { text: value.to_string(), ..self })
+    }
+
+    fn bytes(&self) -> usize {
+        self.alternatives.iter().chain([&self.text]).map(String::len).sum()
     }
 
     /// The text of a move from the values of [`MOVE_KEYS`].
@@ -141,7 +155,8 @@ impl<'de> Visitor<'de> for Flat {
         self.scalar(format_args!("{value:?}"))
     }
 
-    fn visit_str<E>(self, text: &str) -> Result<Self, E> {
+    fn visit_str<E: Error>(self, text: &str) -> Result<Self, E> {
+        check_size(text.len())?;
         // A comment must not run on into the next string of an array.
         let line_end = if text.contains('#') { "\n" } else { "" };
         Ok(Self { text: format!("{text}{line_end}"), is_list: true, ..self })
@@ -152,6 +167,7 @@ impl<'de> Visitor<'de> for Flat {
             if self.is_list {
                 self.text += ", ";
             }
+            check_size(self.text.len() + item.text.len())?;
             self.text += &item.text;
             self.skipped_key = self.skipped_key.or(item.skipped_key);
             self.is_list = true;
@@ -167,6 +183,7 @@ impl<'de> Visitor<'de> for Flat {
                 let value = map.next_value::<Self>()?;
                 if value.is_list && lists.len() < MAX_ANSWERS {
                     lists.push((rank, key, value));
+                    check_size(lists.iter().map(|(.., list): &(_, _, Self)| list.bytes()).sum())?;
                     continue;
                 }
             } else if let Some(part) = MOVE_KEYS.iter().position(|keys| keys.contains(&name)) {
@@ -179,7 +196,7 @@ impl<'de> Visitor<'de> for Flat {
                 }
                 continue;
             } else if name == "moves_text" {
-                self.styled = map.next_value()?;
+                self.styled = map.next_value::<Option<Self>>()?.map(|styled| styled.text);
                 continue;
             } else {
                 map.next_value::<IgnoredAny>()?;

@@ -26,7 +26,7 @@ mod tests;
 mod token;
 mod words;
 
-pub(crate) use limits::MAX_ECHO_BYTES;
+pub(crate) use limits::{MAX_ECHO_BYTES, max_move_count, reading_bytes};
 pub(crate) use play::{Game, ParsedMove};
 pub(crate) use reader::read_moves;
 pub use style::MoveStyle;

@@ -83,8 +83,9 @@ impl<'a> Numbering<'a> {
         if !tokens.take(if is_bracketed { &[Close] } else { &[Stop, Close, Colon, Dash, Bar] }) {
             return None;
         }
-        if mark == Stop {
-            tokens.take(&[Close]);
+        // `1.)` is a step number, but `(7.) (4.)` are tiles.
+        if mark == Stop && tokens.take(&[Close]) && tokens.token == Open {
+            return None;
         }
         if !matches!(tokens.token, Number(_) | Directions | Arrow(_) | Word(_) | Open) {
             return None;

@@ -4,20 +4,22 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::call::{AnalysisCall, puzzle_bytes};
 use super::limits::{clipped_notes, item_limits};
 use crate::engine;
 use crate::notation::ParsedPuzzle;
 use crate::server::grpc::error::Error;
 use crate::server::grpc::request::read;
 use crate::server::grpc::{convert, pb};
-use crate::server::jobs::{Deadline, Jobs, UnlistedSolver};
+use crate::server::jobs::{Deadline, Jobs};
 
 pub(crate) async fn hint(
     jobs: &Arc<Jobs>,
     request: pb::HintRequest,
     deadline: Option<Deadline>,
 ) -> Result<pb::HintResponse, Error> {
-    let solver = UnlistedSolver::new(jobs, deadline)?;
+    let call = AnalysisCall::new(jobs.clone(), deadline)?;
+    let _memory = call.reserve(puzzle_bytes(request.puzzle.as_ref())).await;
     let ParsedPuzzle { puzzle, limits, notes, unsolvable_note, .. } =
         read(jobs.pool(), request, |request| convert::reading(request.puzzle, request.limits))
             .await?;
@@ -25,7 +27,7 @@ pub(crate) async fn hint(
     if let Some(deadline) = deadline {
         limits.time = limits.time.min(Some(deadline.time_for_work(0)));
     }
-    let hint = engine::hint(&solver, &puzzle, limits).await?;
+    let hint = engine::hint(&call.solver, &puzzle, limits).await?;
     let reason = hint.reason.map(|reason| [&*reason].into_iter().chain(unsolvable_note).join("; "));
     Ok(pb::HintResponse {
         outcome: pb::Outcome::from(hint.outcome).into(),

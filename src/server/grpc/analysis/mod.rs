@@ -1,5 +1,6 @@
 //! The calls that analyse a puzzle without making a job: Hint, Scramble and Verify.
 
+mod call;
 mod hint;
 mod limits;
 mod scramble;

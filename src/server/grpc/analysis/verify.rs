@@ -2,43 +2,74 @@
 
 use std::sync::Arc;
 
-use futures::{Stream, StreamExt, TryStreamExt};
+use futures::{Stream, TryStreamExt};
 use itertools::Itertools;
+use prost::Message;
 use tonic::Streaming;
 
+use super::call::{AnalysisCall, puzzle_bytes, spawn};
 use super::limits::{clipped_notes, item_limits};
 use crate::engine::{self, Verdict};
 use crate::notation::ParsedPuzzle;
-use crate::notation::moves::{MAX_ECHO_BYTES, ParsedMove, write_move_line};
+use crate::notation::moves::{
+    MAX_ECHO_BYTES, ParsedMove, max_move_count, reading_bytes, write_move_line,
+};
 use crate::puzzle::{Invalid, Puzzle};
 use crate::runtime::Limits;
 use crate::server::grpc::error::{Error, clipped};
 use crate::server::grpc::pb::verify_request::MovesForm;
 use crate::server::grpc::{codec, convert, pb};
-use crate::server::jobs::{Jobs, UnlistedSolver};
+use crate::server::jobs::Jobs;
 use crate::server::limits::MAX_LABEL_BYTES;
 
 pub(crate) fn verify(
     jobs: Arc<Jobs>,
     requests: Streaming<pb::VerifyRequest>,
 ) -> Result<impl Stream<Item = Result<pb::VerifyResponse, Error>>, Error> {
-    let (solver, threads) = (Arc::new(UnlistedSolver::new(&jobs, None)?), jobs.pool().size());
-    let grade = move |request| grade(jobs.clone(), solver.clone(), request);
-    Ok(requests.map_err(Error::from).map(grade).buffered(threads))
+    let threads = jobs.pool().size();
+    let call = AnalysisCall::new(jobs, None)?;
+    // Memory is reserved in the order of the items, and held until the reply is taken.
+    let start = move |request: pb::VerifyRequest| {
+        let call = call.clone();
+        async move {
+            let memory = call.reserve(item_bytes(&request)).await;
+            Ok(spawn(async move { Ok((grade(&call, request).await?, memory)) }))
+        }
+    };
+    let graded = requests.map_err(Error::from).and_then(start).try_buffered(threads);
+    Ok(graded.map_ok(|(response, _memory)| response))
+}
+
+/// An upper estimate of the memory that an item needs, its request included.
+fn item_bytes(request: &pb::VerifyRequest) -> u64 {
+    /// A decoded move, with its two lists of coordinates.
+    const MOVE_BYTES: usize = 150;
+    /// The moves as read and the replayed path, in buffers that grow by doubling.
+    const MAX_REPLAY_BYTES: usize = 2 * MAX_ECHO_BYTES + (1 << 20);
+
+    let (decoded, replayed) = match &request.moves_form {
+        None => (0, 0),
+        Some(MovesForm::Moves(chunk)) => (chunk.moves.len() * MOVE_BYTES, 16 * chunk.encoded_len()),
+        Some(MovesForm::MovesText(text)) => {
+            (reading_bytes(text), 8 * max_move_count(text, MAX_REPLAY_BYTES))
+        }
+    };
+    let bytes = request.encoded_len() + decoded + replayed.min(MAX_REPLAY_BYTES);
+    bytes as u64 + puzzle_bytes(request.puzzle.as_ref())
 }
 
 async fn grade(
-    jobs: Arc<Jobs>,
-    solver: Arc<UnlistedSolver>,
-    request: Result<pb::VerifyRequest, Error>,
+    call: &AnalysisCall,
+    request: pb::VerifyRequest,
 ) -> Result<pb::VerifyResponse, Error> {
-    let request = request?;
     let id = request.id[..request.id.floor_char_boundary(MAX_LABEL_BYTES)].to_owned();
     let replay_only = request.replay_only;
     // Even a short request goes to a compute thread, since `U9999` stands for many moves.
-    let verdict = match jobs.pool().call(|| replay(request)).await? {
+    let verdict = match call.jobs.pool().call(|| replay(request)).await? {
         Ok((_, _, verdict)) if replay_only => verdict,
-        Ok((puzzle, limits, verdict)) => engine::verify(&*solver, &puzzle, verdict, limits).await?,
+        Ok((puzzle, limits, verdict)) => {
+            engine::verify(&call.solver, &puzzle, verdict, limits).await?
+        }
         Err(invalid) => {
             let (verdict, reason) = (pb::Verdict::Invalid.into(), clipped(invalid.to_string()));
             return Ok(pb::VerifyResponse { id, verdict, reason, ..Default::default() });
