@@ -1,4 +1,4 @@
-//! A list of moves that has been read, and the lists that are refused for having two readings.
+//! A list of moves that has been read.
 
 use std::borrow::Cow;
 use std::iter::{from_fn, repeat_n};
@@ -10,7 +10,7 @@ use super::parser::{Parser, Skipped, Surroundings};
 use super::phrase::{Kind, Phrase};
 use super::play::{Game, Motion, ParsedMove};
 use super::style::{LETTERS, MoveStyle};
-use super::token::{RIGHT, Token, Tokens};
+use super::token::{Token, Tokens};
 use crate::notation::source::{Source, quote};
 use crate::puzzle::{Board, Invalid};
 
@@ -21,33 +21,31 @@ pub(crate) struct MoveList<'a> {
     pub len: u64,
     /// What was skipped.
     pub notes: Vec<String>,
-    text: Cow<'a, str>,
-    start: &'a Board,
+    pub(super) text: Cow<'a, str>,
+    pub(super) start: &'a Board,
     kind: Option<Kind>,
     /// The numbers in `1 down 2 left` are step numbers.
-    ignores_tiles: bool,
+    pub(super) ignores_tiles: bool,
 }
 
 impl<'a> MoveList<'a> {
-    /// Reads `text`, a slice of `source` that is a list from start to end.
-    pub(super) fn read(
+    /// Reads `text`, a slice of `source` that is a list from start to end. The parser has seen all of it.
+    pub(super) fn parse(
         source: &Source,
         text: &'a str,
         start: &'a Board,
         flag: Option<MoveStyle>,
-    ) -> Result<Self, Invalid> {
+    ) -> Result<(Self, Parser<'a>), Invalid> {
         let mut parser = Parser::new(text, start);
-        let mut first = None;
         while let Some(phrase) =
             parser.next_phrase().map_err(|it| source.error(it.at, it.message))?
         {
-            first.get_or_insert(phrase.text);
             if parser.move_count > MAX_MOVES {
                 let problem = format!("the list is over the limit of {MAX_MOVES} moves");
                 return Err(source.error(phrase.text, problem));
             }
         }
-        let (kind, first) = (parser.kind, first.unwrap_or(text));
+        let (kind, first) = (parser.kind, parser.first_move.unwrap_or(text));
         let style = style_of(kind, flag).map_err(|problem| source.error(first, problem))?;
         if kind.is_some() || flag.is_some() {
             style.check(start)?;
@@ -57,19 +55,9 @@ impl<'a> MoveList<'a> {
         }
         let (len, notes, text) = (parser.move_count, Vec::new(), text.into());
         let mut list = Self { style, len, notes, text, start, kind, ignores_tiles: false };
-        match kind {
-            Some(Kind::Tile) => list.check_tiles(source, first, &parser, flag)?,
-            Some(Kind::TileAndDirection) => {
-                list.check_tiles_with_directions(source, first, flag)?
-            }
-            Some(Kind::Direction | Kind::Arrow) => {
-                list.check_directions(source, first, &parser, flag)?
-            }
-            _ => {}
-        }
         note_skipped(source, &parser.surroundings);
         list.notes = source.take_notes();
-        Ok(list)
+        Ok((list, parser))
     }
 
     /// The same list with its own copy of the text.
@@ -102,29 +90,27 @@ impl<'a> MoveList<'a> {
 
     /// The moves without decoration, up to [`MAX_ECHO_BYTES`].
     pub fn echo(&self) -> String {
-        let (mut echo, shape) = (String::new(), self.start.shape());
-        let moves =
-            self.phrases().flat_map(|it| self.moves_of(&it).map(move |parsed| (it.text, parsed)));
-        for (index, (text, ParsedMove { tile, motion })) in moves.enumerate() {
-            let tile = tile.map(|tile| format!(" {tile}")).unwrap_or_default();
-            let written = match motion {
-                Motion::Step(step) => {
-                    let [source, target] = [step.source, step.target].map(|cell| shape.name(cell));
-                    format!("MOVE {index}: {source} -> {target}\n")
-                }
-                Motion::OffBoard => format!("MOVE {index}: {}\n", plain_cells(text)),
-                Motion::Blank(direction) => format!("{tile}{}", LETTERS[direction ^ self.flip()]),
-                Motion::IntoBlank => tile,
-            };
-            if echo.len() + written.len() > MAX_ECHO_BYTES {
+        let mut echo = String::new();
+        for (index, phrase) in self.phrases().enumerate() {
+            let complete_len = echo.len();
+            if phrase.kind == Kind::Cells {
+                echo += &format!("MOVE {index}: {}\n", plain_cells(phrase.text));
+            } else if let Some(tile) = phrase.tile.filter(|_| !self.ignores_tiles) {
+                echo += &format!("{}{tile}", if index == 0 { "" } else { " " });
+            }
+            if echo.len() >= MAX_ECHO_BYTES {
+                echo.truncate(complete_len);
                 break;
             }
-            echo += if index == 0 { written.trim_start() } else { &written };
+            for (direction, count) in phrase.directions() {
+                let count = (count as usize).min(MAX_ECHO_BYTES - echo.len());
+                echo += &LETTERS[direction].to_string().repeat(count);
+            }
         }
         echo
     }
 
-    fn phrases(&self) -> impl Iterator<Item = Phrase<'_>> {
+    pub(super) fn phrases(&self) -> impl Iterator<Item = Phrase<'_>> {
         let mut parser = Parser::new(&self.text, self.start);
         from_fn(move || parser.next_phrase().expect("the text has been read before"))
     }
@@ -141,122 +127,6 @@ impl<'a> MoveList<'a> {
     /// A written direction XOR this is the direction of the blank.
     fn flip(&self) -> usize {
         usize::from(self.style != MoveStyle::BlankDirections)
-    }
-
-    fn is_legal(&self, mut moves: impl Iterator<Item = ParsedMove>) -> bool {
-        let mut game = Game::new(self.start);
-        moves.all(|parsed| game.play(parsed).is_ok())
-    }
-
-    fn numbers(&self) -> impl Iterator<Item = u64> {
-        self.phrases().filter_map(|phrase| phrase.tile.map(u64::from))
-    }
-
-    /// Numbers can be other things than tiles. A list whose moves are all legal is taken as meant.
-    fn check_tiles(
-        &self,
-        source: &Source,
-        first: &str,
-        parser: &Parser,
-        flag: Option<MoveStyle>,
-    ) -> Result<(), Invalid> {
-        if let Some(title) = &parser.surroundings.numeric_title
-            && let Some([_, number]) = title.tiles
-        {
-            let as_move = ParsedMove { tile: number.try_into().ok(), motion: Motion::IntoBlank };
-            let is_missed =
-                self.is_legal([as_move].into_iter()) && !self.is_legal(self.iter().take(1));
-            let is_labelled = title.names_list && title.ends_in_value() && number != self.len;
-            if title.lists_tiles || is_missed || is_labelled {
-                let readings = [("a title", "remove it"), ("moves", "remove its words")];
-                return Err(source.ambiguous(title.text, readings));
-            }
-        }
-        if flag.is_some() || self.is_legal(self.iter()) {
-            return Ok(());
-        }
-        let pairs = self.len / 2;
-        let is_one_pair_a_line = pairs > 1 && pairs == parser.line_count;
-        let other = if self.len.is_multiple_of(2)
-            && (pairs > 2 || is_one_pair_a_line || parser.numbering.is_doubtful)
-            && counts_up(self.numbers().step_by(2))
-        {
-            ("a numbered list", "write one step a line, as `1. 7`")
-        } else if parser.line_count > 1
-            && self.len > 2
-            && self.numbers().next() == Some(self.len - 1)
-        {
-            ("a count and then the tiles", "remove the count")
-        } else if self.text.contains(|c: char| c.is_alphabetic() || matches!(c, '/' | '|'))
-            && self.numbers().contains(&0)
-        {
-            ("a board or cells, since it has a 0", "give only the moves")
-        } else {
-            return Ok(());
-        };
-        Err(source.ambiguous(first, [("a list of tiles", "give --move-style tiles"), other]))
-    }
-
-    /// The number in `2 down` may also be a step number or a count.
-    fn check_tiles_with_directions(
-        &mut self,
-        source: &Source,
-        first: &str,
-        flag: Option<MoveStyle>,
-    ) -> Result<(), Invalid> {
-        let is_settled = flag == Some(MoveStyle::Tiles) || self.phrases().any(|it| it.says_tile);
-        let is_one_command = self.len == 1 && !first.starts_with('1');
-        if is_settled || is_one_command || self.is_legal(self.iter()) {
-            return Ok(());
-        }
-        let longest_side = self.start.shape().sides().iter().max().map_or(0, |&side| side as u64);
-        let other = if counts_up(self.numbers()) {
-            if flag.is_some() {
-                source.note(first, "read the numbers before the directions as step numbers");
-                self.ignores_tiles = true;
-                return Ok(());
-            }
-            ("numbered directions", "give --move-style tile-directions")
-        } else if self.numbers().all(|count| count < longest_side) {
-            ("counts and directions", "put each count after its letter, as in D2")
-        } else {
-            return Ok(());
-        };
-        Err(source
-            .ambiguous(first, [("tiles and their directions", "give --move-style tiles"), other]))
-    }
-
-    fn check_directions(
-        &self,
-        source: &Source,
-        first: &str,
-        parser: &Parser,
-        flag: Option<MoveStyle>,
-    ) -> Result<(), Invalid> {
-        if flag.is_some() {
-            return Ok(());
-        }
-        if let Some(title) = parser.surroundings.blank_title {
-            let readings = [
-                ("directions of the blank", "give --move-style blank-directions"),
-                ("of the tiles", "give --move-style tile-directions"),
-            ];
-            return Err(source.ambiguous(title, readings));
-        }
-        let is_right = |phrase: Phrase| phrase.directions().eq([(RIGHT, 1)]);
-        if self.kind == Some(Kind::Arrow)
-            && self.len > 3
-            && !self.len.is_multiple_of(2)
-            && self.phrases().skip(1).step_by(2).all(is_right)
-            && !self.is_legal(self.iter())
-        {
-            let readings = [
-                ("a list in which → is a move", "give --move-style tile-directions"),
-                ("one in which it separates moves", "use commas"),
-            ];
-            return Err(source.ambiguous(first, readings));
-        }
-        Ok(())
     }
 }
 
@@ -281,14 +151,7 @@ fn style_of(kind: Option<Kind>, flag: Option<MoveStyle>) -> Result<MoveStyle, St
     }
 }
 
-/// Whether the numbers are 0, 1, 2, ... or 1, 2, 3, ...
-fn counts_up(numbers: impl Iterator<Item = u64>) -> bool {
-    let mut numbers = numbers.peekable();
-    let first = numbers.peek().map_or(0, |&first| first.min(1));
-    numbers.zip(first..).all(|(number, due)| number == due)
-}
-
-/// The cells of a phrase as `[3,0] -> [2,0]`, for those that the shape cannot name.
+/// The cells of a phrase as `[3,0] -> [2,0]`, from its text since they may be off the board.
 fn plain_cells(phrase: &str) -> String {
     let (mut tokens, mut cells) = (Tokens::new(phrase), Vec::<Vec<String>>::new());
     let mut sign = "";

@@ -8,8 +8,9 @@
 //! | `parser`, `numbering`, `prose` | the list in that part, among bullets, step numbers and titles |
 //! | `phrase` | one move in the list |
 //! | `token`, `words` | the tokens that all of the above work on |
-//! | `list` | whether the list as a whole has a second plausible reading |
+//! | `ambiguity` | whether the list as a whole has a second plausible reading |
 
+mod ambiguity;
 mod answer;
 mod json;
 mod limits;

@@ -46,6 +46,7 @@ pub(super) struct Surroundings<'a> {
 
 pub(super) struct Parser<'a> {
     pub kind: Option<Kind>,
+    pub first_move: Option<&'a str>,
     pub move_count: u64,
     /// The lines that hold moves.
     pub line_count: u64,
@@ -88,6 +89,7 @@ impl<'a> Parser<'a> {
         });
         Self {
             kind: None,
+            first_move: None,
             move_count: 0,
             line_count: 0,
             numbering: Numbering::default(),
@@ -170,6 +172,7 @@ impl<'a> Parser<'a> {
                 return error("only some numbers are joined; write cells as `[1,0] -> [2,0]`");
             }
         }
+        self.first_move.get_or_insert(phrase.text);
         self.move_count += phrase.move_count();
         self.line_count += u64::from(!self.line_has_move);
         (self.line_has_move, self.is_line_start) = (true, false);

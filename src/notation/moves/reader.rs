@@ -5,6 +5,7 @@
 
 use itertools::Itertools;
 
+use super::ambiguity::read_unambiguous;
 use super::limits::MAX_ANSWERS;
 use super::list::MoveList;
 use super::parser::Parser;
@@ -88,16 +89,12 @@ impl<'a> Reader<'a> {
             Ok(Some(_)) => true,
             Err(_) => false,
         };
-        let chosen = match sections[1..].iter().rposition(is_list) {
-            Some(chosen) => chosen,
-            // Its error says more than one about the reasoning before it.
-            None if !labels.is_empty()
-                && !is_list(&sections[0])
-                && labels.last().is_some_and(|it| !it.after.trim().is_empty()) =>
-            {
-                labels.len() - 1
-            }
-            None => return self.read_list(text),
+        // If there is no list at all, an error about the last answer helps more than one about the
+        // reasoning before it.
+        let last_filled = labels.iter().rposition(|label| !label.after.trim().is_empty());
+        let fallback = last_filled.filter(|_| !is_list(&sections[0]));
+        let Some(chosen) = sections[1..].iter().rposition(is_list).or(fallback) else {
+            return self.read_list(text);
         };
         let answer = labels[chosen].after;
         let mut list = self.read_list(answer)?;
@@ -108,7 +105,7 @@ impl<'a> Reader<'a> {
     }
 
     fn read_list(&self, text: &'a str) -> Read<'a> {
-        MoveList::read(&self.source, text, self.start, self.style)
+        read_unambiguous(&self.source, text, self.start, self.style)
     }
 
     fn at_most_a_few<T>(
