@@ -116,12 +116,16 @@ impl SolveHandle {
     /// Where the search stands now.
     pub fn progress(&self) -> Progress {
         let (portfolio, time) = (self.0.portfolio.get(), self.0.clock.elapsed());
+        let estimate = portfolio.map(Portfolio::estimate).unwrap_or_default();
+        let (lower_bound, is_open) = (self.0.bounds.lower(), !self.0.bounds.is_settled());
         Progress {
             building_tables: portfolio.is_some_and(Portfolio::is_building_tables),
-            proof_is_far: portfolio.is_some_and(|portfolio| portfolio.proof_is_far(time)),
-            iteration_done: None,
-            time_to_proof: None,
-            lower_bound: self.0.bounds.lower(),
+            proof_is_far: is_open && estimate.is_far,
+            iteration_done: estimate
+                .iteration_done
+                .filter(|_| is_open && estimate.f_limit == lower_bound),
+            time_to_proof: estimate.time_to_proof.filter(|_| is_open),
+            lower_bound,
             best_length: self.0.bounds.upper(),
             nodes: self.0.bounds.nodes(),
             time,
@@ -283,6 +287,8 @@ impl Replays {
         if self.best.as_ref().is_some_and(|best| best.length() == path.len()) {
             return Poll::Ready(());
         }
+        // Longer paths are dropped at once, since the memory budget covers only the incumbent.
+        self.best = None;
         self.running.take_if(|(moves, _)| *moves > path.len());
         let (_, running) = self.running.get_or_insert_with(|| {
             (path.len(), Coroutine::new(replay(state.puzzle.clone(), path)))

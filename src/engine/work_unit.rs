@@ -87,7 +87,10 @@ impl SolveHandle {
             self.0.bounds.update_incumbent(solution.path().clone());
         }
         let counted = ida.complete_lease(lease, report.left, &self.0.bounds);
-        self.0.bounds.add_nodes(if counted { report.nodes } else { 0 });
+        if counted {
+            self.0.bounds.add_nodes(report.nodes);
+            ida.add_remote_nodes(report.nodes);
+        }
         counted
     }
 

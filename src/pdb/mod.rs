@@ -20,7 +20,6 @@ mod loader;
 mod move_pruning;
 mod partition;
 mod ranking;
-#[cfg(feature = "tuning")]
 mod resampling;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -34,4 +33,5 @@ pub(crate) use collection_spec::MAX_SLOTS;
 pub(crate) use database::AbstractState;
 pub(crate) use move_pruning::{AutomatonState, PRUNED};
 pub(crate) use ranking::{BlankRegions, binomial};
-pub(crate) use upgrade_policy::{LoadedTables, PdbRegistry, Prebuild, ShapePdbs};
+pub(crate) use resampling::{Weighted, resample};
+pub(crate) use upgrade_policy::{LoadedTables, PdbRegistry, Prebuild, ShapePdbs, Upgrades};

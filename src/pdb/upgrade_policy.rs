@@ -97,6 +97,8 @@ struct UpgradeState {
     search_time: Duration,
     /// The search time at which to look for an upgrade again.
     next_check: Duration,
+    /// The search time at which the cheapest upgrade was due, at the last check.
+    next_due: Duration,
     last_used: Instant,
     /// The tiers that are stronger than the one in use, once they have been listed.
     upgrades: Option<Vec<CollectionSpec>>,
@@ -107,11 +109,20 @@ struct UpgradeState {
     current: Option<(Arc<PdbCollection>, Arc<PendingCollection>)>,
 }
 
+/// The tiers that are stronger than the one in use, and fit the memory budget.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Upgrades {
+    pub count: usize,
+    /// The further processor time of search after which the first of them is requested.
+    pub due_in: Duration,
+}
+
 impl ShapePdbs {
     fn new(loader: Arc<PdbLoader>, grid: Bitboard, blank_home: Cell) -> Self {
         let state = UpgradeState {
             search_time: Duration::ZERO,
             next_check: FIRST_CHECK,
+            next_due: Duration::ZERO,
             last_used: Instant::now(),
             upgrades: None,
             pending: None,
@@ -143,6 +154,12 @@ impl ShapePdbs {
 
     pub fn is_building(&self) -> bool {
         self.state.lock().pending.is_some()
+    }
+
+    pub fn upgrades(&self) -> Upgrades {
+        let state = self.state.lock();
+        let count = state.upgrades.as_ref().map_or(1, Vec::len);
+        Upgrades { count, due_in: state.next_due.saturating_sub(state.search_time) }
     }
 
     /// Works on the requested tables. False if there is nothing for this thread to do.
@@ -182,11 +199,12 @@ impl ShapePdbs {
         let strongest_due = due_times.iter().rposition(|&due| due <= state.search_time);
         state.pending =
             strongest_due.map(|tier| (Arc::new(self.loader.request(&upgrades[tier])), tier));
+        state.next_due = due_times.into_iter().min().unwrap_or(Duration::MAX);
         if state.pending.is_none() {
             // Costs fall when another process fills the cache, so check again before long.
             let soon = state.search_time.saturating_mul(2);
             state.next_check =
-                due_times.into_iter().min().map_or(Duration::MAX, |due| due.min(soon));
+                if upgrades.is_empty() { Duration::MAX } else { state.next_due.min(soon) };
         }
     }
 

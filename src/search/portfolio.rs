@@ -9,9 +9,10 @@ use parking_lot::Mutex;
 use super::anytime::{self, BeamSearch};
 use super::astar::{self, AStarTask};
 use super::bounds::Bounds;
-use super::ida::{Ida, IdaWithPdbs};
-use super::limits::FAR_PROOF;
-use super::time_split::{DeficitCounter, SearchKind, SearchStatus};
+use super::ida::{
+    Ida, IdaWithPdbs, ProofEstimate, ProofEstimator, SolveContext, StackBudget, stack_bytes,
+};
+use super::time_split::{DeficitCounter, MIN_ANYTIME_SHARE, SearchKind, SearchStatus};
 use crate::pdb::PdbRegistry;
 use crate::puzzle::solvability::{self, Solvability};
 use crate::puzzle::{Classic, Content, Path, Puzzle};
@@ -43,6 +44,8 @@ pub(crate) struct Portfolio {
     anytime: OnceLock<AnytimeSearch>,
     anytime_finished: AtomicBool,
     deficit: Mutex<DeficitCounter>,
+    estimator: ProofEstimator,
+    stacks: StackBudget,
 }
 
 enum ExactSearch {
@@ -75,6 +78,8 @@ impl Portfolio {
             anytime: OnceLock::new(),
             anytime_finished: AtomicBool::new(false),
             deficit: Mutex::default(),
+            stacks: StackBudget::new(puzzle.shape(), &resources.memory),
+            estimator: ProofEstimator::new(&resources.memory),
             threads: resources.threads,
             memory: resources.memory.clone(),
             puzzle,
@@ -85,7 +90,15 @@ impl Portfolio {
 
     /// An upper estimate of the bytes that a started solve holds without reserving them.
     pub fn working_memory(puzzle: &Puzzle) -> u64 {
-        (1 << 20) + 256 * puzzle.shape().cell_count() as u64
+        /// The board and its geometry, in IDA* and in the replay.
+        const BYTES_PER_CELL: u64 = 64;
+        let exact = match for_ida(puzzle) {
+            Some(classic) => stack_bytes(&classic.shape),
+            None => astar::working_memory(puzzle),
+        };
+        exact
+            + anytime::working_memory(puzzle)
+            + BYTES_PER_CELL * puzzle.shape().cell_count() as u64
     }
 
     /// The whole strategy: until the slice is over, give a quantum to the search that has had less
@@ -95,6 +108,9 @@ impl Portfolio {
     /// within the memory budget.
     pub fn work(&self, slice: &TimeSlice, elapsed: Duration) -> SliceStatus {
         let slice_began = Instant::now();
+        if self.update_estimate(slice, elapsed) && slice.is_over() {
+            return SliceStatus::Worked;
+        }
         loop {
             let elapsed = elapsed + slice_began.elapsed();
             if elapsed > MAX_TIME_WITHOUT_MEMORY && self.lacks_memory() {
@@ -125,10 +141,21 @@ impl Portfolio {
         }
     }
 
+    /// False if no work on the estimate was due.
+    fn update_estimate(&self, slice: &TimeSlice, elapsed: Duration) -> bool {
+        let ExactSearch::Ida(search) = &self.exact else { return false };
+        self.estimator.work(&search.ida, slice, elapsed, || SolveContext {
+            elapsed,
+            incumbent: self.bounds.upper(),
+            threads: self.threads as f64 * (1.0 - MIN_ANYTIME_SHARE),
+            upgrades: search.upgrades(),
+        })
+    }
+
     fn run_exact(&self, slice: &TimeSlice) -> SliceStatus {
         match &self.exact {
             ExactSearch::None => SliceStatus::Finished,
-            ExactSearch::Ida(search) => search.work(slice, &self.bounds),
+            ExactSearch::Ida(search) => self.stacks.run(|| search.work(slice, &self.bounds)),
             ExactSearch::AStar(search) => search.advance(slice),
         }
     }
@@ -158,12 +185,9 @@ impl Portfolio {
         matches!(&self.exact, ExactSearch::Ida(search) if search.is_building())
     }
 
-    /// Whether the proof looks more than an hour away.
-    pub fn proof_is_far(&self, elapsed: Duration) -> bool {
-        /// Before this, the first solution is too long and the tables too weak to tell.
-        const TOO_EARLY: Duration = Duration::from_secs(2);
-        let is_far = |seconds| seconds > FAR_PROOF.as_secs_f64();
-        elapsed > TOO_EARLY && self.seconds_to_prove().is_some_and(is_far)
+    /// How far the proof has come. Only IDA* can tell.
+    pub fn estimate(&self) -> ProofEstimate {
+        self.estimator.estimate()
     }
 
     /// What is left of the current IDA* iteration, for a checkpoint.
@@ -210,13 +234,18 @@ impl ExactSearch {
         if bounds.is_settled() {
             return Self::None;
         }
-        match Classic::of(puzzle).filter(|classic| classic.shape.axes() > 1) {
+        match for_ida(puzzle) {
             Some(classic) => {
                 Self::Ida(Box::new(IdaWithPdbs::new(classic, &resources.pdbs, bounds)))
             }
             None => Self::AStar(astar::exact(puzzle, &resources.memory, bounds)),
         }
     }
+}
+
+/// The puzzle as IDA* sees it, unless it needs A*.
+fn for_ida(puzzle: &Puzzle) -> Option<Classic> {
+    Classic::of(puzzle).filter(|classic| classic.shape.axes() > 1)
 }
 
 impl AnytimeSearch {

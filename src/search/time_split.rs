@@ -13,7 +13,7 @@ const FORECAST_WARM_UP: Duration = Duration::from_secs(20);
 
 /// The anytime search keeps this share even when a proof is within reach. It often finds the
 /// shortest solution, which spares IDA* its last and longest iteration.
-const MIN_ANYTIME_SHARE: f64 = 0.08;
+pub(super) const MIN_ANYTIME_SHARE: f64 = 0.08;
 
 /// The two searches that a solve alternates between.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

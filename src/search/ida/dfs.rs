@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::subtrees::{Prefix, Subtrees};
+use crate::pdb::Weighted;
 
 /// The limit on f = g + h in one iteration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,6 +43,31 @@ pub(super) trait DfsFactory: Send + Sync {
     fn max_depth(&self) -> u64;
 
     fn new_dfs(&self, threshold: Threshold) -> Box<dyn Dfs>;
+
+    /// The first layer of the tree that such a search expands: the root, which has the id 0.
+    fn root_layer(&self, threshold: Threshold) -> Box<dyn Layer>;
+}
+
+/// Some nodes of one depth, for sampling a tree breadth first.
+pub(super) trait Layer: Send {
+    /// How many nodes may be expanded at once within [`LAYER_BYTES`].
+    fn width(&self) -> usize;
+
+    /// Replaces all nodes by the children of `parents` that are not pruned. A child has the weight
+    /// of its parent.
+    fn advance(&mut self, parents: &[Weighted<LayerNode>]) -> Vec<Weighted<LayerNode>>;
+
+    fn prefix(&self, node: LayerNode) -> Prefix;
+}
+
+/// The memory that a [`Layer`] may use.
+pub(super) const LAYER_BYTES: usize = 4 << 20;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct LayerNode {
+    pub id: usize,
+    /// (f_limit - g - h) / 2.
+    pub slack: u64,
 }
 
 /// A depth-first search that can be paused and split.

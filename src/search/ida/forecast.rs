@@ -1,4 +1,5 @@
-//! Predicts the cost of IDA* iterations from the earlier ones.
+//! What past iterations cost. It steers the search from the first millisecond on, but is too rough
+//! to show to users: [`super::estimator`] is for that.
 
 use std::time::Duration;
 
@@ -7,26 +8,45 @@ use super::dfs::Threshold;
 /// The effort spent on the current iteration and the one before.
 #[derive(Default)]
 pub(super) struct Forecast {
-    current: IterationCost,
-    previous: IterationCost,
+    current: SearchCost,
+    previous: SearchCost,
     /// How many times more nodes the previous iteration had than the one before it.
     growth: f64,
     /// The current iteration's nodes at each depth.
     nodes_by_depth: Vec<u64>,
+    /// The effort since the heuristic last changed.
+    with_heuristic: SearchCost,
 }
 
 #[derive(Clone, Copy, Default)]
-struct IterationCost {
+struct SearchCost {
     nodes: u64,
     time: Duration,
 }
 
 impl Forecast {
     pub fn record(&mut self, nodes: u64, time: Duration, nodes_by_depth: &[u64]) {
-        self.current.nodes = self.current.nodes.saturating_add(nodes);
-        self.current.time = self.current.time.saturating_add(time);
+        for cost in [&mut self.current, &mut self.with_heuristic] {
+            cost.nodes = cost.nodes.saturating_add(nodes);
+            cost.time = cost.time.saturating_add(time);
+        }
         self.nodes_by_depth.resize(self.nodes_by_depth.len().max(nodes_by_depth.len()), 0);
         self.nodes_by_depth.iter_mut().zip(nodes_by_depth).for_each(|(sum, nodes)| *sum += nodes);
+    }
+
+    /// Nodes for each second of processor time, with the present heuristic.
+    pub fn speed(&self) -> f64 {
+        self.with_heuristic.nodes as f64 / self.with_heuristic.time.as_secs_f64()
+    }
+
+    pub fn reset_speed(&mut self) {
+        self.with_heuristic = SearchCost::default();
+    }
+
+    /// Makes the speed include what other machines do while this one searches.
+    #[cfg(feature = "cluster")]
+    pub fn add_remote_nodes(&mut self, nodes: u64) {
+        self.with_heuristic.nodes = self.with_heuristic.nodes.saturating_add(nodes);
     }
 
     /// Ends an iteration, and returns the next one's [`Threshold::overshoot_depth`].

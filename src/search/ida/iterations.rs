@@ -36,7 +36,9 @@ pub(super) struct IdaState {
     parked: Vec<LeasedSearch>,
     pub factory: Arc<dyn DfsFactory>,
     pdbs: Option<Arc<PdbCollection>>,
-    forecast: Forecast,
+    pub forecast: Forecast,
+    /// The nodes of the current iteration that this process has expanded.
+    pub iteration_nodes: u64,
     /// How many work items to keep queued for other threads and machines.
     pub wanted_items: usize,
     /// False on a cluster worker, which has only a part of an iteration and so proves no bound.
@@ -64,6 +66,7 @@ impl Ida {
             factory,
             pdbs,
             forecast: Forecast::default(),
+            iteration_nodes: 0,
             wanted_items: 0,
             owns_proof: true,
         };
@@ -79,6 +82,7 @@ impl Ida {
         }
         state.factory = factory_for(&self.classic, Some(&pdbs), state.threshold.f_limit);
         state.pdbs = Some(pdbs);
+        state.forecast.reset_speed();
         let f_limit = state.factory.root_h();
         if state.owns_proof && f_limit > state.threshold.f_limit {
             state.start_iteration(Threshold::new(f_limit), &self.classic, bounds);
@@ -101,6 +105,7 @@ impl Ida {
 
             let mut state = self.state.lock();
             state.forecast.record(result.nodes, started.elapsed(), &result.nodes_by_depth);
+            state.iteration_nodes += result.nodes;
             if is_done {
                 state.queue.end(leased.lease);
                 if state.needs_next_iteration(bounds) {
@@ -117,7 +122,7 @@ impl Ida {
         }
     }
 
-    /// The processor seconds that it may take to prove that no solution is shorter than `length`.
+    /// A rough guess at the processor seconds to prove that no solution is shorter than `length`.
     pub fn seconds_to_prove(&self, length: u64) -> f64 {
         let state = self.state.lock();
         state.forecast.seconds(length.saturating_sub(state.threshold.f_limit + 2) / 2)
@@ -159,8 +164,10 @@ impl IdaState {
     pub fn reset_iteration(&mut self, threshold: Threshold, classic: &Classic) {
         if threshold.f_limit + 2 > self.factory.max_depth() {
             self.factory = factory_for(classic, None, threshold.f_limit);
+            self.forecast.reset_speed();
         }
         self.threshold = threshold;
+        self.iteration_nodes = 0;
         self.queue.clear();
         self.parked.clear();
     }

@@ -18,7 +18,7 @@
 use std::sync::Arc;
 
 use crate::puzzle::geometry::grid::{Direction, Directions, GridGraph};
-use crate::puzzle::{Cell, Classic};
+use crate::puzzle::{Cell, Classic, Shape};
 
 /// A board and its h value.
 #[derive(Clone)]
@@ -50,6 +50,10 @@ impl LinearConflicts {
     /// Never more than the moves that are left, and 0 only at the goal.
     pub fn h(&self) -> u64 {
         self.h
+    }
+
+    pub fn shape(&self) -> &Shape {
+        self.grid.shape()
     }
 
     /// The directions in which the blank can move.

@@ -1,9 +1,10 @@
 //! Depth-first search with linear conflicts. It needs no tables, so it serves the first moments of
 //! a solve, and boards too large for pattern databases.
 
-use super::dfs::{Dfs, DfsFactory, Expansion, Threshold};
+use super::dfs::{Dfs, DfsFactory, Expansion, LAYER_BYTES, Layer, LayerNode, Threshold};
 use super::linear_conflict::LinearConflicts;
 use super::subtrees::{Prefix, Subtrees};
+use crate::pdb::Weighted;
 use crate::puzzle::geometry::grid::{Direction, Directions};
 
 impl DfsFactory for LinearConflicts {
@@ -19,6 +20,53 @@ impl DfsFactory for LinearConflicts {
         let (board, f_limit) = (self.clone(), threshold.f_limit);
         Box::new(LinearConflictDfs { board, f_limit, path: Prefix::new(), frames: Vec::new() })
     }
+
+    fn root_layer(&self, threshold: Threshold) -> Box<dyn Layer> {
+        let nodes = vec![(self.clone(), Prefix::new())];
+        // A node is a board and a path. It has up to two children for each axis.
+        let bytes = (2 * self.shape().cell_count() + 1024) * (2 * self.shape().axes() + 1);
+        let width = (LAYER_BYTES / bytes).min(256);
+        Box::new(LinearConflictLayer { nodes, f_limit: threshold.f_limit, width })
+    }
+}
+
+struct LinearConflictLayer {
+    nodes: Vec<(LinearConflicts, Prefix)>,
+    f_limit: u64,
+    width: usize,
+}
+
+impl Layer for LinearConflictLayer {
+    fn width(&self) -> usize {
+        self.width
+    }
+
+    fn advance(&mut self, parents: &[Weighted<LayerNode>]) -> Vec<Weighted<LayerNode>> {
+        let (mut nodes, mut children) = (std::mem::take(&mut self.nodes), Vec::new());
+        for &Weighted { item, weight } in parents {
+            let (board, path) = &mut nodes[item.id];
+            let h = board.h();
+            for direction in moves_after(board, path) {
+                board.slide(direction);
+                if let Some(spare) = self.f_limit.checked_sub(path.len() as u64 + 1 + board.h()) {
+                    let item = LayerNode { id: self.nodes.len(), slack: spare / 2 };
+                    children.push(Weighted { item, weight });
+                    self.nodes.push((board.clone(), [path, &[direction][..]].concat()));
+                }
+                board.undo(direction, h);
+            }
+        }
+        children
+    }
+
+    fn prefix(&self, node: LayerNode) -> Prefix {
+        self.nodes[node.id].1.clone()
+    }
+}
+
+/// The moves from the end of `path`, without the one that undoes the last.
+fn moves_after(board: &LinearConflicts, path: &[Direction]) -> Directions {
+    path.last().map_or(board.moves(), |last| board.moves().without(last ^ 1))
 }
 
 /// Makes and undoes moves on one board.
@@ -106,9 +154,7 @@ impl LinearConflictDfs {
             return result.record_solution(self.path.clone());
         }
         result.nodes += 1;
-        let moves = self.board.moves();
-        self.frames[self.path.len()].untried =
-            self.path.last().map_or(moves, |last| moves.without(last ^ 1));
+        self.frames[self.path.len()].untried = moves_after(&self.board, &self.path);
     }
 
     fn untried_at(&self, depth: usize) -> impl Iterator<Item = Prefix> {

@@ -14,21 +14,27 @@
 //! keeps the canonical solution. So the searches of one iteration may differ in both.
 
 mod dfs;
+mod estimator;
 mod forecast;
 mod frontier;
 mod iterations;
 mod linear_conflict;
 mod linear_conflict_dfs;
 mod pdb_dfs;
+mod proof_time;
 #[cfg(feature = "cluster")]
 mod remote;
+mod stack_memory;
 mod subtrees;
 #[cfg(test)]
 mod tests;
+mod tree_sample;
 mod with_pdbs;
 mod work_queue;
 
+pub(crate) use estimator::{ProofEstimate, ProofEstimator, SolveContext};
 pub(crate) use iterations::Ida;
+pub(crate) use stack_memory::{StackBudget, stack_bytes};
 pub(crate) use with_pdbs::IdaWithPdbs;
 #[cfg(feature = "cluster")]
 pub(crate) use {frontier::Frontier, work_queue::LeaseId};

@@ -57,6 +57,11 @@ impl Ida {
         true
     }
 
+    /// Counts a worker's nodes towards the speed that the time to the proof is estimated by.
+    pub fn add_remote_nodes(&self, nodes: u64) {
+        self.state.lock().forecast.add_remote_nodes(nodes);
+    }
+
     /// Makes this a worker's search of `frontier` alone, which must be valid for the puzzle.
     pub fn restrict_to(&self, frontier: Frontier) {
         let mut state = self.state.lock();

@@ -8,11 +8,14 @@ use super::frontier::Frontier;
 use super::iterations::{Ida, NODES_PER_STEP};
 use super::linear_conflict::LinearConflicts;
 use super::pdb_dfs;
+use super::tree_sample::TreeSample;
+use super::{ProofEstimator, SolveContext, stack_bytes};
 use crate::pdb::PdbCollection;
 use crate::pdb::tests::{boards_near_goal, collection_of_many_partitions, collections};
 use crate::puzzle::{Classic, Goal, Puzzle};
+use crate::runtime::coroutine::run_to_completion;
 use crate::runtime::simd::Portable;
-use crate::runtime::{StopFlag, TimeSlice};
+use crate::runtime::{MemoryBudget, StopFlag, TimeSlice};
 use crate::search::bounds::Bounds;
 
 /// Korf's twelfth 15-puzzle and its length.
@@ -210,4 +213,121 @@ fn a_coarsened_frontier_is_small_and_covers_every_subtree() {
     let coarse = prefixes(ida.frontier().coarsened(bytes));
     assert!((1..=bytes).contains(&coarse.concat().len()));
     assert!(fine.iter().all(|prefix| coarse.iter().any(|ancestor| prefix.starts_with(ancestor))));
+}
+
+/// Iterations of [`HARDER`] that find no solution, each with a heuristic and its threshold.
+fn failing_iterations() -> [(Option<Arc<PdbCollection>>, u64); 3] {
+    let many = collection_of_many_partitions("4x4", 0);
+    [(None, 51), (collections("4x4", 0, 1 << 20).pop(), 55), (Some(many), 55)]
+}
+
+fn start_at(f_limit: u64, pdbs: Option<Arc<PdbCollection>>) -> (Ida, Bounds) {
+    let bounds = Bounds::new(None);
+    bounds.raise_lower(f_limit);
+    (Ida::new(classic(HARDER.0), pdbs, &bounds), bounds)
+}
+
+/// Lets the estimator do all the sampling that it wants, at made-up times.
+fn settle_estimate(
+    estimator: &ProofEstimator,
+    ida: &Ida,
+    clock: &mut Duration,
+    incumbent: Option<u64>,
+) {
+    for _ in 0..2 {
+        *clock += Duration::from_secs(1_000_000);
+        let context = || SolveContext {
+            elapsed: *clock,
+            incumbent,
+            threads: 1.0,
+            upgrades: Default::default(),
+        };
+        estimator.work(
+            ida,
+            &TimeSlice::new(Duration::from_secs(3600), &StopFlag::default()),
+            *clock,
+            context,
+        );
+    }
+}
+
+#[test]
+fn a_sample_estimates_the_nodes_of_an_iteration() {
+    for (pdbs, f_limit) in failing_iterations() {
+        let (ida, bounds) = start_at(f_limit, pdbs);
+        let threshold = ida.frontier().threshold;
+        let factory = ida.state.lock().factory.clone();
+        let sample = |seed| run_to_completion(TreeSample::new(&*factory, threshold, seed));
+        let mut mean = sample(0);
+        (1..8).for_each(|seed| mean.merge(sample(seed)));
+        while bounds.lower() == f_limit {
+            step(&ida, &bounds);
+        }
+        let ratio = mean.size() / bounds.nodes() as f64;
+        assert!(mean.is_complete && (0.8..1.25).contains(&ratio), "{ratio} at {f_limit}");
+    }
+}
+
+#[test]
+fn the_share_done_follows_the_nodes_when_work_is_split_and_after_a_restart() {
+    let new_estimator = || ProofEstimator::new(&MemoryBudget::new(u64::MAX));
+    for (pdbs, f_limit) in failing_iterations() {
+        let ((mut ida, bounds), mut clock) = (start_at(f_limit, pdbs.clone()), Duration::ZERO);
+        let (mut estimator, mut reports) = (new_estimator(), Vec::new());
+        while bounds.lower() == f_limit {
+            if reports.len() == 6 {
+                let frontier = ida.frontier();
+                (ida, estimator) =
+                    (Ida::new(classic(HARDER.0), pdbs.clone(), &bounds), new_estimator());
+                ida.skip_to(frontier, &bounds);
+            }
+            ida.state.lock().wanted_items = 4;
+            settle_estimate(&estimator, &ida, &mut clock, None);
+            reports.push((bounds.nodes(), estimator.estimate().iteration_done.unwrap()));
+            step(&ida, &bounds);
+        }
+        assert!(reports.len() > 10 && reports[6..].is_sorted_by_key(|&(_, done)| done));
+        for (nodes, done) in reports {
+            let share = nodes as f64 / bounds.nodes() as f64;
+            assert!((done - share).abs() < 0.15, "{done} for {share} at {f_limit}");
+        }
+    }
+}
+
+#[test]
+fn a_large_board_is_far_and_gets_no_time() {
+    for side in [6, 10, 40] {
+        // Half a turn of the goal, which is solvable on an even side.
+        let homes = (0..side * side).rev().collect_vec();
+        let shape = format!("{side}x{side}").parse().unwrap();
+        let board = Classic { shape, blank: homes.len() - 1, homes };
+        let (bounds, incumbent) = (Bounds::new(None), board.manhattan() * 3 / 2 / 2 * 2);
+        let (ida, mut clock) = (Ida::new(board, None, &bounds), Duration::ZERO);
+        let estimator = ProofEstimator::new(&MemoryBudget::new(u64::MAX));
+        step(&ida, &bounds);
+        (0..2).for_each(|_| settle_estimate(&estimator, &ida, &mut clock, Some(incumbent)));
+        let estimate = estimator.estimate();
+        assert_eq!((estimate.is_far, estimate.time_to_proof), (true, None), "{side}");
+    }
+}
+
+#[test]
+fn the_stack_of_a_hard_iteration_is_within_its_estimate() {
+    for shape in ["3x3", "4x4", "2x2x2x2"] {
+        // Half a turn of the goal, which is solvable on these shapes.
+        let mut board = boards_near_goal(shape, 0, 0).remove(0).0;
+        board.homes.reverse();
+        board.blank = board.homes.len() - 1;
+        let (pdbs, bounds) = (collections(shape, 0, 100_000).remove(0), Bounds::new(None));
+        let allowed = stack_bytes(&board.shape) as usize;
+        // The root's slack is about a third of the cells, more than hard boards need.
+        bounds.raise_lower(board.manhattan() + board.homes.len() as u64 * 2 / 3);
+        let ida = Ida::new(board, Some(pdbs), &bounds);
+        for _ in 0..20 {
+            step(&ida, &bounds);
+            let open = ida.frontier().open.into_iter().flat_map(|item| item.0);
+            let bytes: usize = open.map(|path| 512 + size_of_val(&path) + path.len()).sum();
+            assert!(bytes <= allowed, "{shape}: {bytes} of {allowed}");
+        }
+    }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::iterations::Ida;
-use crate::pdb::{PdbRegistry, ShapePdbs};
+use crate::pdb::{PdbRegistry, ShapePdbs, Upgrades};
 use crate::puzzle::Classic;
 use crate::runtime::{SliceStatus, TimeSlice};
 use crate::search::bounds::Bounds;
@@ -46,6 +46,10 @@ impl IdaWithPdbs {
 
     pub fn is_building(&self) -> bool {
         self.pdbs.as_ref().is_some_and(|pdbs| pdbs.is_building())
+    }
+
+    pub fn upgrades(&self) -> Upgrades {
+        self.pdbs.as_ref().map(|pdbs| pdbs.upgrades()).unwrap_or_default()
     }
 
     pub fn work(&self, slice: &TimeSlice, bounds: &Bounds) -> SliceStatus {

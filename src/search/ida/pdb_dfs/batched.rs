@@ -8,10 +8,12 @@ use std::slice;
 use super::node::PdbNode;
 use super::probe::{CandidateMove, Prober};
 use super::root::PdbRoot;
-use crate::pdb::{PRUNED, PdbCollection, SlotMask};
+use crate::pdb::{PRUNED, PdbCollection, SlotMask, Weighted};
 use crate::runtime::simd::{Cpu, prefetch};
-use crate::search::ida::dfs::{Dfs, DfsFactory, Expansion, Threshold};
-use crate::search::ida::subtrees::Subtrees;
+use crate::search::ida::dfs::{
+    Dfs, DfsFactory, Expansion, LAYER_BYTES, Layer, LayerNode, Threshold,
+};
+use crate::search::ida::subtrees::{Prefix, Subtrees};
 
 /// Nodes expanded together.
 const BATCH: usize = 32;
@@ -36,6 +38,19 @@ struct Batch<'g, const SLOTS: usize> {
     children: Vec<usize>,
 }
 
+impl<'g, const SLOTS: usize> Batch<'g, SLOTS> {
+    #[inline(always)]
+    fn new(pdbs: &'g PdbCollection) -> Self {
+        Self {
+            pdbs,
+            prober: Prober::new(pdbs),
+            parents: Vec::with_capacity(BATCH),
+            moves: vec![CandidateMove::default(); BATCH * pdbs.grid.steps().len()],
+            children: Vec::new(),
+        }
+    }
+}
+
 impl<C: Cpu, const SLOTS: usize> DfsFactory for PdbRoot<C, SLOTS> {
     fn root_h(&self) -> u64 {
         self.pdbs.h(&self.node.states).into()
@@ -50,18 +65,56 @@ impl<C: Cpu, const SLOTS: usize> DfsFactory for PdbRoot<C, SLOTS> {
         let (nodes, free, stack) = Default::default();
         Box::new(BatchedDfs { root: self.clone(), threshold, nodes, free, stack })
     }
+
+    fn root_layer(&self, threshold: Threshold) -> Box<dyn Layer> {
+        let nodes = vec![self.within(threshold).expect("no threshold is below the root's h")];
+        let (free, stack) = Default::default();
+        Box::new(BatchedDfs { root: self.clone(), threshold, nodes, free, stack })
+    }
+}
+
+/// It expands nodes with the code of the search itself, so it sees the very same tree.
+impl<C: Cpu, const SLOTS: usize> Layer for BatchedDfs<C, SLOTS> {
+    fn width(&self) -> usize {
+        let bytes = size_of::<PdbNode<SLOTS>>() * self.root.pdbs.grid.steps().len();
+        (LAYER_BYTES / bytes).min(1024)
+    }
+
+    fn advance(&mut self, parents: &[Weighted<LayerNode>]) -> Vec<Weighted<LayerNode>> {
+        let mut weights = vec![None; self.nodes.len()];
+        parents.iter().for_each(|parent| weights[parent.item.id] = Some(parent.weight));
+        self.free = (0..weights.len()).filter(|&id| weights[id].is_none()).collect();
+        let pdbs = self.root.pdbs.clone();
+        let (mut batch, mut children) = (Batch::new(&pdbs), Vec::new());
+        let mut result =
+            Expansion { nodes_by_depth: vec![0; 1 << u8::BITS], ..Expansion::default() };
+        for parents in parents.chunks(BATCH) {
+            self.stack.extend(parents.iter().map(|parent| parent.item.id));
+            self.root.cpu.run(
+                #[inline(always)]
+                || self.expand_batch(&mut batch, &mut result),
+            );
+            // The stack now has the children that were not pruned, in the order of the batch.
+            let mut kept = self.stack.drain(..).peekable();
+            for (id, candidate) in batch.children.iter().zip(&batch.moves) {
+                if let (Some(id), Some(weight)) = (kept.next_if_eq(id), weights[candidate.parent]) {
+                    let slack = self.nodes[id].header.least_slack().into();
+                    children.push(Weighted { item: LayerNode { id, slack }, weight });
+                }
+            }
+        }
+        children
+    }
+
+    fn prefix(&self, node: LayerNode) -> Prefix {
+        self.nodes[node.id].header.prefix()
+    }
 }
 
 impl<C: Cpu, const SLOTS: usize> Dfs for BatchedDfs<C, SLOTS> {
     fn expand(&mut self, todo: &mut Subtrees, effort: u64, result: &mut Expansion) -> bool {
         let pdbs = self.root.pdbs.clone();
-        let mut batch = Batch {
-            pdbs: &pdbs,
-            prober: Prober::new(&pdbs),
-            parents: Vec::with_capacity(BATCH),
-            moves: vec![CandidateMove::default(); BATCH * pdbs.grid.steps().len()],
-            children: Vec::new(),
-        };
+        let mut batch = Batch::new(&pdbs);
         result.nodes_by_depth.resize(1 << u8::BITS, 0);
         self.root.cpu.run(
             #[inline(always)]

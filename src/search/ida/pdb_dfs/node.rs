@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use crate::pdb::{AbstractState, AutomatonState, PdbCollection, SlotMask};
-use crate::puzzle::geometry::bitboard::PerCell;
+use crate::puzzle::geometry::bitboard::{PerCell, members};
 use crate::puzzle::limits::MAX_TABLE_CELLS;
 use crate::runtime::simd::{Cpu, Lanes};
 use crate::search::ida::dfs::Threshold;
@@ -126,6 +126,11 @@ impl NodeHeader {
     #[inline(always)]
     pub fn tightest_partitions(&self) -> u32 {
         select_unpredictable(self.tight == 0, self.active, self.tight)
+    }
+
+    /// The least slack of an active partition.
+    pub fn least_slack(&self) -> u8 {
+        members(self.active).map(|partition| self.slack[partition]).min().unwrap_or(0)
     }
 
     pub fn prefix(&self) -> Prefix {
