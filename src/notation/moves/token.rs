@@ -72,7 +72,8 @@ impl<'a> Tokens<'a> {
     /// has arrows in other directions, or ends with it.
     pub fn new(text: &'a str) -> Self {
         let body = text.trim_end_matches(|c: char| c.is_ascii_punctuation() || is_ignored(c));
-        let are_moves = ARROWS.as_flattened().iter().any(|arrow| text.contains(arrow))
+        let may_have_arrows = !text.is_ascii() || text.contains('\\');
+        let are_moves = may_have_arrows && ARROWS.as_flattened().iter().any(|it| text.contains(it))
             || RIGHT_ARROWS.iter().any(|arrow| body.ends_with(arrow));
         let right_arrow = if are_moves { Token::Arrow(RIGHT) } else { Token::Link };
         let mut tokens = Self { token: Token::LineEnd, rest: text, len: 0, right_arrow };
