@@ -5,10 +5,9 @@ use std::io;
 use anyhow::{Context, ensure};
 
 use super::Engine;
-use crate::pdb::{Cache, CachedTable, LoadedTables, Prebuild};
+use crate::pdb::{Cache, CachedTable, LoadedTables};
 use crate::puzzle::limits::MAX_TABLE_CELLS;
 use crate::puzzle::{Board, Content, Goal, Puzzle, Shape};
-use crate::runtime::{SLICE, SliceStatus, StopFlag, TimeSlice, run_on_threads};
 use crate::search::Portfolio;
 
 impl Engine {
@@ -36,7 +35,7 @@ impl Engine {
         &self,
         shape: &Shape,
         goal: &Goal,
-        mut progress: impl FnMut(f64),
+        progress: impl FnMut(f64),
     ) -> anyhow::Result<Vec<CachedTable>> {
         ensure!(self.cache.is_some(), "there is no cache folder; set SLIDED_CACHE_DIR");
         let tiles =
@@ -47,24 +46,6 @@ impl Engine {
         let shape_pdbs = self.resources.pdbs.shape_pdbs(&shape.squeezed(), blank_home).with_context(|| {
             format!("{shape} boards are solved without tables, which serve two or more axes and up to {MAX_TABLE_CELLS} cells")
         })?;
-        shape_pdbs.prebuild(|prebuild| {
-            run_on_threads(self.threads(), || advance(prebuild), || progress(prebuild.progress()));
-            ensure!(
-                prebuild.succeeded() == Some(true),
-                "the tables do not fit in the memory budget, or their build failed"
-            );
-            ensure!(prebuild.is_cached(), "the tables could not be written to the cache");
-            Ok(())
-        })
-    }
-}
-
-fn advance(prebuild: &Prebuild) -> SliceStatus {
-    if prebuild.succeeded().is_some() {
-        SliceStatus::Finished
-    } else if prebuild.advance(&TimeSlice::new(SLICE, &StopFlag::default())) {
-        SliceStatus::Worked
-    } else {
-        SliceStatus::Idle
+        shape_pdbs.prebuild(self.threads(), progress)
     }
 }

@@ -21,7 +21,9 @@ use super::limits::MAX_TABLE_BYTES;
 use super::move_pruning::{self, PruningAutomaton};
 use super::ranking::Ranking;
 use crate::puzzle::Shape;
-use crate::runtime::{MemoryBudget, SharedCoroutine, SliceStatus, TimeSlice};
+use crate::runtime::{
+    MemoryBudget, SLICE, SharedCoroutine, SliceStatus, TimeSlice, run_on_threads,
+};
 
 // Rough costs on one core. They only decide when a table is worth having.
 const BUILD_NANOS_PER_BYTE: f64 = 60.0;
@@ -177,26 +179,24 @@ impl PendingCollection {
             || self.automaton.advance(slice) == SliceStatus::Worked
     }
 
-    /// Makes the collection on this thread. None if that fails.
-    #[cfg(any(test, feature = "tuning"))]
-    pub fn wait(&self) -> Option<Arc<PdbCollection>> {
-        loop {
-            match self.status() {
-                LoadStatus::Pending => {
-                    self.advance(&TimeSlice::new(Duration::from_secs(1), &Default::default()))
-                }
-                LoadStatus::Ready(collection) => return Some(collection),
-                LoadStatus::Failed => return None,
-            };
-        }
+    /// Makes the collection, and calls `report` between slices. None if that fails.
+    pub fn finish(&self, threads: usize, report: impl FnMut()) -> Option<Arc<PdbCollection>> {
+        let work = || match self.status() {
+            LoadStatus::Pending if self.advance(&TimeSlice::new(SLICE, &Default::default())) => {
+                SliceStatus::Worked
+            }
+            LoadStatus::Pending => SliceStatus::Idle,
+            _ => SliceStatus::Finished,
+        };
+        run_on_threads(threads, work, report);
+        let LoadStatus::Ready(collection) = self.status() else { return None };
+        Some(collection)
     }
 
-    /// The share of the tables' bytes that is ready.
-    pub fn progress(&self) -> f64 {
+    /// The estimated bytes of the databases that are ready.
+    pub fn ready_bytes(&self) -> u64 {
         let sized = self.tables.iter().zip(&self.spec.tables);
-        let ready: u64 =
-            sized.filter(|(table, _)| table.output().is_some()).map(|(_, (_, bytes))| bytes).sum();
-        ready as f64 / self.spec.bytes() as f64
+        sized.filter(|(table, _)| table.output().is_some()).map(|(_, (_, bytes))| bytes).sum()
     }
 
     pub fn status(&self) -> LoadStatus {

@@ -34,4 +34,4 @@ pub(crate) use database::AbstractState;
 pub(crate) use move_pruning::{AutomatonState, PRUNED};
 pub(crate) use ranking::{BlankRegions, binomial};
 pub(crate) use resampling::{Weighted, resample};
-pub(crate) use upgrade_policy::{LoadedTables, PdbRegistry, Prebuild, ShapePdbs, Upgrades};
+pub(crate) use upgrade_policy::{LoadedTables, PdbRegistry, ShapePdbs, Upgrades};

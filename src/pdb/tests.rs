@@ -18,9 +18,8 @@ pub(crate) fn collections(
     blank_home: Cell,
     max_bytes: u64,
 ) -> Vec<Arc<PdbCollection>> {
-    let loader = PdbLoader::new(None, MemoryBudget::new(u64::MAX));
     let specs = tiers(shape, blank_home).into_iter().filter(|spec| spec.bytes() <= max_bytes);
-    let collections = specs.map(|spec| make(&loader, &spec).unwrap()).collect_vec();
+    let collections = specs.map(|spec| make(&spec, None)).collect_vec();
     assert!(!collections.is_empty());
     collections
 }
@@ -32,7 +31,7 @@ pub(crate) fn collection_of_many_partitions(shape: &str, blank_home: Cell) -> Ar
     let partitions = partition::derive(&grid, blank_home, &symmetries[..1], 4, 200);
     let spec = CollectionSpec::new(&grid, blank_home, &symmetries, partitions.into_iter());
     assert!(spec.partition_count >= 12, "{} partitions", spec.partition_count);
-    make(&PdbLoader::new(None, MemoryBudget::new(u64::MAX)), &spec).unwrap()
+    make(&spec, None)
 }
 
 /// Every board within `depth` moves of the goal with its distance, by breadth-first search.
@@ -61,8 +60,10 @@ fn tiers(shape: &str, blank_home: Cell) -> Vec<CollectionSpec> {
     CollectionSpec::tiers(&Bitboard::of(&shape.parse().unwrap()).unwrap(), blank_home)
 }
 
-fn make(loader: &PdbLoader, spec: &CollectionSpec) -> Option<Arc<PdbCollection>> {
-    loader.request(spec).wait()
+/// Makes a collection with a new loader.
+fn make(spec: &CollectionSpec, cache: Option<&Cache>) -> Arc<PdbCollection> {
+    let loader = PdbLoader::new(cache.cloned(), MemoryBudget::new(u64::MAX));
+    loader.request(spec).finish(1, || ()).unwrap()
 }
 
 fn distances(collection: &PdbCollection, board: &Classic) -> Vec<AbstractState> {
@@ -229,10 +230,7 @@ fn a_small_budget_gets_large_patterns_too() {
 fn a_damaged_file_is_rebuilt() {
     let folder = tempfile::tempdir().unwrap();
     let cache = Cache::new(folder.path().to_owned());
-    let build = || {
-        make(&PdbLoader::new(Some(cache.clone()), MemoryBudget::new(u64::MAX)), &tiers("3x4", 0)[0])
-            .unwrap()
-    };
+    let build = || make(&tiers("3x4", 0)[0], Some(&cache));
     build();
     let files = cache
         .list()
@@ -262,8 +260,7 @@ fn a_damaged_file_is_rebuilt() {
 fn clearing_the_cache_spares_other_files() {
     let folder = tempfile::tempdir().unwrap();
     let cache = Cache::new(folder.path().to_owned());
-    make(&PdbLoader::new(Some(cache.clone()), MemoryBudget::new(u64::MAX)), &tiers("2x3", 0)[0])
-        .unwrap();
+    make(&tiers("2x3", 0)[0], Some(&cache));
     std::fs::write(folder.path().join("dinner.table"), "mine").unwrap();
     assert!(!cache.clear().unwrap().is_empty());
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
@@ -272,7 +269,8 @@ fn clearing_the_cache_spares_other_files() {
 #[test]
 fn tables_stay_within_the_memory_budget_and_give_it_back() {
     let memory = MemoryBudget::new(100_000);
-    assert!(make(&PdbLoader::new(None, memory.clone()), &tiers("4x4", 0)[1]).is_none());
+    let loader = PdbLoader::new(None, memory.clone());
+    assert!(loader.request(&tiers("4x4", 0)[1]).finish(1, || ()).is_none());
     assert_eq!(memory.used(), 0);
 }
 
@@ -281,13 +279,9 @@ fn tables_are_built_only_after_enough_search_and_evicted_only_when_unused() {
     let memory = MemoryBudget::new(4 << 20);
     let registry = PdbRegistry::new(None, &memory);
     let shape_pdbs = registry.shape_pdbs(&"4x4".parse().unwrap(), 0).unwrap();
-    let build =
-        || while shape_pdbs.build(&TimeSlice::new(Duration::from_secs(1), &StopFlag::default())) {};
-    shape_pdbs.record_search_time(Duration::from_micros(10));
-    build();
+    search_for(&shape_pdbs, 1e-5);
     assert!(shape_pdbs.collection().is_none());
-    shape_pdbs.record_search_time(Duration::from_secs(3600));
-    build();
+    search_for(&shape_pdbs, 3600.0);
     assert!(shape_pdbs.collection().is_some());
     assert!(memory.reserve(memory.limit()).is_none());
     drop(shape_pdbs);

@@ -7,6 +7,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use anyhow::ensure;
 use itertools::Itertools;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -214,61 +215,37 @@ impl ShapePdbs {
         specs
     }
 
-    /// Makes the tables of every tier in advance, and lists their files. `make` is called for each
-    /// tier, and must advance it to its end.
-    pub fn prebuild<E>(
+    /// Makes the tables of every tier in advance, and lists their files. `progress` is called with
+    /// the share of their bytes that is ready.
+    pub fn prebuild(
         &self,
-        mut make: impl FnMut(&Prebuild) -> Result<(), E>,
-    ) -> Result<Vec<CachedTable>, E> {
+        threads: usize,
+        mut progress: impl FnMut(f64),
+    ) -> anyhow::Result<Vec<CachedTable>> {
         let specs = self.specs();
         let total = specs.iter().map(CollectionSpec::bytes).sum::<u64>() as f64;
-        let (mut before, mut files) = (0.0, Vec::new());
+        let (mut done, mut files) = (0, Vec::new());
         for spec in &specs {
-            let share = spec.bytes() as f64 / total;
-            let (loader, loading) = (&*self.loader, self.loader.request(spec));
-            make(&Prebuild { loader, spec, loading, before, share })?;
-            files.extend(self.loader.files(spec));
-            before += share;
+            let loading = self.loader.request(spec);
+            let built =
+                loading.finish(threads, || progress((done + loading.ready_bytes()) as f64 / total));
+            ensure!(
+                built.is_some(),
+                "the tables do not fit in the memory budget, or their build failed"
+            );
+            let cached = self.loader.files(spec).collect_vec();
+            // One file for each database, and one for the automaton.
+            ensure!(
+                cached.len() > spec.tables.len(),
+                "the tables could not be written to the cache"
+            );
+            files.extend(cached);
+            done += spec.bytes();
         }
-        files.sort_by(|a, b| a.path.cmp(&b.path));
-        files.dedup_by(|a, b| a.path == b.path);
-        Ok(files)
-    }
-}
-
-/// The tables of one tier, being made in advance.
-pub(crate) struct Prebuild<'a> {
-    loader: &'a PdbLoader,
-    spec: &'a CollectionSpec,
-    loading: PendingCollection,
-    /// The share of all tiers' bytes that lies in earlier tiers.
-    before: f64,
-    /// The share that lies in this tier.
-    share: f64,
-}
-
-impl Prebuild<'_> {
-    /// Whether every database and the automaton have their files.
-    pub fn is_cached(&self) -> bool {
-        self.loader.files(self.spec).count() == self.spec.tables.len() + 1
-    }
-
-    /// Works on a table that no other thread is working on. False if there is none.
-    pub fn advance(&self, slice: &TimeSlice) -> bool {
-        self.loading.advance(slice)
-    }
-
-    /// The share of all tiers' work that is done.
-    pub fn progress(&self) -> f64 {
-        self.before + self.share * self.loading.progress()
-    }
-
-    /// None while there is work left; then whether every table was made.
-    pub fn succeeded(&self) -> Option<bool> {
-        match self.loading.status() {
-            LoadStatus::Pending => None,
-            LoadStatus::Ready(_) => Some(true),
-            LoadStatus::Failed => Some(false),
-        }
+        Ok(files
+            .into_iter()
+            .sorted_by_key(|it| it.path.clone())
+            .dedup_by(|a, b| a.path == b.path)
+            .collect())
     }
 }

@@ -65,7 +65,7 @@ pub fn tune(options: &TuningOptions, mut log: impl FnMut(&str)) -> anyhow::Resul
     let current = comparable.unwrap_or(&tiers[0]);
     log("building the tables that are in use now");
     let loader = PdbLoader::new(None, MemoryBudget::new(u64::MAX));
-    let pdbs = loader.request(current).wait().context("the tables could not be built")?;
+    let pdbs = loader.request(current).finish(1, || ()).context("the tables could not be built")?;
 
     log("sampling search trees");
     let mut rng = ChaCha8Rng::seed_from_u64(options.seed);

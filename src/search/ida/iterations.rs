@@ -144,8 +144,7 @@ impl Ida {
         let mut state = self.state.lock();
         let is_current = frontier.threshold.f_limit == state.threshold.f_limit;
         if is_current && frontier.is_valid_for(&self.classic) {
-            state.reset_iteration(frontier.threshold, &self.classic);
-            frontier.open.into_iter().for_each(|subtrees| state.queue.enqueue(subtrees));
+            state.reset_iteration(frontier.threshold, frontier.open, &self.classic);
             if state.needs_next_iteration(bounds) {
                 state.start_next_iteration(&self.classic, bounds);
             }
@@ -156,12 +155,16 @@ impl Ida {
 impl IdaState {
     fn start_iteration(&mut self, threshold: Threshold, classic: &Classic, bounds: &Bounds) {
         bounds.raise_lower(threshold.f_limit);
-        self.reset_iteration(threshold, classic);
-        self.queue.enqueue(Subtrees::whole_tree());
+        self.reset_iteration(threshold, vec![Subtrees::whole_tree()], classic);
     }
 
-    /// Sets the threshold, and drops all work items and searches.
-    pub fn reset_iteration(&mut self, threshold: Threshold, classic: &Classic) {
+    /// Sets the threshold, drops all searches, and makes `open` the only work items.
+    pub fn reset_iteration(
+        &mut self,
+        threshold: Threshold,
+        open: Vec<Subtrees>,
+        classic: &Classic,
+    ) {
         if threshold.f_limit + 2 > self.factory.max_depth() {
             self.factory = factory_for(classic, None, threshold.f_limit);
             self.forecast.reset_speed();
@@ -170,6 +173,7 @@ impl IdaState {
         self.iteration_nodes = 0;
         self.queue.clear();
         self.parked.clear();
+        open.into_iter().for_each(|subtrees| self.queue.enqueue(subtrees));
     }
 
     /// Whether the iteration has ended without a solution, which proves that all are longer.

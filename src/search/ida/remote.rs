@@ -66,8 +66,7 @@ impl Ida {
     pub fn restrict_to(&self, frontier: Frontier) {
         let mut state = self.state.lock();
         state.owns_proof = false;
-        state.reset_iteration(frontier.threshold, &self.classic);
-        frontier.open.into_iter().for_each(|subtrees| state.queue.enqueue(subtrees));
+        state.reset_iteration(frontier.threshold, frontier.open, &self.classic);
     }
 
     /// Whether nothing is left of what it was restricted to.

@@ -5,9 +5,8 @@
 
 use std::slice;
 
-use super::node::PdbNode;
+use super::node::{PdbNode, PdbRoot};
 use super::probe::{CandidateMove, Prober};
-use super::root::PdbRoot;
 use crate::pdb::{PRUNED, PdbCollection, SlotMask, Weighted};
 use crate::runtime::simd::{Cpu, prefetch};
 use crate::search::ida::dfs::{

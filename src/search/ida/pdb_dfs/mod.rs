@@ -21,7 +21,6 @@
 mod batched;
 mod node;
 mod probe;
-mod root;
 
 use std::sync::Arc;
 
@@ -29,7 +28,7 @@ use super::dfs::DfsFactory;
 use crate::pdb::{MAX_SLOTS, PdbCollection};
 use crate::puzzle::Classic;
 use crate::runtime::simd::{Cpu, Portable, vector_cpu};
-use root::PdbRoot;
+use node::PdbRoot;
 
 /// Searches of `classic` with `pdbs`, on the best instructions that the processor has.
 pub(super) fn factory(classic: &Classic, pdbs: Arc<PdbCollection>) -> Arc<dyn DfsFactory> {
