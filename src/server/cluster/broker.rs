@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use async_nats::jetstream::consumer::{AckPolicy, PullConsumer, pull};
-use async_nats::jetstream::stream::{self, RetentionPolicy, StorageType};
+use async_nats::jetstream::stream::{self, ConsumerErrorKind, RetentionPolicy, StorageType};
 use async_nats::{Client, ConnectErrorKind, ConnectOptions, Event, jetstream};
 use bytes::Bytes;
 use tracing::{debug, warn};
@@ -103,7 +103,15 @@ impl Broker {
             ..Default::default()
         };
         let stream = self.replicated_stream(stream).await?;
-        Ok(stream.get_or_create_consumer(CONSUMER, consumer).await?)
+        let queue = stream.get_or_create_consumer(CONSUMER, consumer).await;
+        // When a node dies, the consumer's replicas may never elect a new leader, although the
+        // stream's have. The consumer holds nothing of value, so the next attempt makes a new one.
+        if queue.as_ref().is_err_and(|error| error.kind() == ConsumerErrorKind::TimedOut)
+            && stream.cached_info().config.num_replicas > 1
+        {
+            _ = stream.delete_consumer(CONSUMER).await;
+        }
+        Ok(queue?)
     }
 
     /// Gets or creates the stream, on three nodes if the broker has that many, or else on one.
