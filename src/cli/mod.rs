@@ -3,6 +3,8 @@
 //! It is a client of the gRPC service, in this process or in a daemon, by one code path.
 //! Results go to stdout, and everything else to stderr.
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod allocator;
 mod batch;
 #[cfg(feature = "cluster")]
 mod broker;
@@ -83,6 +85,8 @@ enum Command {
 
 /// Runs the `slided` command on this process's arguments. It is no part of the library's promise.
 pub fn run_command_line() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    allocator::configure();
     let matches = definition().try_get_matches().unwrap_or_else(|error| exit_with_usage(&error));
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let (name, flags) = innermost_command(&matches);

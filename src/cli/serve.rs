@@ -126,6 +126,8 @@ async fn serve(args: Args) -> anyhow::Result<()> {
     }
     let store = Store::open(&data_dir, args.retention)?;
     let engine = args.engine.engine();
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    tokio::spawn(super::allocator::trim_periodically(engine.memory().clone()));
     let (threads, memory) = (engine.threads(), ByteSize(engine.memory().limit()));
     let jobs = Jobs::new(engine, Some(store.clone()), args.max_jobs as usize);
     #[cfg(feature = "cluster")]

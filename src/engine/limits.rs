@@ -56,13 +56,13 @@ fn process_limit(threads: usize) -> u64 {
 
 /// The lower of `ulimit -v` and `ulimit -d`.
 #[cfg(target_os = "linux")]
-fn address_space_limit() -> Option<u64> {
+pub fn address_space_limit() -> Option<u64> {
     use rustix::process::{Resource, getrlimit};
     [Resource::As, Resource::Data].into_iter().filter_map(|kind| getrlimit(kind).current).min()
 }
 
 #[cfg(not(target_os = "linux"))]
-fn address_space_limit() -> Option<u64> {
+pub fn address_space_limit() -> Option<u64> {
     None
 }
 

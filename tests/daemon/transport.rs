@@ -288,6 +288,26 @@ async fn open_calls_on_many_connections_stay_within_the_memory_rule() {
     assert_within(&daemon, 32);
 }
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[tokio::test]
+async fn the_memory_of_closed_calls_goes_back_to_the_system() {
+    let daemon = Daemon::start(&["--memory", "128MiB", "--max-jobs", "100000"]);
+    let mut open = Vec::new();
+    for _ in 0..90 {
+        let client = connect(&daemon).await;
+        let call = async |_| {
+            let (items, receiver) = futures::channel::mpsc::unbounded();
+            (items, client.clone().verify(receiver).await.unwrap())
+        };
+        open.push(join_all((0..100).map(call)).await);
+    }
+    let before = daemon.resident_bytes();
+    // Calls that stay open keep the heap from simply shrinking at its end.
+    let _kept: Vec<_> = open.into_iter().rev().step_by(10).collect();
+    eventually(async || (daemon.resident_bytes() < before - (20 << 20)).then_some(())).await;
+    println!("{} MiB fell to {} MiB", before >> 20, daemon.resident_bytes() >> 20);
+}
+
 /// Opens 300 connections that send one of `greetings` each, and then nothing.
 async fn silent(address: &str, greetings: &[&[u8]]) -> Vec<TcpStream> {
     let mut sockets = Vec::new();
