@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use itertools::Itertools;
 
 use super::console::{say, say_notes};
 use crate::cli::limits::MAX_INPUT_BYTES;
@@ -71,13 +72,18 @@ impl Input {
     }
 }
 
-/// Tells a missing file, `boards/a.txt`, from a board, `413/726/x58`.
+/// Tells a missing file, `boards/a.txt`, from a board, `413/726/x58` or `ABC/DEF/GH_`.
 fn is_file_name(text: &str) -> bool {
     let is_cell = |c: char| c.is_ascii_hexdigit() || c.eq_ignore_ascii_case(&'x');
     let last_word = text.rsplit(' ').next().unwrap_or(text);
-    last_word.contains(['.', '/', '\\'])
+    let is_letter_rows = text.contains('/')
+        && !text.contains(char::is_lowercase)
+        && text.split('/').map(str::len).all_equal();
+    !is_letter_rows
+        && last_word.contains(['.', '/', '\\'])
         && last_word.contains(|c: char| c.is_alphabetic() && !is_cell(c))
-        && !text.contains(['\n', '\t', '[', ','])
+        && !text.contains(['\n', '\t', '[', ',', '='])
+        && !text.contains(": ")
 }
 
 #[derive(clap::Args)]
@@ -104,7 +110,7 @@ impl GoalArgs {
 
     /// For commands without a start: the shape comes from its flag, or from the goal.
     pub fn resolve(&self) -> anyhow::Result<(Shape, Goal)> {
-        let read = |text: String| notation::read_goal(&text, self.shape.as_ref());
+        let read = |text: String| notation::read_goal(&text, self.shape.as_ref(), None);
         let goal = self.text()?.map(read).transpose().map_err(|error| error.within("goal"))?;
         match (goal.unwrap_or_default(), &self.shape) {
             (Goal::Board(board), _) => Ok((board.shape().clone(), Goal::Board(board))),
@@ -126,6 +132,10 @@ pub(super) struct PuzzleArgs {
     /// The notation of the input [default: recognised]
     #[arg(long, value_name = "NAME", value_parser = named::<Format>(Format::ALL.map(Format::name)))]
     format: Option<Format>,
+
+    /// How the blank is written, such as 9 or B [default: recognised]
+    #[arg(long, value_name = "CELL", allow_hyphen_values = true)]
+    blank: Option<String>,
 }
 
 impl PuzzleArgs {
@@ -137,10 +147,11 @@ impl PuzzleArgs {
         self.input.as_ref().is_none_or(|input| input == "-")
     }
 
-    /// A batch's thread reads with them until the process ends, so the goal's text is leaked.
+    /// A batch's thread reads with them until the process ends, so their texts are leaked.
     pub fn hints(&self) -> anyhow::Result<ReadOptions<'static>> {
         let goal = self.target.text()?.map(|text| GoalInput::Text(text.leak()));
-        Ok(ReadOptions { shape: self.target.shape.clone(), goal, format: self.format })
+        let blank = self.blank.clone().map(|blank| &*blank.leak());
+        Ok(ReadOptions { shape: self.target.shape.clone(), goal, format: self.format, blank })
     }
 
     /// Reads the input as one puzzle, and passes its notes on to the user.

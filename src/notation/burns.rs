@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::parsed::UncheckedPuzzle;
 use super::source::{Source, end_of, lines, offset, quote, values};
-use super::spanned::SpannedBoard;
+use super::written::{Spelling, WrittenBoard};
 use super::{cell, title};
 use crate::puzzle::{Content, Invalid, Shape};
 
@@ -58,7 +58,7 @@ fn invert<'a>(
     positions: &'a str,
     own: &Shape,
     shape: Option<&Shape>,
-) -> Result<SpannedBoard<'a>, Invalid> {
+) -> Result<WrittenBoard<'a>, Invalid> {
     let count = own.cell_count();
     let mut cells = vec![None; count];
     for (tile, text) in (0..).zip(words(positions)) {
@@ -74,9 +74,10 @@ fn invert<'a>(
         return Err(source.error(text, format!("{} {fault}", quote(text))));
     }
     let found = cells.iter().flatten().count();
-    let cells = cells.into_iter().collect::<Option<_>>().ok_or_else(|| {
+    let cells: Vec<_> = cells.into_iter().collect::<Option<_>>().ok_or_else(|| {
         let problem = format!("a {own} board has {count} positions, but {found} are given");
         source.error(end_of(positions.trim_end()), problem)
     })?;
-    SpannedBoard::shaped(source, own.sides(), cells, shape)
+    let (contents, words) = cells.into_iter().unzip();
+    Ok(WrittenBoard::shaped(source, own.sides(), words, shape)?.spelled(Spelling::Known(contents)))
 }

@@ -27,10 +27,12 @@ pub(crate) enum Format {
     Burns,
     /// A script of puzzles, limits and commands.
     PuzzleMuncher,
+    /// Two boards in any notation: the start, and then the goal.
+    StartGoal,
 }
 
 impl Format {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Nested,
         Self::Grid,
         Self::Sized,
@@ -39,6 +41,7 @@ impl Format {
         Self::Packed,
         Self::Burns,
         Self::PuzzleMuncher,
+        Self::StartGoal,
     ];
 
     pub fn name(self) -> &'static str {
@@ -51,6 +54,7 @@ impl Format {
             Self::Packed => "packed",
             Self::Burns => "burns",
             Self::PuzzleMuncher => "puzzlemuncher",
+            Self::StartGoal => "start-goal",
         }
     }
 }

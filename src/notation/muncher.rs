@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::parsed::{Show, UncheckedPuzzle};
 use super::source::{Scanner, Source, lines, quote};
-use super::spanned::SpannedBoard;
+use super::written::WrittenBoard;
 use super::{nested, title};
 use crate::puzzle::{Invalid, Shape};
 use crate::runtime::Limits;
@@ -48,7 +48,7 @@ enum Argument {
     Path,
 }
 
-/// Whether the text has a state, or the head of a puzzle of any family: `Puzzle Name(Name) = {`.
+/// Whether the text has a puzzle with a state, or the head of any puzzle: `Puzzle Name(Name) = {`.
 pub(super) fn recognises(text: &str) -> bool {
     let is_head = |(at, keyword): (usize, &str)| {
         let mut scanner = Scanner { rest: &text[at + keyword.len()..] };
@@ -60,7 +60,8 @@ pub(super) fn recognises(text: &str) -> bool {
             && !word(&mut scanner).is_empty()
             && ")=".chars().all(|next| scanner.take_if(|c| c == next).is_some())
     };
-    lines(text).any(|line| line.contains("StartState")) || text.match_indices("Puzzle").any(is_head)
+    let has_state = || lines(text).any(|line| line.contains("StartState"));
+    text.contains("Puzzle") && (has_state() || text.match_indices("Puzzle").any(is_head))
 }
 
 /// Reads one puzzle for each `Run`: at least one, and no more than `most`.
@@ -161,12 +162,12 @@ impl<'a> ScriptReader<'_, 'a> {
     }
 
     /// Here nesting alone gives the axes: a list of four cells is no square.
-    fn state(&mut self) -> Result<SpannedBoard<'a>, Invalid> {
+    fn state(&mut self) -> Result<WrittenBoard<'a>, Invalid> {
         self.expect("=")?;
         let (sides, cells) = nested::read(self.source, &mut self.scanner)?;
         match self.shape {
-            Some(_) if sides.len() == 1 => SpannedBoard::flat(self.source, cells, self.shape),
-            _ => SpannedBoard::shaped(self.source, &sides, cells, self.shape),
+            Some(_) if sides.len() == 1 => WrittenBoard::flat(self.source, cells, self.shape),
+            _ => WrittenBoard::shaped(self.source, &sides, cells, self.shape),
         }
     }
 

@@ -2,17 +2,15 @@
 
 use std::fmt;
 
-use super::cell;
 use super::source::{Scanner, Source, is_closing, is_gap, is_opening, is_quote};
-use super::spanned::Cells;
 use crate::puzzle::limits::{MAX_AXES, MAX_CELLS};
 use crate::puzzle::{Content, Invalid};
 
-/// Reads the list that `scanner` stands before: its sides, and at least one cell.
+/// Reads the list that `scanner` stands before: its sides, and the words of at least one cell.
 pub(super) fn read<'a>(
     source: &Source<'a>,
     scanner: &mut Scanner<'a>,
-) -> Result<(Vec<usize>, Cells<'a>), Invalid> {
+) -> Result<(Vec<usize>, Vec<&'a str>), Invalid> {
     let mut reader = ListReader { source, scanner, sides: Vec::new(), cells: Vec::new() };
     reader.list(0)?;
     Ok((reader.sides, reader.cells))
@@ -32,7 +30,7 @@ struct ListReader<'r, 'a> {
     scanner: &'r mut Scanner<'a>,
     /// One for each bracket before the first cell; 0 until the first such list has closed.
     sides: Vec<usize>,
-    cells: Cells<'a>,
+    cells: Vec<&'a str>,
 }
 
 impl ListReader<'_, '_> {
@@ -91,7 +89,7 @@ impl ListReader<'_, '_> {
             let problem = format!("the board is over the limit of {MAX_CELLS} cells");
             return Err(self.source.error(text, problem));
         }
-        self.cells.push((cell::read(self.source, text)?, text));
+        self.cells.push(text);
         Ok(())
     }
 }

@@ -7,9 +7,11 @@ use crate::puzzle::{Goal, Shape};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ReadOptions<'a> {
     pub shape: Option<Shape>,
-    /// It beats a goal in the text.
+    /// It overrides a goal in the text.
     pub goal: Option<GoalInput<'a>>,
     pub format: Option<Format>,
+    /// How the blank is written.
+    pub blank: Option<&'a str>,
 }
 
 #[derive(Clone, Debug)]

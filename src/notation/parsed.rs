@@ -1,7 +1,7 @@
 //! What reading a text gives.
 
-use super::spanned::SpannedBoard;
-use crate::puzzle::Puzzle;
+use super::written::WrittenBoard;
+use crate::puzzle::{Goal, Puzzle};
 use crate::runtime::Limits;
 
 /// A puzzle, and all else that its text says.
@@ -10,7 +10,7 @@ pub(crate) struct ParsedPuzzle {
     pub puzzle: Puzzle,
     pub limits: Limits,
     pub show: Show,
-    /// What was skipped, for the user to see.
+    /// What was skipped or assumed, for the user to see.
     pub notes: Vec<String>,
     /// To be added to the reason, should the puzzle prove unsolvable.
     pub unsolvable_note: Option<&'static str>,
@@ -28,14 +28,24 @@ pub(crate) struct Show {
 /// The boards of one puzzle as a text gives them, not yet checked against each other.
 #[derive(Clone)]
 pub(super) struct UncheckedPuzzle<'a> {
-    pub start: SpannedBoard<'a>,
-    pub goal: Option<SpannedBoard<'a>>,
+    pub start: WrittenBoard<'a>,
+    pub goal: Option<WrittenGoal<'a>>,
     pub limits: Limits,
     pub show: Show,
 }
 
+/// What a text says of its goal.
+#[derive(Clone)]
+pub(super) enum WrittenGoal<'a> {
+    Board(WrittenBoard<'a>),
+    Named(Goal, &'a str),
+    /// Prose that seems to describe a goal other than the default.
+    Described(&'a str),
+}
+
 impl<'a> UncheckedPuzzle<'a> {
-    pub fn new(start: SpannedBoard<'a>, goal: Option<SpannedBoard<'a>>) -> Self {
+    pub fn new(start: WrittenBoard<'a>, goal: Option<WrittenBoard<'a>>) -> Self {
+        let goal = goal.map(WrittenGoal::Board);
         Self { start, goal, limits: Limits::default(), show: Show::default() }
     }
 }

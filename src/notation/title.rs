@@ -29,17 +29,31 @@ pub(super) fn skip_where<'a>(
 
 /// Tells `Puzzle 3` and `A,B,C` from a row with a typing error, such as `4 l 3` or `four 1 3`.
 pub(super) fn is_title(line: &str) -> bool {
-    let values = || ungrouped_values(line);
+    if is_date(line.trim_matches(is_gap)) {
+        return true;
+    }
+    let values = || ungrouped_values(line).flat_map(|it| it.split('|')).filter(|it| !it.is_empty());
     let is_cell = |value: &&str| cell::parse(value).is_some() || is_packed_row(value);
     if values().any(is_word) {
         // In `3 x 3 puzzle` and `Level 1 - 2`, the sign is no blank.
-        let cells = values().filter(is_cell).filter(|&value| !matches!(value, "x" | "-"));
+        let cells = values()
+            .filter(is_cell)
+            .filter(|&value| !matches!(value, "x" | "-") && !is_date(value));
         2 * cells.count() <= values().count()
     } else {
         // Column letters or a rule, but not `41z` or `413/726/058`.
         let is_plain = |value: &str| !is_cell(&value) && !value.contains(char::is_numeric);
         values().next().is_some() && values().all(is_plain)
     }
+}
+
+/// `2024-05-01`, which would otherwise pass for ten packed cells.
+fn is_date(text: &str) -> bool {
+    let parts = text.split('-').map(|part| (part.len(), cell::whole_number(part)));
+    matches!(
+        parts.collect_tuple(),
+        Some(((4, Some(1900..2100)), (2, Some(1..=12)), (2, Some(1..=31))))
+    )
 }
 
 /// `9abc` is a packed row, but `Face` and `-----` are not.

@@ -29,6 +29,7 @@ pub(super) fn reading(
 
 fn read(puzzle: pb::Puzzle) -> Result<ParsedPuzzle, Invalid> {
     let shape = optional_shape(&puzzle.shape)?;
+    let blank = Some(&*puzzle.blank).filter(|blank| !blank.is_empty());
     match puzzle.start_form.ok_or_else(|| Invalid::new("give its `text` or its `board`"))? {
         StartForm::Text(text) => {
             let goal = match &puzzle.goal_form {
@@ -38,7 +39,7 @@ fn read(puzzle: pb::Puzzle) -> Result<ParsedPuzzle, Invalid> {
             };
             let format = (!puzzle.format.is_empty()).then(|| puzzle.format.parse()).transpose();
             let format = format.map_err(|error: Invalid| error.within("format"))?;
-            read_puzzle(&text, &ReadOptions { shape, goal, format })
+            read_puzzle(&text, &ReadOptions { shape, goal, format, blank })
         }
         StartForm::Board(start) => {
             let start = Board::try_from(start).map_err(|error| error.within("board"))?;
@@ -48,7 +49,7 @@ fn read(puzzle: pb::Puzzle) -> Result<ParsedPuzzle, Invalid> {
                     start.shape()
                 )));
             }
-            let goal = goal(puzzle.goal_form, Some(start.shape()))?;
+            let goal = goal_with_blank(puzzle.goal_form, Some(start.shape()), blank)?;
             Ok(ParsedPuzzle {
                 puzzle: Puzzle::new(start, goal)?,
                 limits: Limits::default(),
@@ -61,9 +62,19 @@ fn read(puzzle: pb::Puzzle) -> Result<ParsedPuzzle, Invalid> {
 }
 
 pub(super) fn goal(form: Option<GoalForm>, shape: Option<&Shape>) -> Result<Goal, Invalid> {
+    goal_with_blank(form, shape, None)
+}
+
+fn goal_with_blank(
+    form: Option<GoalForm>,
+    shape: Option<&Shape>,
+    blank: Option<&str>,
+) -> Result<Goal, Invalid> {
     match form {
         None => Ok(Goal::default()),
-        Some(GoalForm::Goal(text)) => read_goal(&text, shape).map_err(|error| error.within("goal")),
+        Some(GoalForm::Goal(text)) => {
+            read_goal(&text, shape, blank).map_err(|error| error.within("goal"))
+        }
         Some(GoalForm::GoalBoard(board)) => goal_board(&board),
     }
 }

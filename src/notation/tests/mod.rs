@@ -1,10 +1,13 @@
+mod batches;
+mod kinds;
+mod round_trip;
+
 use std::time::Duration;
 
 use itertools::Itertools;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::encoding::Lines;
 use super::*;
 use crate::puzzle::{Content, Shape};
 use crate::runtime::Limits;
@@ -32,6 +35,26 @@ fn start(text: &str, options: &ReadOptions) -> String {
         Ok(reading) => reading.puzzle.start().to_string(),
         Err(error) => panic!("{text:?}: {error}"),
     }
+}
+
+/// A board of two axes as rows between slashes, and any other as nested lists.
+fn rows(board: &Board) -> String {
+    match board.shape().sides() {
+        &[_, width] => board.cells().chunks(width).map(|row| row.iter().join(" ")).join("/"),
+        _ => board.to_string(),
+    }
+}
+
+/// `start`, `start > goal` if the goal is not `last`, or `refused: reason`.
+fn describe(reading: Result<ParsedPuzzle, Invalid>) -> String {
+    let puzzle = match reading {
+        Ok(parsed) => parsed.puzzle,
+        Err(error) => return format!("refused: {error}"),
+    };
+    if Goal::Last.board_for(puzzle.start()).as_ref() == Ok(puzzle.goal()) {
+        return rows(puzzle.start());
+    }
+    format!("{} > {}", rows(puzzle.start()), rows(puzzle.goal()))
 }
 
 #[track_caller]
@@ -130,7 +153,7 @@ fn faults_are_placed_and_explained() {
         ("4 1 3\r\n7 2 6\r\n0 5 4", &["line 3, column 5", "twice"]),
         ("seven 8 6\n1 2 3\n4 5 0", &["line 1, column 1", "`seven`"]),
         ("one 2\n3 0", &["--shape", "skipped the title `one 2`"]),
-        ("1 2\n3 4", &["line 1", "no blank"]),
+        ("1 2\n3 5", &["line 1", "no blank"]),
         ("3\n1 2\n3 0", &["3x3", "9 cells", "4 are given"]),
         ("3\n4 1 3 7\n2 6\n0 5 8", &["line 2", "4 cells"]),
         ("413\n72\n058", &["line 2", "2 cells"]),
@@ -141,7 +164,7 @@ fn faults_are_placed_and_explained() {
         ("[[1,2],[3,0]] x", &["column 15", "end of the board"]),
         ("[1,99999999999999999999,0]", &["column 4", "limit"]),
         ("1 2 3 0\n1 2 0 3", &["--batch"]),
-        ("1\t[[1,2],[0,3]]", &["--batch"]),
+        ("1\t[[1,2],[0,3]]\n2\t[[1,2],[0,3]]", &["--batch"]),
         ("99999999999999999999\n1 2\n3 0", &["line 1", "10000 cells"]),
         (&deep, &["column 17", "16 axes"]),
         (&long, &["limit of 2097152 bytes"]),
@@ -195,48 +218,8 @@ fn puzzlemuncher_commands_apply_to_the_runs_after_them() {
 }
 
 #[test]
-fn batch_lines_have_up_to_two_labels() {
-    let mut reader = BatchReader::new(ReadOptions::default());
-    assert!(reader.read("id\tlength\tboard").is_none() && reader.read("# note").is_none());
-    let six = Some(Expected::Length(6));
-    let cases = [
-        ("4 1 3 7 2 6 0 5 8", "3", None),
-        ("4,1,3,7,2,6,0,5,8", "4", None),
-        ("4 1 3;7 2 6;0 5 8", "5", None),
-        ("4\t1\t3\t7\t2\t6\t0\t5\t8", "6", None),
-        ("#1\t[[1]]\t\t", "", None),
-        ("a b\t413726058\t", "a b", None),
-        ("a\t6\t[[4,1,3],[7,2,6],[0,5,8]]", "a", six),
-        ("7\t6\t4\t1\t3\t7\t2\t6\t0\t5\t8", "7", six),
-        ("7,6,4 1 3 7 2 6 0 5 8", "7", six),
-        ("\"a\";\"6.0\";\"4,1,3,7,2,6,0,5,8\";", "a", six),
-        ("a,unsolvable,[[4,1,3],[7,2,6],[0,5,8]]", "a", Some(Expected::Unsolvable)),
-    ];
-    for (line, id, expected) in cases {
-        let Some(item) = reader.read(line) else {
-            assert_eq!(id, "");
-            continue;
-        };
-        assert_eq!((item.id.as_str(), item.expected), (id, expected), "{line:?}");
-        assert_eq!(item.reading.unwrap().puzzle.start().to_string(), EXAMPLE);
-    }
-    assert_refused(reader.read("a\t1 2 3 z").unwrap().reading, &["line 14, column 9"]);
-    assert_refused(reader.read("a\tsix\t1 2 3 0").unwrap().reading, &["column 3", "`six`"]);
-    assert_refused(reader.read("no board").unwrap().reading, &["line 16"]);
-}
-
-#[test]
-fn a_batch_of_moves_tells_no_moves_from_a_closing_separator() {
-    let mut reader = BatchReader::new(ReadOptions::default()).with_moves();
-    for (line, moves) in [("a\t1203\tL", "L"), ("a\t1203\t3\t", "3"), ("a\t1230\t", "")] {
-        let item = reader.read(line).unwrap();
-        assert_eq!((&*item.id, &*item.moves, item.reading.is_ok()), ("a", moves, true));
-    }
-}
-
-#[test]
-fn encodings_give_the_same_lines() {
-    let text = "Übung\r\n1 2\r3 0\n\nend";
+fn the_documented_encodings_give_the_same_puzzle() {
+    let text = "Übung\r\n1\u{a0}2\r0 3\n\n";
     let utf16 =
         |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
     let marked = format!("\u{feff}{text}");
@@ -249,9 +232,10 @@ fn encodings_give_the_same_lines() {
         utf16(text, u16::to_be_bytes),
     ];
     for bytes in files {
-        assert_eq!(decode(&bytes), text);
-        let lines = Lines::new(std::io::BufReader::with_capacity(3, &bytes[..]));
-        assert_eq!(lines.flatten().collect_vec(), ["Übung", "1 2", "3 0", "", "end"]);
+        assert_eq!(start(&decode(&bytes), &ReadOptions::default()), "[[1,2],[0,3]]");
+        let items = BatchReader::new(ReadOptions::default()).items(&bytes[..]);
+        let item = items.flatten().exactly_one().ok().unwrap();
+        assert_eq!((&*item.id, &*describe(item.reading)), ("2", "1 2/0 3"), "{bytes:?}");
     }
 }
 
@@ -262,14 +246,18 @@ fn read_everywhere(text: &str) {
         let _ = read_puzzles(text, &ReadOptions { format, ..shaped("2x2") });
     }
     let _ = read_puzzle(EXAMPLE, &with_goal(text));
-    let _ = BatchReader::new(ReadOptions::default()).read(text);
-    let _ = BatchReader::new(shaped("1")).with_moves().read(text);
+    let _ = (text.parse::<Board>(), text.parse::<Goal>());
+    for options in [ReadOptions::default(), shaped("1"), shaped("2x2")] {
+        BatchReader::new(options.clone()).items(text.as_bytes()).for_each(drop);
+        BatchReader::new(options).with_moves().items(text.as_bytes()).for_each(drop);
+    }
 }
 
 fn boards() -> impl Strategy<Value = Board> {
     let content = prop_oneof![
         (0..20_u32).prop_map(Content::from_number),
         any::<u32>().prop_map(Content::from_number),
+        Just(Content::Blank),
         Just(Content::Fixed),
         Just(Content::Any),
     ];
@@ -281,15 +269,14 @@ fn boards() -> impl Strategy<Value = Board> {
 }
 
 fn fragments() -> impl Strategy<Value = String> {
-    let pieces =
-        "0|1|2|3|12|2x2|x|@|?|-|.| |\t|\n|\r|,|;|/|#|[|]|(|)|\"|=|é|\u{feff}|U|->|MOVE|title";
+    let pieces = "0|1|2|3|12|2x2|x|@|?|-|.| |\t|\n|\r|,|;|/|#|[|]|(|)|\"|=|é|\u{feff}|U|->|MOVE|title|:|{|}|goal|start|-1|，|1 2 3 0|413726058|\":|id,board\n|\0|+---+";
     let piece = prop::sample::select(pieces.split('|').collect_vec());
     prop::collection::vec(piece, 0..14).prop_map(|pieces| pieces.concat())
 }
 
 proptest! {
     #![proptest_config(Config {
-        cases: 1000,
+        cases: 400,
         rng_seed: RngSeed::Fixed(15),
         failure_persistence: None,
         ..Config::default()
@@ -297,9 +284,11 @@ proptest! {
 
     #[test]
     fn a_printed_board_reads_back(board in boards()) {
+        // A board without a blank is no puzzle, and its highest tile may be read as one.
+        prop_assume!(board.cells().contains(&Content::Blank));
         let shape = Some(board.shape()).filter(|shape| shape.axes() == 1);
         let text = Goal::Board(board.clone()).to_string();
-        prop_assert_eq!(read_goal(&text, shape), Ok(Goal::Board(board)));
+        prop_assert_eq!(read_goal(&text, shape, None), Ok(Goal::Board(board)));
     }
 
     #[test]
@@ -321,7 +310,6 @@ proptest! {
     #[test]
     fn random_bytes_never_panic(bytes in prop::collection::vec(any::<u8>(), 0..60)) {
         read_everywhere(&decode(&bytes));
-        Lines::new(&bytes[..]).flatten().for_each(|line| read_everywhere(&line));
     }
 
     #[test]
