@@ -167,8 +167,12 @@ impl SubmittedBoard {
     ) -> anyhow::Result<()> {
         let query = Some(route_query(query));
         let request = pb::QueryMovesRequest { board_id: self.id.clone(), query };
-        let ask = async || self.client.query_moves(request.clone()).await;
-        let mut replies = retry_while_queue_full(ask).await?.into_inner();
+        // The first reply is the length. Until it has come, the call may still be refused.
+        let ask = async || {
+            let mut replies = self.client.query_moves(request.clone()).await?.into_inner();
+            replies.message().await.map(|_| replies)
+        };
+        let mut replies = retry_while_queue_full(ask).await?;
         while let Some(reply) = replies.message().await? {
             if let Some(Kind::Moves(chunk)) = reply.kind {
                 chunk.moves.iter().try_for_each(&mut take)?;

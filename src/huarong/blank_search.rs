@@ -61,6 +61,7 @@ impl BlankSearch {
         while cell != walk.from {
             cells.push(cell as u32);
             cell = self.open.parent(cell);
+            self.counter.step().await;
         }
     }
 

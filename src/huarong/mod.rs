@@ -69,7 +69,7 @@ impl Board {
     }
 }
 
-/// The same three operations as coroutines within a memory budget. Dropping one cancels it.
+/// For the daemon, which runs the same operations as coroutines within a memory budget.
 impl Board {
     pub(crate) async fn prepare(grid: Grid, memory: MemoryBudget) -> Result<Self, OutOfMemory> {
         Ok(Self(Arc::new(PreparedBoard::new(grid, memory).await?)))
@@ -90,6 +90,21 @@ impl Board {
             Ok(query) => Route::find(self.0, query).await.map(Ok),
             Err(fault) => Ok(Err(fault)),
         }
+    }
+
+    /// The memory of `grid` once it is prepared.
+    pub(crate) fn bytes(grid: &Grid) -> usize {
+        grid.cells().len() * prepared::BYTES_PER_CELL
+    }
+
+    /// The memory of one search on `grid`.
+    pub(crate) fn search_bytes(grid: &Grid) -> usize {
+        grid.cells().len() * prepared::WORKSPACE_BYTES_PER_CELL
+    }
+
+    /// Whether a clone or a route refers to the same board.
+    pub(crate) fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
     }
 }
 

@@ -30,12 +30,16 @@ pub(crate) type QueryResult = Result<Option<u64>, BadQuery>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the memory budget has no room for the {} that this board needs", ByteSize(*.needed))]
 pub(crate) struct OutOfMemory {
+    /// For a search, this includes the board.
     pub needed: u64,
 }
 
 /// The grid itself takes one byte.
-const BYTES_PER_CELL: usize =
+pub(super) const BYTES_PER_CELL: usize =
     1 + Topology::BYTES_PER_CELL + DetourCosts::BYTES_PER_CELL + DistanceCache::BYTES_PER_CELL;
+
+/// The piece's search has four nodes for each cell, and the blank's has one.
+pub(super) const WORKSPACE_BYTES_PER_CELL: usize = 5 * IndexedOpenList::BYTES_PER_NODE;
 
 /// What does not grow with the board. It matters when there are many tiny boards.
 const OVERHEAD_BYTES: usize = 1024;
@@ -100,9 +104,8 @@ impl PreparedBoard {
         if let Some(space) = self.idle_workspaces.lock().pop() {
             return Ok(space);
         }
-        // The piece's search has four nodes for each cell, and the blank's has one.
         let cells = self.grid.cells().len();
-        let _reservation = self.reserve(5 * cells * IndexedOpenList::BYTES_PER_NODE)?;
+        let _reservation = self.reserve(cells * WORKSPACE_BYTES_PER_CELL)?;
         let blank = BlankSearch::new(&self.graph.topology.graph);
         Ok(Workspace { open: IndexedOpenList::new(4 * cells), blank, _reservation })
     }
@@ -116,7 +119,8 @@ impl PreparedBoard {
     }
 
     pub fn reserve(&self, bytes: usize) -> Result<Reservation, OutOfMemory> {
-        reserve(&self.memory, bytes)
+        let board = (self.grid.cells().len() * BYTES_PER_CELL) as u64;
+        reserve(&self.memory, bytes).map_err(|it| OutOfMemory { needed: board + it.needed })
     }
 
     /// What merely saves time must evict nothing, so it leaves a quarter of the budget free.

@@ -48,6 +48,7 @@ impl Route {
             let Some(mut search) = board.search(query) else { return Ok(None) };
             let mut space = board.take_workspace()?;
             (length, piece_path) = search.piece_path(&mut space).await;
+            piece_path.shrink_to_fit();
             board.return_workspace(space);
         }
         let graph = &board.graph.topology.graph;
@@ -62,22 +63,52 @@ impl Route {
     pub fn length(&self) -> u64 {
         self.length
     }
+
+    pub(crate) fn is_finished(&self) -> bool {
+        self.piece_path.is_empty()
+    }
+
+    /// The next `count` moves, and the rest of the route. Unlike [`Iterator::next`], this pauses
+    /// during its searches.
+    pub(crate) async fn split_off(mut self, count: usize) -> (Vec<Slide>, Self) {
+        let mut slides = Vec::new();
+        while slides.len() < count && !self.is_finished() {
+            if let Some(walk) = self.missing_walk() {
+                self.trace(walk).await;
+            }
+            slides.extend(self.next());
+        }
+        (slides, self)
+    }
+
+    /// The walk that has to be searched before the next move is known, if there is one.
+    fn missing_walk(&self) -> Option<BlankWalk> {
+        let (from, to) = (self.blank, *self.piece_path.last()? as Cell);
+        (from != to && self.blank_path.is_empty()).then_some(BlankWalk {
+            from,
+            to,
+            piece: self.piece,
+        })
+    }
+
+    async fn trace(&mut self, walk: BlankWalk) {
+        self.search.trace(&self.board.graph.topology.graph, walk, &mut self.blank_path).await;
+    }
 }
 
 impl Iterator for Route {
     type Item = Slide;
 
     fn next(&mut self) -> Option<Slide> {
+        if let Some(walk) = self.missing_walk() {
+            run_to_completion(self.trace(walk));
+        }
         let (graph, ahead) = (&self.board.graph.topology.graph, *self.piece_path.last()? as Cell);
         let (target, is_piece) = (self.blank, self.blank == ahead);
         if is_piece {
             self.piece_path.pop();
             (self.blank, self.piece) = (self.piece, ahead);
         } else {
-            if self.blank_path.is_empty() {
-                let walk = BlankWalk { from: self.blank, to: ahead, piece: self.piece };
-                run_to_completion(self.search.trace(graph, walk, &mut self.blank_path));
-            }
             self.blank = self.blank_path.pop()? as Cell;
         }
         Some(Slide { source: graph.position(self.blank), target: graph.position(target), is_piece })

@@ -21,6 +21,8 @@ use crate::server::store::{self, Store};
 pub(crate) struct Boards {
     loaded: Arc<LoadedBoards>,
     store: Option<Store>,
+    /// A grid's size is not known, and so not reserved, until it is read. So one is read at a time.
+    store_reads: Arc<tokio::sync::Mutex<()>>,
 }
 
 struct LoadedBoards(Mutex<LruCache<String, BoardSlot>>);
@@ -39,25 +41,24 @@ impl Boards {
         if store.is_some() {
             memory.reclaim_from(Arc::downgrade(&loaded) as _);
         }
-        Self { loaded, store }
+        Self { loaded, store, store_reads: Arc::default() }
     }
 
-    /// Prepares and stores `grid`, unless it is there already, and gives its id.
+    /// Prepares and stores `grid` under its [`board_id`], unless it is there already.
     pub async fn submit<E: From<store::Error>, P: Future<Output = Result<Board, E>>>(
         &self,
+        id: &str,
         grid: Grid,
         prepare: impl FnOnce(Grid) -> P,
-    ) -> Result<String, E> {
-        let id = digest(&grid);
+    ) -> Result<Board, E> {
         let load = async {
             let board = prepare(grid.clone()).await?;
             if let Some(store) = &self.store {
-                store.add_board(id.clone(), grid).await?;
+                store.add_board(id.to_owned(), grid).await?;
             }
             Ok::<_, E>(board)
         };
-        self.get_or_load(&id, load).await?;
-        Ok(id)
+        self.get_or_load(id, load).await
     }
 
     /// The board, prepared again if it was evicted.
@@ -69,22 +70,25 @@ impl Boards {
     where
         P: Future<Output = Result<Board, E>>,
     {
-        if !is_digest(id) {
+        if !is_board_id(id) {
             return Err(UnknownBoard.into());
         }
         let load = async {
             let store = self.store.as_ref().ok_or(UnknownBoard)?;
-            prepare(store.board(id.to_owned()).await?.ok_or(UnknownBoard)?).await
+            let reading = self.store_reads.lock().await;
+            let grid = store.board(id.to_owned()).await?.ok_or(UnknownBoard)?;
+            drop(reading);
+            prepare(grid).await
         };
         self.get_or_load(id, load).await
     }
 
     /// Forgets a board, and says whether it was there.
     pub async fn delete(&self, id: String) -> Result<bool, store::Error> {
-        if !is_digest(&id) {
+        if !is_board_id(&id) {
             return Ok(false);
         }
-        let Self { loaded, store } = self.clone();
+        let Self { loaded, store, .. } = self.clone();
         let delete = async move {
             let stored = match store {
                 Some(store) => store.remove_board(id.clone()).await?,
@@ -143,7 +147,9 @@ impl Boards {
 impl Reclaim for LoadedBoards {
     fn evict_one(&self) -> bool {
         let mut slots = self.0.lock();
-        let oldest = slots.iter().rev().find(|(_, slot)| slot.board.initialized());
+        // Evicting a board that a call is using would free nothing.
+        let is_idle = |slot: &BoardSlot| slot.board.get().is_some_and(|board| !board.is_shared());
+        let oldest = slots.iter().rev().find(|(_, slot)| is_idle(slot));
         oldest.map(|(id, _)| id.clone()).and_then(|id| slots.pop(&id)).is_some()
     }
 }
@@ -155,7 +161,7 @@ pub(crate) struct UnknownBoard;
 const DIGEST_BYTES: usize = 16;
 
 /// Clients and stores keep these ids, so the way to compute them must never change.
-fn digest(grid: &Grid) -> String {
+pub(crate) fn board_id(grid: &Grid) -> String {
     let mut hasher = Sha256::new();
     hasher.update((grid.rows() as u64).to_le_bytes());
     hasher.update((grid.columns() as u64).to_le_bytes());
@@ -163,6 +169,6 @@ fn digest(grid: &Grid) -> String {
     hex::encode(&hasher.finalize()[..DIGEST_BYTES])
 }
 
-fn is_digest(id: &str) -> bool {
+fn is_board_id(id: &str) -> bool {
     id.len() == 2 * DIGEST_BYTES
 }

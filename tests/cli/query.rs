@@ -1,6 +1,12 @@
 //! `query`.
 
-use crate::pipe;
+use std::io::{BufWriter, Read, Write};
+use std::os::unix::process::ExitStatusExt;
+
+use rustix::process::{Pid, Signal, kill_process};
+use wait4::Wait4;
+
+use crate::{command, pipe};
 
 const ROOM: &str = "1 1 1\n1 1 0\n";
 
@@ -63,4 +69,40 @@ fn a_broken_file_is_refused_with_its_place() {
         .prints("")
         .says(&["line 3, column 3"]);
     pipe(&["query"], "0 0 0\n").exits(2);
+}
+
+#[test]
+fn a_file_larger_than_the_memory_is_checked_whole_before_any_answer() {
+    // Held in memory, the text and its queries would take 110 MB.
+    let (mut file, count) = (BufWriter::new(tempfile::NamedTempFile::new().unwrap()), 2_500_000);
+    write!(file, "2 3 {count}\n{ROOM}").unwrap();
+    (1..count).for_each(|_| file.write_all(b"1 2 1 1 1 2 ").unwrap());
+    let file = file.into_inner().unwrap();
+    let mut child = command(&["query", "--memory", "2MiB"]).arg(file.path()).spawn().unwrap();
+    let stdout = std::io::read_to_string(child.stdout.take().unwrap()).unwrap();
+    let stderr = std::io::read_to_string(child.stderr.take().unwrap()).unwrap();
+    let ended = child.wait4().unwrap();
+    assert_eq!((ended.status.code(), &*stdout), (Some(2), ""));
+    assert!(stderr.contains("2500000 queries are announced, but 2499999 given"), "{stderr}");
+    assert!(ended.rusage.maxrss < 64 << 20, "{}", ended.rusage.maxrss);
+}
+
+#[test]
+fn ctrl_c_ends_a_query_that_is_blocked_on_its_input_or_its_output() {
+    let (row, middle) = ("1".repeat(2000), "0".repeat(1998));
+    let millions_of_moves = format!("3 2000 1/{row}/1{middle}1/{row}/1 2 1 1 3 2000");
+    for reads_stdin in [true, false] {
+        let input = if reads_stdin { "-" } else { &millions_of_moves };
+        let mut child = command(&["query", "--moves", input]).spawn().unwrap();
+        // Kept open, since waiting for the child would close it.
+        let mut stdin = child.stdin.take().unwrap();
+        if reads_stdin {
+            // More than a pipe holds, so the command has begun to read.
+            stdin.write_all(&[b'\n'; 1 << 18]).unwrap();
+        } else {
+            child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        }
+        kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+        assert_eq!(child.wait().unwrap().signal(), Some(Signal::INT.as_raw()));
+    }
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::time::Duration;
 
 use tonic::Code;
+use tonic::transport::Endpoint;
 
 use crate::client::pb::query_moves_response::Kind;
 use crate::client::pb::route_answer::Answer;
@@ -161,4 +162,102 @@ async fn unused_boards_and_old_results_expire() {
     refused(client.lengths(&unused, vec![]).await, Code::NotFound, "BOARD_NOT_FOUND");
     client.job(&running).await.unwrap();
     assert_eq!(client.solve(named("123456708")).await.optimum(), 1);
+}
+
+/// A square whose border alone is movable, so that each detour goes all the way round.
+fn ring(side: usize) -> Floor {
+    let is_border = |at: usize| at == 0 || at == side - 1;
+    let movable = (0..side * side).map(|cell| is_border(cell / side) || is_border(cell % side));
+    Floor { side, movable: movable.collect() }
+}
+
+/// The CPU time of the daemon's compute threads, and of all its others, in clock ticks.
+#[cfg(target_os = "linux")]
+fn ticks_by_thread(daemon: &Daemon) -> [u64; 2] {
+    let mut ticks = [0; 2];
+    for task in fs::read_dir(format!("/proc/{}/task", daemon.pid().as_raw_nonzero())).unwrap() {
+        let Ok(stat) = fs::read_to_string(task.unwrap().path().join("stat")) else { continue };
+        let (name, fields) = stat.rsplit_once(") ").unwrap();
+        let times = fields.split(' ').skip(11).take(2).map(|it| it.parse::<u64>().unwrap());
+        ticks[usize::from(!name.ends_with("(compute"))] += times.sum::<u64>();
+    }
+    ticks
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn the_searches_between_moves_run_on_compute_threads() {
+    let daemon = Daemon::start(&[]);
+    let mut client = connect(&daemon).await;
+    // On this thin ring the length takes no search, and the second move takes a long one.
+    let row = "1".repeat(200_000);
+    let text = format!("{row}/1{}1/{row}", "0".repeat(row.len() - 2));
+    let form = Some(pb::submit_board_request::Form::Text(text));
+    let board = client.submit_board(pb::SubmitBoardRequest { form }).await.unwrap().into_inner();
+    let query = Some(route_query(row.len(), [1, 0, 2]));
+    let request = pb::QueryMovesRequest { board_id: board.board_id, query };
+
+    let before = ticks_by_thread(&daemon);
+    for _ in 0..10 {
+        // With a small window, sending moves takes little time beside the search.
+        let endpoint = Endpoint::new(daemon.url().to_owned()).unwrap();
+        let channel = endpoint.initial_stream_window_size(1 << 16).connect().await.unwrap();
+        let replies = Client::new(channel).query_moves(request.clone()).await;
+        let mut replies = replies.unwrap().into_inner();
+        let first = replies.message().await.unwrap().unwrap().kind;
+        assert!(matches!(first, Some(Kind::Answer(answer)) if length(answer) == Some(400_002)));
+        assert!(matches!(replies.message().await.unwrap().unwrap().kind, Some(Kind::Moves(_))));
+    }
+    let after = ticks_by_thread(&daemon);
+    let [compute, others] = [0, 1].map(|kind| after[kind].saturating_sub(before[kind]));
+    assert!(compute > others, "{compute} and {others} ticks");
+}
+
+#[tokio::test]
+async fn a_batch_needs_memory_for_only_one_search() {
+    // The board takes 1.1 MB, and each search 1 MB.
+    let daemon = Daemon::start(&["--memory", "3MB", "--threads", "8"]);
+    let (client, floor) = (connect(&daemon).await, Floor::random(100, 5));
+    let queries: Vec<_> =
+        floor.queries(1024, 1).into_iter().map(|it| route_query(100, it)).collect();
+    let id = client.load(&floor).await.unwrap();
+    let lengths = client.lengths(&id, queries.clone()).await.unwrap();
+    assert_eq!(client.lengths(&id, queries[1000..].to_vec()).await.unwrap(), lengths[1000..]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn large_calls_and_slow_readers_keep_to_the_memory_rule() {
+    const SIDE: usize = 200;
+    let daemon = Daemon::start(&["--memory", "32MiB"]);
+    let client = connect(&daemon).await;
+    let is_refusal =
+        |status: tonic::Status| assert_eq!(status.code(), Code::ResourceExhausted, "{status}");
+
+    // Each board takes 8 MB while it is searched, so the calls have to take turns.
+    let calls = (0..24).map(async |variant| {
+        let (client, mut floor) = (connect(&daemon).await, ring(SIDE));
+        floor.movable[SIDE + 2 + variant] = true;
+        let id = client.load(&floor).await?;
+        client.lengths(&id, vec![route_query(SIDE, [1, 0, 2]); 20_000]).await
+    });
+    let mut answered = 0;
+    for result in futures::future::join_all(calls).await {
+        let Ok(lengths) = result.map_err(is_refusal) else { continue };
+        assert_eq!(lengths, [Some(4 * SIDE as u64 - 4); 20_000]);
+        answered += 1;
+    }
+    assert!(answered > 0);
+
+    // Nobody reads these routes, which together would take 200 MB.
+    let board_id = client.load(&ring(SIDE)).await.unwrap();
+    let query = Some(route_query(SIDE, [1, 0, SIDE * SIDE - 1]));
+    let request = pb::QueryMovesRequest { board_id, query };
+    let calls = (0..200).map(async |_| client.clone().query_moves(request.clone()).await);
+    let results = futures::future::join_all(calls).await.into_iter();
+    let unread: Vec<_> = results.filter_map(|result| result.map_err(is_refusal).ok()).collect();
+    assert!((1..200).contains(&unread.len()), "{}", unread.len());
+
+    let (other, small) = (connect(&daemon).await, Floor::random(9, 1));
+    check(&other, &other.load(&small).await.unwrap(), &small, 20).await;
+    assert!(daemon.peak_bytes() < (32 << 20) * 115 / 100 + (64 << 20), "{}", daemon.peak_bytes());
 }
