@@ -82,9 +82,10 @@ async fn batches_keep_their_order_and_routes_replay() {
 async fn each_bad_query_gets_its_own_error() {
     let daemon = Daemon::start(&[]);
     let mut client = connect(&daemon).await;
-    let form = Some(pb::submit_board_request::Form::Text("1 1 1\n1 1 0".into()));
+    let form = Some(pb::submit_board_request::Form::Text("Level one\n1 1 1\n1 1 0".into()));
     let board = client.submit_board(pb::SubmitBoardRequest { form }).await.unwrap().into_inner();
     assert_eq!((board.rows, board.columns), (2, 3));
+    assert_eq!(board.notes, ["line 1, column 1: skipped the title `Level one`"]);
     let error = |error: QueryError| Answer::Error(error.into());
     let cases = [
         ([(-1, 0), (0, 1), (0, 1)], error(QueryError::BlankOffBoard)),

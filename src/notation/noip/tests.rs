@@ -22,7 +22,7 @@ fn read(text: &str) -> Result<JudgeFile, Invalid> {
 }
 
 fn walls(text: &str) -> Result<WallMap, Invalid> {
-    run_to_completion(read_walls(text, check_size))
+    run_to_completion(read_walls(text, check_size)).map(|file| file.walls)
 }
 
 fn two_by_three() -> WallMap {

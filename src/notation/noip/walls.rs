@@ -1,7 +1,7 @@
 //! A board without queries, as `SubmitBoard` takes it.
 
 use super::lexer::{TextPosition, ValueLexer, ValueSink};
-use super::parser::{JudgeReader, SizeCheck, WallMap, cell_digits, count_of};
+use super::parser::{JudgeFile, JudgeReader, SizeCheck, WallMap, cell_digits, count_of};
 use crate::notation::source::is_gap;
 use crate::puzzle::Invalid;
 use crate::runtime::yield_now;
@@ -11,7 +11,7 @@ const PIECE_BYTES: usize = 4096;
 
 /// Reads rows of `1` and `0`, on lines or between slashes. They may follow `rows columns`, or be
 /// part of a whole judge file.
-pub(crate) async fn read_walls(text: &str, check_size: SizeCheck) -> Result<WallMap, Invalid> {
+pub(crate) async fn read_walls(text: &str, check_size: SizeCheck) -> Result<JudgeFile, Invalid> {
     let (mut lexer, mut first) = (ValueLexer::new(), FirstLine::default());
     for piece in pieces(text) {
         lexer.feed(piece, &mut first)?;
@@ -33,7 +33,7 @@ pub(crate) async fn read_walls(text: &str, check_size: SizeCheck) -> Result<Wall
         // Line ends are missing. At most one of the two headers gives the right number of values.
         [Some(_), Some(_), _, _] if first.starts_with_a_size => {
             match under_header(2, text, check_size).await {
-                Ok(walls) => Ok(walls),
+                Ok(file) => Ok(file),
                 Err(_) => under_header(3, text, check_size).await,
             }
         }
@@ -45,17 +45,17 @@ async fn under_header(
     numbers: usize,
     text: &str,
     check_size: SizeCheck,
-) -> Result<WallMap, Invalid> {
+) -> Result<JudgeFile, Invalid> {
     let mut reader = JudgeReader::with_header_of(numbers, check_size);
     for piece in pieces(text) {
         reader.feed(piece)?;
         reader.take_queries();
         yield_now().await;
     }
-    Ok(reader.finish()?.walls)
+    reader.finish()
 }
 
-async fn without_header(text: &str, check_size: SizeCheck) -> Result<WallMap, Invalid> {
+async fn without_header(text: &str, check_size: SizeCheck) -> Result<JudgeFile, Invalid> {
     let (mut lexer, mut rows) = (ValueLexer::new(), BareRows::default());
     for piece in pieces(text) {
         lexer.feed(piece, &mut rows)?;
@@ -65,10 +65,10 @@ async fn without_header(text: &str, check_size: SizeCheck) -> Result<WallMap, In
         }
         yield_now().await;
     }
-    lexer.finish(&mut rows)?;
+    let notes = lexer.finish(&mut rows)?;
     let walls = rows.finish()?;
     check_size(walls.rows, walls.columns)?;
-    Ok(walls)
+    Ok(JudgeFile { walls, queries: Vec::new(), lacks_line_ends: false, notes })
 }
 
 fn pieces(mut text: &str) -> impl Iterator<Item = &str> {

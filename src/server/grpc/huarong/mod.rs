@@ -41,10 +41,10 @@ pub(super) async fn submit_board(
     request: pb::SubmitBoardRequest,
 ) -> Result<pb::SubmitBoardResponse, Error> {
     let form = request.form.ok_or_else(|| Invalid::new("give the board as `text` or as `grid`"))?;
-    let (grid, board_id) = read_grid(jobs, form).await?;
+    let (grid, board_id, notes) = read_grid(jobs, form).await?;
     retry(jobs, || boards.submit(&board_id, grid.clone(), |grid| prepare(jobs, grid))).await?;
     let (rows, columns) = (grid.rows() as u32, grid.columns() as u32);
-    Ok(pb::SubmitBoardResponse { board_id, rows, columns })
+    Ok(pb::SubmitBoardResponse { board_id, rows, columns, notes })
 }
 
 pub(super) async fn query(
@@ -110,8 +110,8 @@ pub(super) async fn query_moves(
     })
 }
 
-/// The board of a request, and its id.
-async fn read_grid(jobs: &Jobs, form: Form) -> Result<(Grid, String), Error> {
+/// The board of a request, its id, and the notes on its text.
+async fn read_grid(jobs: &Jobs, form: Form) -> Result<(Grid, String, Vec<String>), Error> {
     let (field, size) = match &form {
         Form::Text(text) => ("text", text.len()),
         Form::Grid(grid) => ("grid", grid.movable.len()),
@@ -119,19 +119,20 @@ async fn read_grid(jobs: &Jobs, form: Form) -> Result<(Grid, String), Error> {
     let bytes = size.min(MAX_BOARD_CELLS) * READING_BYTES_PER_CELL;
     let _reservation =
         retry(jobs, || async { Ok(reserve(&budget_for(jobs, bytes), bytes)?) }).await?;
-    let walls = match form {
+    let (WallMap { rows, columns, movable }, notes) = match form {
         Form::Text(text) => {
-            on_pool(jobs, async move { Ok(read_walls(&text, Grid::check_size).await) }).await?
+            let read = async move { Ok(read_walls(&text, Grid::check_size).await) };
+            let file = on_pool(jobs, read).await?.map_err(|error| error.within(field))?;
+            (file.walls, file.notes)
         }
         Form::Grid(pb::Grid { rows, columns, movable }) => {
-            Ok(WallMap { rows: rows as usize, columns: columns as usize, movable })
+            (WallMap { rows: rows as usize, columns: columns as usize, movable }, Vec::new())
         }
     };
     let identify = move || {
-        let grid = walls.and_then(|it| Grid::new(it.rows, it.columns, it.movable));
-        let grid = grid.map_err(|invalid| invalid.within(field))?;
+        let grid = Grid::new(rows, columns, movable).map_err(|error| error.within(field))?;
         let id = board_id(&grid);
-        Ok((grid, id))
+        Ok((grid, id, notes))
     };
     if size <= INLINE_TEXT_BYTES { identify() } else { jobs.pool().call(identify).await? }
 }
