@@ -9,7 +9,6 @@ use super::graph::{CellGraph, HalfEdge};
 use super::open_list::IndexedOpenList;
 use super::topology::Topology;
 use crate::puzzle::Cell;
-use crate::puzzle::biconnected::BlockId;
 use crate::puzzle::geometry::grid::Directions;
 use crate::runtime::coroutine::YieldCounter;
 
@@ -44,17 +43,6 @@ impl BlankSearch {
         self.search(graph, walk, exits, follow, |cell| cell == walk.to).await.1
     }
 
-    /// The cell at which the walk enters `block`, and the moves up to there. Every walk from the
-    /// same start enters at that cell, or else the block would be larger.
-    pub async fn enter(
-        &mut self,
-        board: &Topology,
-        block: BlockId,
-        walk: BlankWalk,
-    ) -> (Cell, u32) {
-        self.cell_by_cell(&board.graph, walk, |cell| board.blocks.contains(block, cell)).await
-    }
-
     /// Pushes the cells that the blank steps on, the last one first.
     pub async fn trace(&mut self, graph: &CellGraph, walk: BlankWalk, cells: &mut Vec<u32>) {
         let (mut cell, _) = self.cell_by_cell(graph, walk, |cell| cell == walk.to).await;
@@ -65,7 +53,8 @@ impl BlankSearch {
         }
     }
 
-    async fn cell_by_cell(
+    /// The first cell of the walk that satisfies `is_goal`, and the moves up to there.
+    pub async fn cell_by_cell(
         &mut self,
         graph: &CellGraph,
         walk: BlankWalk,

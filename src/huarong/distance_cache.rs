@@ -26,13 +26,16 @@ pub(super) enum TableKey {
     Target(Cell),
 }
 
+/// A table: one row for each cell.
+type Rows = Vec<ByDirection>;
+
 const UNREACHABLE: u32 = u32::MAX;
 
 pub(super) struct DistanceCache {
     /// For each cell, the search steps spent on it as the piece's cell and as the target.
     steps_spent: Vec<[AtomicU32; 2]>,
     searches: AtomicU64,
-    tables: RwLock<FxHashMap<TableKey, (Vec<ByDirection>, Reservation)>>,
+    tables: RwLock<FxHashMap<TableKey, (Rows, Reservation)>>,
 }
 
 impl DistanceCache {
@@ -75,30 +78,23 @@ impl DistanceCache {
         ((self.tables.read().len() as u64 + 1) * bytes <= MAX_BOARD_TABLE_BYTES).then_some(bytes)
     }
 
-    pub async fn build(
-        &self,
-        key: TableKey,
-        board: &PieceGraph,
-        space: &mut Workspace,
-        reservation: Reservation,
-    ) {
+    pub fn insert(&self, key: TableKey, table: Rows, reservation: Reservation) {
+        self.tables.write().insert(key, (table, reservation));
+    }
+}
+
+impl TableKey {
+    pub async fn build(self, board: &PieceGraph, space: &mut Workspace) -> Option<Rows> {
         let (graph, counter) = (&board.topology.graph, &mut space.blank.counter);
-        let table = match key {
-            TableKey::Piece(cell) => Some(piece_table(graph, cell, counter).await),
-            TableKey::Target(cell) => target_table(board, space, cell).await,
-        };
-        if let Some(table) = table {
-            self.tables.write().insert(key, (table, reservation));
+        match self {
+            Self::Piece(cell) => Some(piece_table(graph, cell, counter).await),
+            Self::Target(cell) => target_table(board, space, cell).await,
         }
     }
 }
 
 /// One breadth-first search from each neighbour of the piece.
-async fn piece_table(
-    graph: &CellGraph,
-    piece: Cell,
-    counter: &mut YieldCounter,
-) -> Vec<ByDirection> {
+async fn piece_table(graph: &CellGraph, piece: Cell, counter: &mut YieldCounter) -> Rows {
     let mut table = Vec::with_capacity(graph.cell_count());
     for _ in 0..graph.cell_count() {
         table.push([UNREACHABLE; 4]);
@@ -125,11 +121,7 @@ async fn piece_table(
 }
 
 /// `None` if some distance does not fit 31 bits.
-async fn target_table(
-    board: &PieceGraph,
-    space: &mut Workspace,
-    target: Cell,
-) -> Option<Vec<ByDirection>> {
+async fn target_table(board: &PieceGraph, space: &mut Workspace, target: Cell) -> Option<Rows> {
     search::dijkstra(board, space, target).await;
     let mut table = Vec::with_capacity(board.topology.graph.cell_count());
     for cell in 0..board.topology.graph.cell_count() {

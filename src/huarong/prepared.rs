@@ -86,8 +86,9 @@ impl PreparedBoard {
             if let Some(bytes) = self.cache.record_search(key, steps)
                 && self.has_spare_memory(bytes)
                 && let Some(reservation) = self.memory.reserve(bytes)
+                && let Some(table) = key.build(&self.graph, space).await
             {
-                self.cache.build(key, &self.graph, space, reservation).await;
+                self.cache.insert(key, table, reservation);
             }
         }
         Some(distance)
@@ -95,9 +96,8 @@ impl PreparedBoard {
 
     /// The search for a target other than the piece's cell, or `None` if it is out of reach.
     pub fn search(&self, query: ValidQuery) -> Option<QuerySearch<'_>> {
-        let block = self.graph.topology.block_for(query)?;
         let approaches = self.cache.get(TableKey::Piece(query.piece), query.blank);
-        Some(QuerySearch::new(&self.graph, query, block, approaches))
+        QuerySearch::new(&self.graph, query, approaches)
     }
 
     pub fn take_workspace(&self) -> Result<Workspace, OutOfMemory> {

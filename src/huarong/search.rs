@@ -74,13 +74,10 @@ pub(super) struct QuerySearch<'a> {
 }
 
 impl<'a> QuerySearch<'a> {
-    pub fn new(
-        board: &'a PieceGraph,
-        query: ValidQuery,
-        block: BlockId,
-        approaches: Option<ByDirection>,
-    ) -> Self {
-        Self { board, query, block, approaches, entry: None, approach_steps: 0 }
+    /// `None` if the target is out of reach. It must not be the piece's own cell.
+    pub fn new(board: &'a PieceGraph, query: ValidQuery, row: Option<ByDirection>) -> Option<Self> {
+        let block = board.topology.block_for(query)?;
+        Some(Self { board, query, block, approaches: row, entry: None, approach_steps: 0 })
     }
 
     /// The fewest moves, given the exact number that remain after each approach.
@@ -168,10 +165,13 @@ impl<'a> QuerySearch<'a> {
         let (topology, ValidQuery { blank, piece, .. }) = (&self.board.topology, self.query);
         let steps_before = search.counter.steps();
         let walk = BlankWalk { from: blank, to: topology.graph.step(piece, direction), piece };
+        // Every walk from one start enters the block at the same cell, or the block would be larger.
+        let in_block = |cell| topology.blocks.contains(self.block, cell);
         let (from, outside) = match self.entry {
             Some(entry) => entry,
-            None => *self.entry.insert(search.enter(topology, self.block, walk).await),
+            None => search.cell_by_cell(&topology.graph, walk, in_block).await,
         };
+        self.entry = Some((from, outside));
         let inside = search.length(topology, BlankWalk { from, ..walk }).await;
         self.approach_steps += search.counter.steps() - steps_before;
         (outside + inside).into()

@@ -31,19 +31,19 @@ impl fmt::Display for Animation {
         let (width, height) = (inner + 2 * MARGIN, board_height + 2 * MARGIN + FOOTER * zoom);
         let scale = (PAGE / width.max(height) as f64).min(1.5);
         let [page_width, page_height] = [width, height].map(|side| (side as f64 * scale).ceil());
-        let (caption, timeline) = (self.caption(), Timeline::new(self.steps.len()));
+        let (caption, time) = (self.caption(), Timeline::new(self.steps.len()));
 
         write!(f, r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" "#)?;
         writeln!(f, r#"width="{page_width}" height="{page_height}" role="img">"#)?;
         writeln!(f, "<title>A sliding puzzle: {caption}</title><style>{STYLE}</style>")?;
         writeln!(f, r##"<rect width="100%" height="100%" rx="8" fill="#f8fafc"/>"##)?;
         writeln!(f, r#"<g transform="translate({} {MARGIN})">"#, (width - board_width) / 2)?;
-        self.write_board(f, &timeline)?;
+        self.write_board(f, &time)?;
         writeln!(f, "</g>")?;
 
         let top = MARGIN + board_height + 8 * zoom;
         writeln!(f, r#"<g transform="translate({MARGIN} {top}) scale({zoom})">"#)?;
-        write_footer(f, inner / zoom, &caption, &timeline)?;
+        write_footer(f, inner / zoom, &caption, &time)?;
         writeln!(f, "</g></svg>")
     }
 }
@@ -57,7 +57,7 @@ impl Animation {
         }
     }
 
-    fn write_board(&self, f: &mut Formatter, timeline: &Timeline) -> fmt::Result {
+    fn write_board(&self, f: &mut Formatter, time: &Timeline) -> fmt::Result {
         for (walls, colour) in [(false, "#64748b"), (true, "#0f172a")] {
             let cells = self.cells.iter().positions(|&style| (style == CellStyle::Wall) == walls);
             let outline = cells.map(|cell| self.square(cell)).format("");
@@ -67,7 +67,7 @@ impl Animation {
             let CellStyle::Tile { number, hue } = self.cells[cell] else { continue };
             write!(f, r#"<g transform="translate({})">"#, self.corner(cell))?;
             write_tile(f, number, hue)?;
-            self.write_motion(f, moves, timeline)?;
+            self.write_motion(f, moves, time)?;
             writeln!(f, "</g>")?;
         }
         self.target.map(|cell| self.square(cell)).map_or(Ok(()), |outline| {
@@ -79,23 +79,20 @@ impl Animation {
         &self,
         f: &mut Formatter,
         moves: &[(usize, Step)],
-        timeline: &Timeline,
+        time: &Timeline,
     ) -> fmt::Result {
         let (Some((_, first)), Some((_, last))) = (moves.first(), moves.last()) else {
             return Ok(());
         };
         let mut keys = vec![(0.0, first.source)];
         for &(index, Step { source, target }) in moves {
-            keys.extend([
-                (timeline.at(index as f64), source),
-                (timeline.at(index as f64 + 0.8), target),
-            ]);
+            keys.extend([(time.at(index as f64), source), (time.at(index as f64 + 0.8), target)]);
         }
         keys.push((1.0, last.target));
-        let times = keys.iter().format_with(";", |(time, _), f| f(&format_args!("{time:.6}")));
+        let times = keys.iter().format_with(";", |(at, _), f| f(&format_args!("{at:.6}")));
         let corners = keys.iter().map(|&(_, cell)| self.corner(cell)).format(";");
         write!(f, r#"<animateTransform attributeName="transform" type="translate" "#)?;
-        write!(f, r#"{timeline} keyTimes="{times}" values="{corners}"/>"#)
+        write!(f, r#"{time} keyTimes="{times}" values="{corners}"/>"#)
     }
 
     fn corner(&self, cell: Cell) -> String {
@@ -120,16 +117,11 @@ fn write_tile(f: &mut Formatter, number: Option<u32>, hue: Option<usize>) -> fmt
     write!(f, r#"<text x="{centre}" y="{centre}" font-size="{size}">{number}</text>"#)
 }
 
-fn write_footer(
-    f: &mut Formatter,
-    width: usize,
-    caption: &str,
-    timeline: &Timeline,
-) -> fmt::Result {
-    let (begin, end) = (timeline.at(0.0), 1.0 - timeline.at(0.0));
+fn write_footer(f: &mut Formatter, width: usize, caption: &str, time: &Timeline) -> fmt::Result {
+    let (begin, end) = (time.at(0.0), 1.0 - time.at(0.0));
     writeln!(f, r##"<rect width="{width}" height="3" fill="#e2e8f0"/>"##)?;
     write!(f, r##"<rect width="0" height="3" fill="#64748b"><animate attributeName="width" "##)?;
-    write!(f, r#"{timeline} keyTimes="0;{begin:.6};{end:.6};1" values="0;0;{width};{width}"/>"#)?;
+    write!(f, r#"{time} keyTimes="0;{begin:.6};{end:.6};1" values="0;0;{width};{width}"/>"#)?;
     writeln!(f, r#"</rect><text x="{}" y="15" font-size="11">{caption}</text>"#, width / 2)
 }
 

@@ -4,6 +4,7 @@ mod analysis;
 mod huarong;
 #[path = "../../src/puzzle/solvability/oracle.rs"]
 mod oracle;
+mod puzzles;
 mod solve;
 #[path = "../support/mod.rs"]
 mod support;

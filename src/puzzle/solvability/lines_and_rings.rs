@@ -3,19 +3,19 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::common::Solvability::{self, Solvable, Undecided, Unsolvable};
+use super::common::{constraints, without_blanks};
 use super::component::Component;
-use super::contents::{constraints, without_blanks};
-use super::verdict::Solvability::{self, Solvable, Undecided, Unsolvable};
 use crate::puzzle::cell::Content;
 
 /// A ring of n cells is tried in at most `RING_EFFORT / n^2 + 1` rotations, which takes milliseconds.
 const RING_EFFORT: usize = 1 << 26;
 
-pub(super) fn on_line(component: &Component, held: &[Content], wanted: &[Content]) -> Solvability {
+pub(super) fn on_line(part: &Component, held: &[Content], wanted: &[Content]) -> Solvability {
     if fits_in_order(&without_blanks(held), wanted) {
         return Solvable;
     }
-    let (from, to) = (component.name(0), component.name(held.len() - 1));
+    let (from, to) = (part.name(0), part.name(held.len() - 1));
     Unsolvable(format!(
         "tiles cannot pass each other on the line from {from} to {to}, and their order does not \
          fit the goal"
@@ -24,7 +24,7 @@ pub(super) fn on_line(component: &Component, held: &[Content], wanted: &[Content
 
 /// Decides a ring with several blanks, by cutting it into a line at the rarest tile of the goal,
 /// and trying each rotation that brings such a tile there.
-pub(super) fn on_ring(component: &Component, held: &[Content], wanted: &[Content]) -> Solvability {
+pub(super) fn on_ring(part: &Component, held: &[Content], wanted: &[Content]) -> Solvability {
     let tiles = without_blanks(held);
     let copies = tiles.iter().copied().counts();
     let anchors = constraints(wanted).filter(|&(_, content)| content != Content::Blank);
@@ -40,7 +40,7 @@ pub(super) fn on_ring(component: &Component, held: &[Content], wanted: &[Content
     } else if copies[&anchor] > tries {
         Undecided
     } else {
-        Unsolvable(ring_reason(&component.name(cut)))
+        Unsolvable(ring_reason(&part.name(cut)))
     }
 }
 

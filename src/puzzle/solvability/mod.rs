@@ -3,8 +3,8 @@
 //! The rules are those of Wilson (1974) for one blank, and of Kornhauser, Miller and Spirakis
 //! (1984) for several. Fixed cells may cut a board into connected components, and each is a puzzle of its own.
 
+mod common;
 mod component;
-mod contents;
 mod lines_and_rings;
 mod one_blank;
 #[cfg(test)]
@@ -13,7 +13,6 @@ mod several_blanks;
 mod shuffle;
 #[cfg(test)]
 mod tests;
-mod verdict;
 
 use itertools::Itertools;
 
@@ -22,11 +21,11 @@ use super::cell::Content;
 use super::goal::Goal;
 use super::instance::Puzzle;
 use Solvability::{Solvable, Undecided, Unsolvable};
+pub(crate) use common::Solvability;
+use common::{constraints, count_blanks, first_shortage, meets};
 pub(crate) use component::count_blocks;
 use component::{Component, ComponentKind};
-use contents::{constraints, count_blanks, first_shortage, meets};
 pub(crate) use shuffle::{permute, shuffle};
-pub(crate) use verdict::Solvability;
 
 /// Applies the rules. If there is no solution, the reason lists the named goals that have one.
 pub(crate) fn decide(puzzle: &Puzzle) -> Solvability {
@@ -55,8 +54,8 @@ pub(crate) fn between(start: &Board, goal: &Board) -> Solvability {
         return if several_blanks { Solvable } else { one_blank::in_box(start, goal) };
     }
     let mut verdict = Solvable;
-    for component in Component::all(start) {
-        match decide_component(&component, &component.read(start), &component.read(goal)) {
+    for part in Component::all(start) {
+        match decide_component(&part, &part.read(start), &part.read(goal)) {
             Solvable => {}
             Undecided => verdict = Undecided,
             unsolvable => return unsolvable,
@@ -66,26 +65,26 @@ pub(crate) fn between(start: &Board, goal: &Board) -> Solvability {
 }
 
 /// Decides one component, given what its cells hold and what the goal wants on them.
-fn decide_component(component: &Component, held: &[Content], wanted: &[Content]) -> Solvability {
+fn decide_component(part: &Component, held: &[Content], wanted: &[Content]) -> Solvability {
     let blanks = count_blanks(held);
     if blanks == 0 {
         return match held.iter().zip(wanted).position(|(&held, &wanted)| !meets(held, wanted)) {
             None => Solvable,
             Some(node) => Unsolvable(format!(
                 "no blank can get to {}, where the goal differs from the start",
-                component.name(node)
+                part.name(node)
             )),
         };
     }
     if let Some(node) = first_shortage(held.iter().copied(), constraints(wanted)) {
-        let (what, cell) = (describe(wanted[node]), component.name(node));
+        let (what, cell) = (describe(wanted[node]), part.name(node));
         return Unsolvable(format!("fixed cells keep the {what} that {cell} needs away from it"));
     }
-    match component.kind() {
-        ComponentKind::Line => lines_and_rings::on_line(component, held, wanted),
-        _ if blanks == 1 => one_blank::in_component(component, held, wanted),
-        ComponentKind::Ring => lines_and_rings::on_ring(component, held, wanted),
-        ComponentKind::Branched => several_blanks::in_component(component, held, wanted),
+    match part.kind() {
+        ComponentKind::Line => lines_and_rings::on_line(part, held, wanted),
+        _ if blanks == 1 => one_blank::in_component(part, held, wanted),
+        ComponentKind::Ring => lines_and_rings::on_ring(part, held, wanted),
+        ComponentKind::Branched => several_blanks::in_component(part, held, wanted),
     }
 }
 

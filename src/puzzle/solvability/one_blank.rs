@@ -7,10 +7,10 @@
 use itertools::{Itertools, chain};
 use rustc_hash::FxHashMap;
 
+use super::common::Solvability::{self, Solvable, Unsolvable};
+use super::common::meets;
 use super::component::{Block, Component};
-use super::contents::meets;
 use super::lines_and_rings;
-use super::verdict::Solvability::{self, Solvable, Unsolvable};
 use crate::puzzle::board::Board;
 use crate::puzzle::cell::Content;
 
@@ -39,14 +39,10 @@ pub(super) fn in_box(start: &Board, goal: &Board) -> Solvability {
 }
 
 /// Decides a component whose root is its one blank.
-pub(super) fn in_component(
-    component: &Component,
-    held: &[Content],
-    wanted: &[Content],
-) -> Solvability {
-    let blocks = component.blocks();
+pub(super) fn in_component(part: &Component, held: &[Content], wanted: &[Content]) -> Solvability {
+    let blocks = part.blocks();
     let mismatches =
-        blocks.iter().map(|block| block_mismatches(component, block, held, wanted)).collect_vec();
+        blocks.iter().map(|block| block_mismatches(part, block, held, wanted)).collect_vec();
 
     // For each node on which the blank might end: how many blocks fail that the blank does not pass
     // through on its way from the root. It is `None` if a block that it passes through fails.
@@ -68,7 +64,7 @@ pub(super) fn in_component(
     let failure = blocks.iter().zip(&mismatches).rev().find_map(|(block, mismatches)| {
         let exit = block.nodes.iter().position(|&node| node == exit_node);
         exit_node = exit.map_or(exit_node, |_| block.nodes[0]);
-        Some((component.name(block.nodes[1]), mismatches[exit.unwrap_or(0)]?))
+        Some((part.name(block.nodes[1]), mismatches[exit.unwrap_or(0)]?))
     });
     Unsolvable(match failure.expect("some block rules out each ending") {
         (cell, Mismatch::Tiles) => format!(
@@ -93,7 +89,7 @@ fn blank_endings(wanted: &[Content]) -> impl Iterator<Item = usize> + '_ {
 
 /// For each node of a block, why the block fails if that node is its exit.
 fn block_mismatches(
-    component: &Component,
+    part: &Component,
     block: &Block,
     held: &[Content],
     wanted: &[Content],
@@ -101,9 +97,9 @@ fn block_mismatches(
     let own_tiles = block.nodes[1..].iter().map(|&node| held[node]);
     let held = chain([Content::Blank], own_tiles).collect_vec();
     let wanted = block.nodes.iter().map(|&node| wanted[node]).collect_vec();
-    let cell = |index: usize| component.nodes[block.nodes[index]].cell;
+    let cell = |index: usize| part.nodes[block.nodes[index]].cell;
     let mismatch_at =
-        mismatch_by_exit(&held, &wanted, |a, b| component.shape.distance(cell(a), cell(b)));
+        mismatch_by_exit(&held, &wanted, |a, b| part.shape.distance(cell(a), cell(b)));
     if !block.is_ring() {
         return (0..held.len()).map(mismatch_at).collect();
     }

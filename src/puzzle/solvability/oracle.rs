@@ -103,8 +103,6 @@ pub fn puzzle(shape: &str, start: &str, goal: &str) -> Puzzle {
     Puzzle::new(board(shape, start), Goal::Board(board(shape, goal))).unwrap()
 }
 
-pub type Dice = TestRng;
-
 /// Seeded random numbers and puzzles.
 pub struct TestRng(ChaCha8Rng);
 

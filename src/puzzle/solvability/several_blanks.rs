@@ -12,19 +12,15 @@ use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
+use super::common::Solvability::{self, Solvable, Undecided, Unsolvable};
+use super::common::{constraints, count_blanks, first_shortage};
 use super::component::Component;
-use super::contents::{constraints, count_blanks, first_shortage};
-use super::verdict::Solvability::{self, Solvable, Undecided, Unsolvable};
 use crate::puzzle::cell::Content;
 
 /// The root must have three or more neighbours. The result may be `Undecided` if the goal leaves a
 /// choice of which `?` cells hold blanks.
-pub(super) fn in_component(
-    component: &Component,
-    held: &[Content],
-    wanted: &[Content],
-) -> Solvability {
-    let hubs = HubMap::new(component, count_blanks(held));
+pub(super) fn in_component(part: &Component, held: &[Content], wanted: &[Content]) -> Solvability {
+    let hubs = HubMap::new(part, count_blanks(held));
     let supply = hubs.classes(held).map(|(node, class)| (held[node], class)).collect_vec();
 
     // Try one choice of cells for the blanks that the goal does not show.
@@ -58,7 +54,7 @@ pub(super) fn in_component(
     Unsolvable(format!(
         "there are too few blanks to take tiles past each other in the narrow passages, so {} \
          cannot get its tile {}",
-        component.name(failed_node),
+        part.name(failed_node),
         wanted[failed_node]
     ))
 }
@@ -74,7 +70,7 @@ pub(super) enum TileClass {
 
 /// The hubs and corridors of a component.
 pub(super) struct HubMap<'a> {
-    component: &'a Component,
+    part: &'a Component,
     blanks: usize,
     tiles: usize,
     /// For a hub, its group: the hubs between which there are enough blanks to carry a tile.
@@ -86,15 +82,15 @@ pub(super) struct HubMap<'a> {
 }
 
 impl<'a> HubMap<'a> {
-    pub fn new(component: &'a Component, blanks: usize) -> Self {
-        let count = component.nodes.len();
+    pub fn new(part: &'a Component, blanks: usize) -> Self {
+        let count = part.nodes.len();
         let (mut group, mut corridor, mut last) =
             (vec![Some(0); count], vec![None; count], vec![0; count]);
         let mut under_bridge = vec![false; count];
-        for block in component.blocks() {
+        for block in part.blocks() {
             under_bridge[block.nodes[1]] = block.nodes.len() == 2;
         }
-        for (index, node) in component.nodes.iter().enumerate().skip(1) {
+        for (index, node) in part.nodes.iter().enumerate().skip(1) {
             if !under_bridge[index] {
                 group[index] = group[node.parent];
                 continue;
@@ -106,11 +102,11 @@ impl<'a> HubMap<'a> {
             let joins_above = index - first + 3 <= blanks;
             group[index] = match node.degree {
                 ..=2 => None,
-                _ if joins_above => group[component.nodes[first].parent],
+                _ if joins_above => group[part.nodes[first].parent],
                 _ => Some(index),
             };
         }
-        Self { component, blanks, tiles: count - blanks, group, corridor, last }
+        Self { part, blanks, tiles: count - blanks, group, corridor, last }
     }
 
     /// The class of the tile on each node that has no blank.
@@ -139,7 +135,7 @@ impl<'a> HubMap<'a> {
             let classes = self.forced_exits(node).map(|(_, _, class)| class);
             return classes.chain([TileClass::Group(group)]).map(|class| class..=class).collect();
         }
-        let cells_above = self.component.nodes.len() - self.size(node);
+        let cells_above = self.part.nodes.len() - self.size(node);
         let fewest = (self.tiles - 1).saturating_sub(cells_above);
         let most = self.tiles.min(self.size(node)) - 1;
         let corridor = self.corridor[node].expect("a node is a hub or in a corridor");
@@ -154,7 +150,7 @@ impl<'a> HubMap<'a> {
     fn forced_exits(&self, hub: usize) -> impl Iterator<Item = (usize, usize, TileClass)> {
         let up = (self.corridor[hub].is_some() && self.size(hub) <= self.tiles)
             .then(|| (hub, 0, self.in_corridor(hub, self.size(hub) - 1)));
-        let down = self.component.children(hub).filter_map(|child| {
+        let down = self.part.children(hub).filter_map(|child| {
             self.corridor[child]?;
             let tiles_below = self.size(child).checked_sub(self.blanks)?;
             Some((child, self.blanks, self.in_corridor(child, tiles_below)))
@@ -166,15 +162,15 @@ impl<'a> HubMap<'a> {
     /// beyond that hub leave a blank there.
     fn in_corridor(&self, node: usize, tiles_below: usize) -> TileClass {
         let corridor = self.corridor[node].expect("the node is under a bridge");
-        let (top, bottom) = (self.component.nodes[corridor].parent, self.last[corridor]);
+        let (top, bottom) = (self.part.nodes[corridor].parent, self.last[corridor]);
         let tiles_above = self.tiles - 1 - tiles_below;
-        let cells_above = self.component.nodes.len() - self.size(corridor) - 1;
+        let cells_above = self.part.nodes.len() - self.size(corridor) - 1;
         let above = self.group[top].filter(|_| tiles_above < cells_above);
         let below = self.group[bottom].filter(|_| tiles_below < self.size(bottom) - 1);
         above.or(below).map_or(TileClass::Confined { corridor, tiles_below }, TileClass::Group)
     }
 
     fn size(&self, node: usize) -> usize {
-        self.component.nodes[node].size
+        self.part.nodes[node].size
     }
 }

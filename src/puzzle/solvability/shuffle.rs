@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use super::common::{count_blanks, without_blanks};
 use super::component::{Component, ComponentKind};
-use super::contents::{count_blanks, without_blanks};
 use super::several_blanks::HubMap;
 use crate::puzzle::board::Board;
 use crate::puzzle::cell::Content;
@@ -17,14 +17,14 @@ use crate::puzzle::cell::Content;
 /// `below(n)` draws uniformly from `0..n`.
 pub(crate) fn shuffle(board: &Board, below: &mut impl FnMut(usize) -> usize) -> Board {
     let mut cells = board.cells().to_vec();
-    for component in Component::all(board) {
-        let mut held = component.read(board);
-        match (count_blanks(&held), component.kind()) {
+    for part in Component::all(board) {
+        let mut held = part.read(board);
+        match (count_blanks(&held), part.kind()) {
             (0, _) => {}
-            (1, ComponentKind::Branched) => shuffle_blocks(&component, &mut held, below),
-            (_, kind) => held = shuffle_classes(&component, kind, &held, below),
+            (1, ComponentKind::Branched) => shuffle_blocks(&part, &mut held, below),
+            (_, kind) => held = shuffle_classes(&part, kind, &held, below),
         }
-        component.nodes.iter().zip(held).for_each(|(node, content)| cells[node.cell] = content);
+        part.nodes.iter().zip(held).for_each(|(node, content)| cells[node.cell] = content);
     }
     board.refilled(|cell| cells[cell])
 }
@@ -40,12 +40,8 @@ pub(crate) fn permute<T>(items: &mut [T], below: &mut impl FnMut(usize) -> usize
 
 /// Rotates the tiles of each ring and gives those of every other block an even permutation. Then
 /// walks the blank from the root to a random node.
-fn shuffle_blocks(
-    component: &Component,
-    held: &mut [Content],
-    below: &mut impl FnMut(usize) -> usize,
-) {
-    for block in component.blocks() {
+fn shuffle_blocks(part: &Component, held: &mut [Content], below: &mut impl FnMut(usize) -> usize) {
+    for block in part.blocks() {
         let mut tiles = block.nodes[1..].iter().map(|&node| held[node]).collect_vec();
         if block.is_ring() {
             let rotation = below(tiles.len());
@@ -55,14 +51,14 @@ fn shuffle_blocks(
         }
         block.nodes[1..].iter().zip(tiles).for_each(|(&node, tile)| held[node] = tile);
     }
-    let upwards = |&node: &usize| (node > 0).then(|| component.nodes[node].parent);
+    let upwards = |&node: &usize| (node > 0).then(|| part.nodes[node].parent);
     let path = std::iter::successors(Some(below(held.len())), upwards).collect_vec();
     path.into_iter().rev().tuple_windows().for_each(|(from, to)| held.swap(from, to));
 }
 
 /// Puts the blanks anywhere, and the tiles around them in any order that sliding allows.
 fn shuffle_classes(
-    component: &Component,
+    part: &Component,
     kind: ComponentKind,
     held: &[Content],
     below: &mut impl FnMut(usize) -> usize,
@@ -71,7 +67,7 @@ fn shuffle_classes(
     permute(&mut shuffled, below);
     let mut tiles = without_blanks(held);
     if kind == ComponentKind::Branched {
-        let hubs = HubMap::new(component, count_blanks(held));
+        let hubs = HubMap::new(part, count_blanks(held));
         let mut classes = BTreeMap::<_, Vec<_>>::new();
         for (node, class) in hubs.classes(held) {
             classes.entry(class).or_default().push(held[node]);

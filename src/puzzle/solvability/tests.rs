@@ -32,24 +32,6 @@ fn the_rules_agree_with_breadth_first_search() {
 }
 
 #[test]
-fn reasons_say_what_is_wrong_and_which_goals_are_reachable() {
-    for (shape, start, goal, words) in [
-        ("3x3", "4 1 3 7 2 6 0 5 8", "1 2 3 8 0 4 7 6 5", "goals `last` and `first` are reachable"),
-        ("3x3", "1 3 4 8 0 2 7 6 5", "1 2 3 4 5 6 7 8 0", "; the goal `snail` is reachable"),
-        ("2x3", "2 1 3 4 5 0", "1 2 3 4 ? ?", "the parity is wrong"),
-        ("1x4", "2 3 1 0", "1 2 3 0", "on the line from [0,0] to [0,3]"),
-        ("2x2", "2 1 3 0", "1 2 3 0", "cyclic order"),
-        ("5", "1 0 @ 2 3", "1 0 @ 3 2", "no blank can get to [3]"),
-        ("5", "1 0 @ 2 0", "2 0 @ 1 0", "keep the tile 2 that [0] needs away"),
-        ("2x4", "1 2 3 6 4 5 0 @", "1 6 2 3 4 5 0 @", "narrow passage"),
-        ("2x5", "0 0 1 1 2 1 1 @ @ @", "2 ? ? ? ? ? ? @ @ @", "[0,0] cannot get its tile 2"),
-    ] {
-        let Unsolvable(reason) = decide(&puzzle(shape, start, goal)) else { panic!("{start}") };
-        assert!(reason.contains(words), "{start}: {reason}");
-    }
-}
-
-#[test]
 fn long_lines_and_rings_are_matched_across_words() {
     let line = "1 ".repeat(100) + "2 " + &"0 ".repeat(99);
     let goal = |at: usize| "? ".repeat(at) + "2 " + &"? ".repeat(199 - at);

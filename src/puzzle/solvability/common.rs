@@ -1,4 +1,4 @@
-//! Counting and comparing the contents of cells.
+//! What all the rules share: their result, and ways to count and compare the contents of cells.
 //!
 //! Throughout this module, `held` is what the start has on each node of a component, and `wanted`
 //! is what the goal has there.
@@ -6,6 +6,16 @@
 use rustc_hash::FxHashMap;
 
 use crate::puzzle::cell::Content;
+
+/// What the rules say about a puzzle.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Solvability {
+    Solvable,
+    /// With the reason, in words.
+    Unsolvable(String),
+    /// Only a search can tell. This happens only with fixed cells and several blanks.
+    Undecided,
+}
 
 pub(super) fn meets(held: Content, wanted: Content) -> bool {
     held == wanted || wanted == Content::Any
