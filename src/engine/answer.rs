@@ -9,13 +9,13 @@ use crate::puzzle::Solution;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Answer {
-    /// How far the puzzle is settled.
+    /// What has been found and proven.
     pub outcome: Outcome,
     /// The best solution found; present when the outcome is optimal or bounded.
     pub solution: Option<Solution>,
     /// It is proven that no solution is shorter. It is 0 for an unsolvable puzzle.
     pub lower_bound: u64,
-    /// Why an unsolvable puzzle is so, in words.
+    /// Why the puzzle is unsolvable, if it is.
     pub reason: Option<String>,
     /// What ended the work.
     pub stopped_by: StopCause,
@@ -32,7 +32,7 @@ impl Answer {
     }
 }
 
-/// How far a puzzle is settled. It prints in lower case.
+/// What has been found and proven about a puzzle. It prints in lower case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Outcome {
     /// A solution, proven shortest.
@@ -68,7 +68,7 @@ pub enum StopCause {
     Nodes,
     /// No search could go on within the memory budget.
     Memory,
-    /// The caller asked.
+    /// The caller cancelled the solve.
     Cancellation,
 }
 

@@ -1,4 +1,4 @@
-//! The time during which a job is being worked on.
+//! The time during which a solve is being worked on.
 
 use std::time::{Duration, Instant};
 
@@ -11,7 +11,7 @@ struct ClockState {
     /// The time up to `since`.
     counted: Duration,
     since: Instant,
-    workers: usize,
+    threads: usize,
 }
 
 /// Keeps the clock running until it is dropped.
@@ -19,7 +19,7 @@ pub(super) struct ClockGuard<'c>(&'c SolveClock);
 
 impl SolveClock {
     pub fn starting_at(counted: Duration) -> Self {
-        Self(Mutex::new(ClockState { counted, since: Instant::now(), workers: 0 }))
+        Self(Mutex::new(ClockState { counted, since: Instant::now(), threads: 0 }))
     }
 
     pub fn elapsed(&self) -> Duration {
@@ -29,7 +29,7 @@ impl SolveClock {
     pub fn run(&self) -> ClockGuard<'_> {
         let mut state = self.0.lock();
         state.update();
-        state.workers += 1;
+        state.threads += 1;
         ClockGuard(self)
     }
 }
@@ -37,7 +37,7 @@ impl SolveClock {
 impl ClockState {
     fn update(&mut self) -> Duration {
         let now = Instant::now();
-        if self.workers > 0 {
+        if self.threads > 0 {
             self.counted = self.counted.saturating_add(now - self.since);
         }
         self.since = now;
@@ -49,6 +49,6 @@ impl Drop for ClockGuard<'_> {
     fn drop(&mut self) {
         let mut state = self.0.0.lock();
         state.update();
-        state.workers -= 1;
+        state.threads -= 1;
     }
 }

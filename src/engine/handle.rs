@@ -117,14 +117,14 @@ impl SolveHandle {
     pub fn progress(&self) -> Progress {
         let (portfolio, time) = (self.0.portfolio.get(), self.0.clock.elapsed());
         let estimate = portfolio.map(Portfolio::estimate).unwrap_or_default();
-        let (lower_bound, is_open) = (self.0.bounds.lower(), !self.0.bounds.is_settled());
+        let (lower_bound, is_unproven) = (self.0.bounds.lower(), !self.0.bounds.is_settled());
         Progress {
             building_tables: portfolio.is_some_and(Portfolio::is_building_tables),
-            proof_is_far: is_open && estimate.is_far,
+            proof_is_far: is_unproven && estimate.is_far,
             iteration_done: estimate
                 .iteration_done
-                .filter(|_| is_open && estimate.f_limit == lower_bound),
-            time_to_proof: estimate.time_to_proof.filter(|_| is_open),
+                .filter(|_| is_unproven && estimate.f_limit == lower_bound),
+            time_to_proof: estimate.time_to_proof.filter(|_| is_unproven),
             lower_bound,
             best_length: self.0.bounds.upper(),
             nodes: self.0.bounds.nodes(),
@@ -205,7 +205,7 @@ impl SolveState {
     /// Searches for one slice. `Finished` means that the search has stopped for good.
     fn search(&self, length: Duration) -> SliceStatus {
         // Made before the limits are checked, so that even a solve with no time at all reports
-        // what needs no search: a solved board, a parity argument, the heuristic's bound.
+        // what needs no search: a solved or unsolvable board, or the heuristic's bound.
         let portfolio = self.portfolio();
         if self.has_stopped() {
             return SliceStatus::Finished;
@@ -244,14 +244,14 @@ impl SolveState {
         } else if self.bounds.nodes_left() == 0 {
             self.stop(StopCause::Nodes);
         } else if self.limits.time.is_some_and(|limit| self.clock.elapsed() >= limit) {
-            // Blame the memory if more time would not have helped.
+            // The cause is lack of memory if more time would not have helped.
             let lacks_memory = self.portfolio().lacks_memory();
             self.stop(if lacks_memory { StopCause::Memory } else { StopCause::Time });
         }
         self.stopped_by.get().is_some()
     }
 
-    /// It panics if `solution` contradicts a proof, so that a wrong claim never leaves.
+    /// It panics if `solution` contradicts a proof, so that no caller ever gets a wrong claim.
     fn answer_with(&self, solution: Option<Solution>) -> Answer {
         let reason = self.bounds.unsolvable_reason().map(str::to_owned);
         let lower_bound = if reason.is_some() { 0 } else { self.bounds.lower() };

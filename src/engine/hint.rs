@@ -14,7 +14,7 @@ use crate::runtime::Limits;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Hint {
-    /// How far the puzzle is settled.
+    /// What has been found and proven.
     pub outcome: Outcome,
     /// The length of the best known solution.
     pub distance: Option<u64>,
@@ -27,7 +27,7 @@ pub struct Hint {
     pub proven: bool,
     /// It is also proven that no other move does.
     pub complete: bool,
-    /// Why an unsolvable puzzle is so, in words.
+    /// Why the puzzle is unsolvable, if it is.
     pub reason: Option<String>,
 }
 
@@ -73,8 +73,9 @@ pub(crate) async fn hint<S: Solver>(
         return Ok(hint);
     }
 
-    // Another move is optimal if it leaves distance - 1. Each gets an equal share of the limits, and
-    // if that settles nothing, a second try with what the others did not use.
+    // Another move is optimal if the board after it is distance - 1 moves from the goal. Each gets
+    // an equal share of the limits, and if that settles nothing, a second try with what the others
+    // did not use.
     let others = legal_moves(puzzle.start()).filter(|next| *next != hint.moves[0]);
     let mut untested: VecDeque<_> = others.map(|next| (next, false)).collect();
     while !solver.is_exhausted()

@@ -83,8 +83,8 @@ pub fn default_cache_dir() -> Option<PathBuf> {
     Some(if holds_store { folder.join("cache") } else { folder })
 }
 
-/// The largest board whose proof is spread over a cluster. The subtrees of a larger board would soon
-/// exceed the broker's message size.
+/// The largest board whose proof is spread over a cluster. The subtrees of a larger board would
+/// soon exceed the broker's message size.
 #[cfg(feature = "cluster")]
 pub const MAX_SPREAD_CELLS: usize = 256;
 

@@ -1,7 +1,7 @@
 //! The solves that hint, verify and scramble ask for.
 //!
 //! Each of the three is one async function over a [`Solver`]. The daemon's solver queues the solves
-//! with its jobs. The library's is the engine itself, which solves on the spot.
+//! with its jobs. The library's is the engine itself, which blocks until it has the answer.
 
 use std::convert::Infallible;
 use std::time::{Duration, Instant};

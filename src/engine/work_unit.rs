@@ -15,7 +15,7 @@ use crate::runtime::{SliceStatus, TimeSlice};
 pub(crate) use crate::search::LeaseId;
 use crate::search::{Bounds, Frontier, Ida, IdaWithPdbs};
 
-/// Some subtrees of one IDA* iteration, with all that it takes to search them.
+/// Some subtrees of one IDA* iteration, with the puzzle that they belong to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct WorkUnit {
     sides: Vec<usize>,
@@ -116,7 +116,7 @@ impl Engine {
         let bounds = Bounds::new(None);
         let search = IdaWithPdbs::new(classic, &self.resources.pdbs, &bounds);
         search.ida.restrict_to(unit.frontier);
-        search.expect_effort(unit.job_time);
+        search.assume_search_time(unit.job_time);
         Ok(WorkUnitTask { search, bounds, running_slices: RwLock::new(()) })
     }
 }

@@ -15,7 +15,7 @@ use crate::runtime::{MemoryBudget, yield_now};
 /// Scratch space, as a multiple of the table's own size.
 pub(super) const SCRATCH_FACTOR: u64 = 2;
 
-/// The table's bits, unless the memory for building it is lacking.
+/// The table's bits, or `None` if there is not enough memory to build it.
 pub(super) async fn build(
     ranking: &Ranking,
     pattern: Pattern,

@@ -69,7 +69,7 @@ impl PdbCollection {
         collection
     }
 
-    /// A reader for each slot. They repeat to fill the array.
+    /// A reader for each slot. If `N` exceeds the number of slots, the rest are unused copies.
     pub fn readers<const N: usize>(&self) -> [SlotReader<'_>; N] {
         std::array::from_fn(|index| self.slots[index % self.slots.len()].reader())
     }

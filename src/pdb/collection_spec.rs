@@ -39,7 +39,8 @@ pub(crate) struct SlotSpec {
 impl CollectionSpec {
     /// The collections for boards whose blank ends on `blank_home`, from cheap to strong.
     pub fn tiers(grid: &Bitboard, blank_home: Cell) -> Vec<Self> {
-        // Partitions are chosen for one of the congruent homes, so that all share their tables.
+        // Partitions are chosen for the lowest cell that a symmetry maps the blank's home to, so
+        // that all such homes share their tables.
         let symmetries = grid.symmetries();
         let canonical_home =
             symmetries.iter().map(|symmetry| symmetry.cell(blank_home)).min().unwrap_or(blank_home);
@@ -56,7 +57,7 @@ impl CollectionSpec {
         let sizes = (tiles.min(4)..=tiles.min(MAX_PATTERN_TILES))
             .take_while(|&size| largest_tuned.is_none_or(|tuned| size < tuned))
             .take_while(|&size| Ranking::estimate_bytes(grid, size) <= MAX_TABLE_BYTES);
-        // A partition with more patterns misses more conflicts, so it needs more others beside it.
+        // A partition with more patterns misses more conflicts, so its tier needs more partitions.
         let count = |size| (2 * tiles.div_ceil(size) - 2).clamp(1, size - 2);
         let mut tiers = sizes.map(|size| (size, count(size))).collect_vec();
         // Once patterns can grow no more, more partitions still help on the hardest boards.

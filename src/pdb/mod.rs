@@ -1,7 +1,7 @@
 //! Pattern databases (PDBs) and move pruning: the tables that IDA* looks things up in.
 //!
 //! Tables depend on the shape and on the blank's home, never on one puzzle. A *home* is the cell
-//! that a tile has in the goal, and tiles are named by their homes. To read in order:
+//! that a tile has in the goal, and tiles are named by their homes. Read these in order:
 //!
 //! - [`database`]: one PDB, and why a sum of PDBs is admissible.
 //! - [`collection`]: the heuristic, which is the maximum over several such sums.

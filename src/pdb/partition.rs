@@ -75,8 +75,8 @@ impl Affinity {
         members(cells).map(|other| self.0[cell][other]).sum()
     }
 
-    /// Grows full patterns greedily, farthest from the blank first. The small one is left beside
-    /// it.
+    /// Grows full patterns greedily, farthest from the blank first. So the one smaller pattern lies
+    /// beside the blank.
     fn grow(&self, grid: &Bitboard, blank_home: Cell, size: usize) -> Partition {
         let mut left = grid.all() & !(1 << blank_home);
         let mut partition = Partition::new();

@@ -42,7 +42,7 @@ pub(crate) struct Ranking {
     transitions: HugePages,
 }
 
-/// Long enough for any half of a set, so that it needs no bounds check.
+/// A rank for each value of one half of a `CellSet`. Any `u16` indexes it without a bounds check.
 type HalfRanks<T> = [T; 1 << 16];
 
 fn half_ranks<T: Clone + Debug + Default>() -> Box<HalfRanks<T>> {
@@ -117,8 +117,9 @@ fn halves(set: CellSet, low_bits: u32) -> (usize, usize) {
     (usize::from((set >> low_bits) as u16), usize::from((set & !(CellSet::MAX << low_bits)) as u16))
 }
 
-/// Further regions are merged into the last one. That lets the blank jump between them for free,
-/// which can only lower a distance, so the database stays admissible. Few sets have so many.
+/// The most regions for one set of occupied cells. Further ones are merged into the last. That lets
+/// the blank jump between them for free, which can only lower a distance, so the database stays
+/// admissible. Few sets have so many.
 const MAX_REGIONS: u32 = 4;
 
 /// A tile's move: the occupied cells after it, and the tile's position before and after.

@@ -1,8 +1,9 @@
 //! When to build or load stronger tables.
 //!
-//! This is the ski-rental problem: nobody knows how much more searching is to come. So a collection
-//! is made once the time spent on searching its shape reaches a fixed fraction of its cost. Easy
-//! puzzles then never pay for large tables, and hard ones lose only a constant factor.
+//! Nobody knows how much more searching is to come (in online algorithms, this is the ski-rental
+//! problem). So a collection is made once the time spent on searching its shape reaches a fixed
+//! fraction of its cost. Easy puzzles then never pay for large tables, and hard ones lose only a
+//! constant factor.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -21,8 +21,9 @@ use crate::runtime::{Limits, MemoryBudget, SliceStatus, TimeSlice};
 /// The longest that one search runs before the choice is made again.
 const QUANTUM: Duration = Duration::from_millis(1);
 
-/// Without pattern databases, IDA* finds a solution within this time or hardly ever.
-const MAX_TIME_WITHOUT_MEMORY: Duration = Duration::from_secs(60);
+/// A solve gives up after this long if it [lacks memory](Portfolio::lacks_memory). Without pattern
+/// databases, IDA* finds a solution within this time or hardly ever.
+const GIVE_UP_AFTER: Duration = Duration::from_secs(60);
 
 /// What all the searches of an engine share.
 pub(crate) struct Resources {
@@ -49,9 +50,9 @@ pub(crate) struct Portfolio {
 }
 
 enum ExactSearch {
-    /// The board is already solved, or a parity argument shows that it cannot be.
+    /// The board is already solved, or the solvability rules show that it cannot be.
     None,
-    /// For one blank and distinct tiles.
+    /// For a classic puzzle with two or more axes.
     Ida(Box<IdaWithPdbs>),
     /// For every other puzzle.
     AStar(AStarTask),
@@ -101,8 +102,8 @@ impl Portfolio {
             + BYTES_PER_CELL * puzzle.shape().cell_count() as u64
     }
 
-    /// The whole strategy: until the slice is over, give a quantum to the search that has had less
-    /// than its share of the time, or to the other one if the first has no work for this thread.
+    /// Until the slice is over, gives a [`QUANTUM`] to the search that has had less than its share
+    /// of the time, or to the other one if the first has no work for this thread.
     ///
     /// The solve has run for `elapsed` before. `Finished` means that neither search can go on
     /// within the memory budget.
@@ -113,7 +114,7 @@ impl Portfolio {
         }
         loop {
             let elapsed = elapsed + slice_began.elapsed();
-            if elapsed > MAX_TIME_WITHOUT_MEMORY && self.lacks_memory() {
+            if elapsed > GIVE_UP_AFTER && self.lacks_memory() {
                 return SliceStatus::Finished;
             }
             let share = self.status(elapsed).anytime_share();
@@ -141,7 +142,7 @@ impl Portfolio {
         }
     }
 
-    /// False if no work on the estimate was due.
+    /// Works on the progress estimate. False if no such work was due.
     fn update_estimate(&self, slice: &TimeSlice, elapsed: Duration) -> bool {
         let ExactSearch::Ida(search) = &self.exact else { return false };
         self.estimator.work(&search.ida, slice, elapsed, || SolveContext {
@@ -165,7 +166,7 @@ impl Portfolio {
         let new = || AnytimeSearch::new(&self.puzzle, &self.memory, &self.bounds);
         let status = match self.anytime.get_or_init(new) {
             AnytimeSearch::None => SliceStatus::Finished,
-            AnytimeSearch::Beam(search) => search.work_within(slice, &self.bounds, time_left),
+            AnytimeSearch::Beam(search) => search.work(slice, &self.bounds, time_left),
             AnytimeSearch::WeightedAStar(search) => search.advance(slice),
         };
         if status == SliceStatus::Finished {
@@ -177,7 +178,8 @@ impl Portfolio {
     /// Whether the anytime search ran out of memory before its first solution, on a board that is
     /// too large for pattern databases. IDA* alone is then unlikely to find one.
     pub fn lacks_memory(&self) -> bool {
-        let lacks_tables = matches!(&self.exact, ExactSearch::Ida(search) if !search.has_tables());
+        let lacks_tables =
+            matches!(&self.exact, ExactSearch::Ida(search) if !search.can_use_tables());
         lacks_tables && self.anytime_finished.load(Relaxed) && self.bounds.upper().is_none()
     }
 
@@ -219,7 +221,7 @@ impl Portfolio {
             time_limit: self.limits.time,
             nodes_run_low: self.limits.nodes.is_some_and(|limit| self.bounds.nodes() >= limit / 4),
             has_solution: self.bounds.upper().is_some(),
-            has_tables: matches!(&self.exact, ExactSearch::Ida(search) if search.has_tables()),
+            can_use_tables: matches!(&self.exact, ExactSearch::Ida(search) if search.can_use_tables()),
             seconds_to_prove: self.seconds_to_prove(),
         }
     }

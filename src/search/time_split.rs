@@ -31,7 +31,7 @@ pub(super) struct SearchStatus {
     /// Whether a quarter of the node limit is spent.
     pub nodes_run_low: bool,
     pub has_solution: bool,
-    pub has_tables: bool,
+    pub can_use_tables: bool,
     /// How long the proof of the best solution may take on all threads, if there is a forecast.
     pub seconds_to_prove: Option<f64>,
 }
@@ -48,7 +48,7 @@ impl SearchStatus {
         // The forecast is for the best solution so far, which is seldom the shortest. So a proof
         // that looks up to 100 times too slow may still succeed.
         let Some(limit) = self.time_limit else {
-            let is_warming_up = self.has_tables && self.elapsed < FORECAST_WARM_UP;
+            let is_warming_up = self.can_use_tables && self.elapsed < FORECAST_WARM_UP;
             let may_succeed = is_warming_up || seconds < 100.0 * FAR_PROOF.as_secs_f64();
             return if may_succeed { MIN_ANYTIME_SHARE } else { 0.5 };
         };

@@ -13,15 +13,16 @@ type Packed = u64;
 
 /// One layer of a breadth-first search from the goal.
 #[derive(Debug)]
-pub(super) struct BfsLayer {
+pub(super) struct BoardLayer {
     /// The blank first. [`Content::Any`] stands for every tile that the goal does not name.
     kinds: Vec<Content>,
     /// Sorted, so that a pick does not depend on the order of discovery.
     boards: Vec<Packed>,
 }
 
-impl BfsLayer {
-    /// None if the puzzle is too large. If no board is that far, the error is the greatest distance.
+impl BoardLayer {
+    /// None if the puzzle is too large. If no board is that far, the error is the greatest
+    /// distance.
     pub fn at(distance: u64, goal_board: &Board) -> Option<Result<Self, u64>> {
         let (shape, goal) = (goal_board.shape(), goal_board.cells());
         if goal.len() > 16 {

@@ -1,4 +1,4 @@
-//! Seeded boards.
+//! Scrambles: solvable boards that are made from a seed.
 //!
 //! A seed must give the same boards in every release. So no call to the random number generator in
 //! this module may be added, removed or reordered.
@@ -18,7 +18,7 @@ use super::solver::{LimitedSolver, Solver};
 use crate::puzzle::solvability::{self, Solvability};
 use crate::puzzle::{Board, Content, Goal, Invalid, Puzzle, Shape};
 use crate::runtime::Limits;
-use enumerate::BfsLayer;
+use enumerate::BoardLayer;
 use random_walk::board_at;
 use rng::SeededRng;
 
@@ -40,7 +40,7 @@ pub struct Scramble {
 enum Method {
     Uniform,
     /// Picks among all the boards at this distance.
-    Enumerate(u64, Arc<BfsLayer>),
+    Enumerate(u64, Arc<BoardLayer>),
     /// Makes random moves until a solve proves this distance.
     RandomWalk(u64),
 }
@@ -125,7 +125,7 @@ impl Scramble {
                  {greatest}"
             ))
         };
-        let method = match (BfsLayer::at(distance, &self.goal), greatest_distance(&self.goal)) {
+        let method = match (BoardLayer::at(distance, &self.goal), greatest_distance(&self.goal)) {
             (Some(layer), _) => Method::Enumerate(distance, Arc::new(layer.map_err(impossible)?)),
             (None, Some(greatest)) if distance > greatest => return Err(impossible(greatest)),
             (None, _) => Method::RandomWalk(distance),
@@ -138,7 +138,7 @@ impl Scramble {
         &self.goal
     }
 
-    fn pick(&self, layer: &BfsLayer, rng: &mut SeededRng) -> Board {
+    fn pick(&self, layer: &BoardLayer, rng: &mut SeededRng) -> Board {
         let board = layer.pick(&self.goal, rng);
         let mut tiles = self.unnamed.to_vec();
         tiles.retain(|&content| content != Content::Blank);

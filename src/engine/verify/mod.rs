@@ -14,7 +14,8 @@ pub use verdict::{IllegalMove, Verdict};
 
 impl Engine {
     /// Replays a move list. If there are `limits`, searches within them tell how far a solution is
-    /// from the shortest, how far any other list ends from the goal, and which move was first wasted.
+    /// from the shortest, how far any other list ends from the goal, and which move was first
+    /// wasted.
     ///
     /// Without a `style` the notation is recognised, and letters are the directions of the tiles.
     /// Only text that cannot be read is an error; an illegal move is a verdict.

@@ -24,7 +24,7 @@ pub struct Verdict {
     pub best: Option<Answer>,
     /// By how many moves the list exceeds that search's lower bound.
     pub excess: Option<u64>,
-    /// That bound is the optimum. Otherwise the true excess may be less.
+    /// Whether that bound is the optimum. If not, the true excess may be less.
     pub excess_is_exact: bool,
     /// The notation in which the moves were read.
     pub style: MoveStyle,

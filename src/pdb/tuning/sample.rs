@@ -77,7 +77,8 @@ impl NodeSample {
         options: &TuningOptions,
         rng: &mut impl Rng,
     ) {
-        // A subtree grows with the slack. A node that the reference prunes matters to few others.
+        // A subtree grows with the slack. A node that the reference prunes is pruned by most other
+        // collections too.
         let importance = |slack: i32| if slack < 0 { 10_f64 } else { 3.0 }.powi(slack);
         let root = SampledNode::root(reference, board, options.slack().into());
         let (mut layer, mut seen) = (vec![Weighted { item: root, weight }], Vec::new());

@@ -333,7 +333,8 @@ impl Beam {
         BeamResult { route, solved, exhaustive: solved && !self.narrowed }
     }
 
-    /// The score and the board in a slot, unless it is vacant. For use between layers.
+    /// The score and the board in slot `draw` modulo the slots, unless that is vacant. For use
+    /// between layers.
     #[cfg(any(test, feature = "tuning"))]
     pub fn sample(&self, draw: usize) -> Option<(Score, &[u8])> {
         let (slot, size) = (draw % self.nodes.len(), self.board_bytes);

@@ -65,7 +65,7 @@ struct SharedBeamState {
     reduction: Arc<Reduction>,
     restarts: Mutex<RestartPolicy>,
     parked: Mutex<VecDeque<BeamRun>>,
-    /// Covers the incumbent.
+    /// The reservation for the incumbent's path.
     incumbent_memory: Mutex<Reservation>,
 }
 
@@ -77,7 +77,7 @@ impl BeamSearch {
     /// Works for one slice, or until a run ends. Any number of threads may call this at once.
     ///
     /// `time_left` is what remains of the job's time limit. The last runs end just before it.
-    pub fn work_within(
+    pub fn work(
         &self,
         slice: &TimeSlice,
         bounds: &Bounds,

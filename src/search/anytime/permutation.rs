@@ -58,7 +58,7 @@ impl Permutation {
         self.blank = cell;
     }
 
-    /// Gives what stands on `a` the home of what stands on `b`, and the other direction round.
+    /// Exchanges the homes of what stands on `a` and on `b`.
     pub fn swap_homes(&mut self, a: Cell, b: Cell) {
         let (home_a, home_b) = (self.homes[a], self.homes[b]);
         (self.homes[a], self.homes[b]) = (home_b, home_a);

@@ -19,8 +19,8 @@ pub(super) struct Reduction {
     pub parity_move: Option<Step>,
     /// The board after that move. It is solvable.
     pub start: Permutation,
-    /// For each home, its class: the first home on which the goal wants the same. Tiles of one
-    /// class may swap homes. The working blank's home is a class of its own.
+    /// For each home, its class: the first home on which the goal wants the same content. Tiles of
+    /// one class may swap homes. The working blank's home is a class of its own.
     pub classes: Vec<u16>,
 }
 
@@ -44,7 +44,8 @@ impl Reduction {
         let mut start = Permutation::new(assign_homes(&grid, board, goal), blank);
         let blank_is_free = goal[start.blank_home()] == Content::Any;
         if blank_is_free {
-            // Construction ends around the blank's home. So the goal is met well before the end.
+            // Construction fills the cells around the blank's home last. With that home far from
+            // the cells that the goal names, the goal is met early.
             start.swap_homes(blank, start.position(farthest_free_cell(&grid, goal)?));
         }
 
@@ -84,7 +85,7 @@ impl Reduction {
     /// The part of `tiles` in `sub_box`, which holds the blank and the homes of all its tiles.
     pub fn subproblem(&self, tiles: &Permutation, sub_box: &SubBox) -> Subproblem {
         let cells = sub_box.cells(&self.grid);
-        let inner = |cell| cells.binary_search(&cell).expect("is in the sub_box");
+        let inner = |cell| cells.binary_search(&cell).expect("it is in the sub-box");
         let homes = cells.iter().map(|&cell| inner(tiles.home(cell)) as u16).collect();
         let goal = self.puzzle.goal().cells();
         Subproblem {

@@ -24,7 +24,7 @@ const MAX_RETRIES: u32 = 10;
 pub(super) struct RestartPolicy {
     /// No beam may be wider. 0 once beams can do no more.
     max_width: usize,
-    /// A lower limit, which a run that found no memory has set, and when it is lifted.
+    /// After a run found no memory: a temporary maximum width, and the time at which it ends.
     backoff: Option<(usize, Instant)>,
     reversible: bool,
     memory_limit: u64,
@@ -124,7 +124,7 @@ impl RestartPolicy {
         let wider = FIRST_WIDTH.max(GROWTH * widest);
         match time_left.zip(self.time_per_width) {
             Some((time_left, per_width)) => match time_left.div_duration_f64(per_width) as usize {
-                // There would be no time for a much wider one after it.
+                // No much wider beam would fit after this one, so it takes all the time left.
                 affordable if affordable < 2 * GROWTH * wider => affordable + 1,
                 _ => wider,
             },

@@ -66,7 +66,7 @@ fn improve(
 ) -> Option<u64> {
     let (search, bounds) = (BeamSearch::new(puzzle, memory), Bounds::new(None));
     let slice = TimeSlice::new(Duration::ZERO, bounds.stop_flag());
-    while !enough(&bounds) && search.work_within(&slice, &bounds, None) == SliceStatus::Worked {}
+    while !enough(&bounds) && search.work(&slice, &bounds, None) == SliceStatus::Worked {}
     bounds.incumbent().map(|path| Solution::replay(puzzle, path).expect("it replays").length())
 }
 
@@ -199,9 +199,7 @@ fn threads_share_the_work_to_its_end() {
     let slice = || TimeSlice::new(Duration::from_micros(100), bounds.stop_flag());
     std::thread::scope(|scope| {
         for _ in 0..4 {
-            scope.spawn(|| {
-                while search.work_within(&slice(), &bounds, None) != SliceStatus::Finished {}
-            });
+            scope.spawn(|| while search.work(&slice(), &bounds, None) != SliceStatus::Finished {});
         }
     });
     let solution = Solution::replay(&puzzle, bounds.incumbent().unwrap()).unwrap();
@@ -213,13 +211,8 @@ fn construction_is_tried_again_once_others_have_freed_the_memory() {
     let puzzle = Puzzle::new("8 6 7/2 5 4/3 0 1".parse().unwrap(), Goal::Last).unwrap();
     let (memory, bounds) = (MemoryBudget::new(PLENTY), Bounds::new(None));
     let search = BeamSearch::new(&puzzle, &memory);
-    let work = || {
-        search.work_within(
-            &TimeSlice::new(Duration::from_secs(1), bounds.stop_flag()),
-            &bounds,
-            None,
-        )
-    };
+    let work =
+        || search.work(&TimeSlice::new(Duration::from_secs(1), bounds.stop_flag()), &bounds, None);
     let others = memory.reserve(PLENTY);
     assert_eq!((work(), bounds.upper()), (SliceStatus::Worked, None));
     drop(others);
@@ -233,8 +226,7 @@ fn beams_widen_again_once_others_have_freed_the_memory() {
     let puzzle = classic("3x3", &mut ChaCha8Rng::seed_from_u64(9));
     let (memory, bounds) = (MemoryBudget::new(PLENTY), Bounds::new(None));
     let search = BeamSearch::new(&puzzle, &memory);
-    let work =
-        || search.work_within(&TimeSlice::new(Duration::ZERO, bounds.stop_flag()), &bounds, None);
+    let work = || search.work(&TimeSlice::new(Duration::ZERO, bounds.stop_flag()), &bounds, None);
     // This leaves enough for construction, and too little for any beam.
     let others = memory.reserve(PLENTY - 4096);
     while work() == SliceStatus::Worked {}

@@ -106,7 +106,7 @@ impl BestFirst<'_> {
                     if let Some(end) = self.generate(&child, id, g + 1, h, context) {
                         return end;
                     }
-                    context.pace.spend(steps_per_child).await;
+                    context.counter.spend(steps_per_child).await;
                 }
             }
         }
@@ -143,10 +143,11 @@ impl BestFirst<'_> {
     /// The best open node with f below the limit, and its g.
     ///
     /// In an exact search its f is a lower bound on the optimal length C. While the incumbent is
-    /// longer than C, some node of an optimal path is open with f <= C. Once it is C, f < C.
+    /// longer than C, some node of an optimal path is open with f <= C, and this node's f is no
+    /// greater. Once the incumbent has length C, only nodes with f < C are returned.
     async fn pop(&mut self, context: &mut SearchContext) -> Option<(StateId, u32)> {
         loop {
-            context.pace.step().await;
+            context.counter.step().await;
             let f_limit = self.f_limit(context);
             let mut bucket = self.open.first_entry()?;
             let (_, h) = *bucket.key();

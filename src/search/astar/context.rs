@@ -1,4 +1,5 @@
-//! What every step of an A* coroutine needs at hand, and the task that runs such a coroutine.
+//! The bounds, memory and yield counter that an A* coroutine works with, and the task that runs
+//! such a coroutine.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -18,7 +19,7 @@ pub(crate) struct SearchContext {
     /// The puzzle's box, which all its subproblems share.
     pub grid: Arc<GridGraph>,
     pub bounds: Arc<Bounds>,
-    pub pace: YieldCounter,
+    pub counter: YieldCounter,
     pub memory: MemoryBudget,
     /// The most that one reservation may hold, so that other work keeps some room.
     pub max_bytes: u64,
@@ -36,7 +37,7 @@ impl SearchContext {
         Self {
             grid: Arc::new(GridGraph::new(puzzle.shape().squeezed())),
             bounds: bounds.clone(),
-            pace: YieldCounter::default(),
+            counter: YieldCounter::default(),
             memory: memory.clone(),
             max_bytes,
             wait_left: MAX_MEMORY_WAIT,
@@ -44,13 +45,13 @@ impl SearchContext {
         }
     }
 
-    /// For memory that the search can do without.
+    /// Reserves memory that the search can do without, and so never waits.
     pub fn try_reserve(&self, bytes: u64) -> Option<Reservation> {
         if bytes > self.max_bytes { None } else { self.memory.reserve(bytes) }
     }
 
-    /// For memory that the search needs. Up to half of `max_bytes` fits beside all else that this
-    /// solve holds, so if that much is refused, it waits for other solves to free some.
+    /// Reserves memory that the search needs. If at most half of `max_bytes` is refused, other
+    /// solves must be holding the budget, so it waits for them to free some.
     pub async fn resize(&mut self, reservation: &mut Reservation, bytes: u64) -> bool {
         while bytes > self.max_bytes || !reservation.resize(bytes) {
             if bytes > self.max_bytes / 2 || self.wait_left.is_zero() {
@@ -68,7 +69,7 @@ impl SearchContext {
 
 /// A search that any thread can continue, but only one thread at a time.
 pub(crate) struct AStarTask {
-    /// Its output covers the path that it found, which outlives the search.
+    /// Its output is the reservation for the path that it found, which outlives the search.
     coroutine: SharedCoroutine<Reservation>,
     is_waiting: Arc<AtomicBool>,
 }

@@ -43,8 +43,8 @@ impl<'a> Distances<'a> {
         {
             (self.rows, self._reservation) = (vec![Vec::new(); vertices], Some(reservation));
             for target in targets {
-                self.rows[usize::from(target)] = from_first_connected(space, [target]);
-                context.pace.spend(vertices / 8 + 1).await;
+                self.rows[usize::from(target)] = bfs_distances(space, [target]);
+                context.counter.spend(vertices / 8 + 1).await;
             }
         }
     }
@@ -66,7 +66,7 @@ impl<'a> Distances<'a> {
 }
 
 /// The distance of every vertex from the first of `sources` that it is connected to.
-pub(crate) fn from_first_connected(
+pub(crate) fn bfs_distances(
     space: &StateSpace,
     sources: impl IntoIterator<Item = Vertex>,
 ) -> Vec<u16> {

@@ -86,8 +86,9 @@ impl<'a> Heuristic<'a> {
         heuristic
     }
 
-    /// Makes it h + sum + `blank_spread`, for searches that prove nothing. The maximum alone has
-    /// wide plateaus: while one tile is far from home, no move of another changes it.
+    /// Makes it h + sum + `blank_spread`, which is not admissible, for searches that prove nothing.
+    /// The maximum alone has wide plateaus: while one tile is far from home, no move of another
+    /// changes it.
     pub fn inadmissible(self) -> Self {
         Self { is_admissible: false, ..self }
     }
@@ -220,7 +221,10 @@ impl<'a> Heuristic<'a> {
     /// moves >= 3d - 2 - sum of saving(b) + min of (saving(b) + max(lag(b), dist(b, tile) - 1))
     /// ```
     ///
-    /// If that first move leads away from `home`, it and the move back cost more than they save.
+    /// Suppose instead that b first moves the tile away from `home`. That takes dist(b, tile)
+    /// moves, and the tile's way back one more. It leaves b on level d, from where b saves only 1.
+    /// So moves >= 3d + dist(b, tile) - the other blanks' savings, which exceeds the bound above
+    /// because lag(b) <= dist(b, tile) + 1.
     fn moves_to_bring(&self, tile: Vertex, home: Vertex, blanks: &[Vertex]) -> u32 {
         let d = self.distances.between(tile, home);
         if d == 0 {
@@ -237,8 +241,9 @@ impl<'a> Heuristic<'a> {
         let [blank] = *blanks else { return moves };
 
         // A single blank has to go around the tile. So after the first step, a turn takes 3 moves
-        // and going straight on takes 5. The steps along the other axes can separate only so many
-        // of those along the longest, and a detour costs more than the straight steps it avoids.
+        // and going straight on takes 5. With n steps along the longest axis and m along the
+        // others, at least n - m - 1 go straight on. Two extra steps cost at least 6 moves, and
+        // save at most 4.
         let offsets = self.distances.offsets(tile, home);
         let (steps, longest) = offsets.fold((0, 0), |(sum, max), it| (sum + it, it.max(max)));
         let straight = (2 * longest).saturating_sub(steps + 1);

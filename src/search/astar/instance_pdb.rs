@@ -116,7 +116,7 @@ impl InstancePdb {
             if state.iter().array_combinations().all(|[a, b]| a != b) {
                 pdb.visit(&state, 0, &mut layer)?;
             }
-            context.pace.spend(2).await;
+            context.counter.spend(2).await;
         }
         let mut depth = 0;
         while !layer.vertices.is_empty() {
@@ -137,7 +137,7 @@ impl InstancePdb {
                         pdb.visit(next, depth, &mut next_layer)?;
                     }
                 }
-                context.pace.spend(2).await;
+                context.counter.spend(2).await;
             }
             std::mem::swap(&mut layer, &mut next_layer);
             next_layer.vertices.clear();
@@ -166,14 +166,14 @@ impl InstancePdb {
                 let weight = |vertex| binomial(vertex, rank + 1).saturating_mul(stride) as u32;
                 pieces.push(piece);
                 weights.push((0..space.vertex_count()).map(weight).collect());
-                context.pace.spend(space.vertex_count() / 8).await;
+                context.counter.spend(space.vertex_count() / 8).await;
             }
             stride *= binomial(space.vertex_count(), class.pieces.len());
         }
         let mut distances = Vec::with_capacity(size);
         while distances.len() < size {
             distances.resize(size.min(distances.len() + 4096), UNREACHED);
-            context.pace.spend(32).await;
+            context.counter.spend(32).await;
         }
         Some(Self { pieces, weights, distances, _reservation })
     }

@@ -39,7 +39,7 @@ pub(super) async fn solve(
     let up = trips.iter().rev().filter(|(from, to)| from < to);
     let mut path = Path::new(puzzle.shape());
     for &(mut target, to) in down.chain(up) {
-        context.pace.spend(target.abs_diff(to) / 16).await;
+        context.counter.spend(target.abs_diff(to) / 16).await;
         while target != to {
             let source = if target < to { target + 1 } else { target - 1 };
             path.push(Step { source, target });
@@ -50,7 +50,8 @@ pub(super) async fn solve(
     SearchEnd::Exhausted
 }
 
-/// Where each blank of a segment without fixed cells starts and ends, from first to last.
+/// The *trips* of the blanks: where each blank of a segment without fixed cells starts and ends,
+/// from first to last.
 ///
 /// The final arrangement is a merge of the tiles and the blanks. If cost(b, t) is the least cost of
 /// filling the first b + t cells with b blanks and t tiles, then
@@ -96,7 +97,7 @@ async fn cheapest_trips(
             previous = *cost;
         }
         ends_on_tile.push(choices);
-        context.pace.spend(tiles.len() / 32 + 1).await;
+        context.counter.spend(tiles.len() / 32 + 1).await;
     }
     if costs[tiles.len()] == IMPOSSIBLE {
         return Err(SearchEnd::Exhausted);

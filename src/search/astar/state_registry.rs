@@ -150,10 +150,10 @@ impl StateRegistry {
     /// Frees the memory a little at a time, so that no slice runs long.
     pub async fn release(mut self, context: &mut SearchContext) {
         while self.chunks.pop().is_some() {
-            context.pace.spend(256).await;
+            context.counter.spend(256).await;
         }
         while let Some(shard) = self.index.pop() {
-            context.pace.spend(shard.len() / 256).await;
+            context.counter.spend(shard.len() / 256).await;
         }
         self.capacity = 0;
     }

@@ -79,9 +79,10 @@ pub(super) trait Dfs: Send {
     /// Subtrees that cover all that is left on the stack, and perhaps some that is done.
     fn open(&self) -> Subtrees;
 
-    /// Removes a good part of the work for another thread, if there is some to spare.
+    /// Removes a large part of the work for another thread, if there is some to spare.
     fn split_off(&mut self) -> Subtrees;
 
+    /// Stops searching nodes with f > `f_limit`. See [`Threshold::overshoot_depth`].
     fn stop_overshooting(&mut self);
 }
 

@@ -51,7 +51,7 @@ pub(crate) struct SolveContext {
 
 pub(crate) struct ProofEstimator {
     samples: Mutex<Samples>,
-    /// Apart from the samples, so that reading it never waits for sampling.
+    /// It has its own lock, so that reading it never waits for sampling.
     estimate: Mutex<ProofEstimate>,
 }
 
@@ -153,13 +153,13 @@ impl Samples {
         if let Some(length) =
             context.incumbent.filter(|&it| self.incumbent.is_none_or(|known| it < known.0))
         {
-            // The first one may come from a checkpoint, and then is as old as the solve for all we know.
+            // The first incumbent may come from a checkpoint, so it counts as found at time 0.
             self.incumbent =
                 Some((length, self.incumbent.map_or(Duration::ZERO, |_| context.elapsed)));
         }
 
         let ahead = context.incumbent.map(|length| length.saturating_sub(f_limit + 2) / 2);
-        // The deepest iteration that the heuristic's nodes can store, if the last one is deeper.
+        // A node's path has a maximum length, which limits how far ahead a tree can be sampled.
         let storable = factory.max_depth().saturating_sub(f_limit + 2) / 2;
         let sampled_ahead = ahead.unwrap_or(0).min(storable);
         let last = (sampled_ahead > 0).then(|| Threshold::new(f_limit + 2 * sampled_ahead));
@@ -217,7 +217,7 @@ impl Samples {
         let first = (self.runs_started % 2) as usize;
         let next = needs_run(first).or_else(|| needs_run(1 - first));
         let kept: u64 = self.trees.iter().flatten().map(TreeSample::bytes).sum();
-        // As much again covers the paths that are collected, and spare capacity.
+        // A layer takes `LAYER_BYTES`, and the collected paths and spare capacity as much again.
         let needed = kept + next.map_or(0, |_| 2 * LAYER_BYTES as u64);
         if self.reservation.resize(needed)
             && let Some((index, threshold)) = next

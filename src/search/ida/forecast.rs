@@ -1,5 +1,6 @@
-//! What past iterations cost. It steers the search from the first millisecond on, but is too rough
-//! to show to users: [`super::estimator`] is for that.
+//! A forecast of the next iterations from the cost of the past ones. It sets the overshoot depth
+//! and the split of time between the searches. It is too rough to show to users:
+//! [`super::estimator`] is for that.
 
 use std::time::Duration;
 

@@ -195,7 +195,8 @@ impl IdaState {
             return Some(leased);
         }
         let Some((lease, todo)) = self.queue.lease() else {
-            // Work is split only once a second thread has asked, so one thread's count is exact.
+            // Work is split only once a second thread has asked, so that the node count on one
+            // thread is the same in every run.
             self.wanted_items = self.wanted_items.max(1);
             return None;
         };

@@ -145,7 +145,8 @@ impl LinearConflictDfs {
         }
     }
 
-    /// Prunes the current node if g + h > `f_limit`, or else lists its moves but the one back.
+    /// Prunes the current node if g + h > `f_limit`, or else lists its moves, except the one that
+    /// undoes the last.
     fn visit(&mut self, result: &mut Expansion) {
         if self.path.len() as u64 + self.board.h() > self.f_limit {
             return;

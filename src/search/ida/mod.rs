@@ -6,12 +6,14 @@
 //! The calls from the portfolio to the hot loop are:
 //!
 //! 1. [`IdaWithPdbs::work`] builds pattern databases when they are due, or else calls
-//! 2. [`iterations::Ida::work`], which takes a work item and starts the next iteration. It calls
+//! 2. [`iterations::Ida::work`], which searches queued subtrees, and starts the next iteration when
+//!    none are left. It calls
 //! 3. [`dfs::Dfs::expand`], which has two implementations: `BatchedDfs` in [`pdb_dfs`] is the hot
 //!    loop, and [`linear_conflict_dfs`] runs where there are no pattern databases.
 //!
-//! A subtree is named by its path alone, and every admissible heuristic and every pruning automaton
-//! keeps the canonical solution. So the searches of one iteration may differ in both.
+//! The *canonical* solution is the shortest one that comes first in the order of the directions. No
+//! admissible heuristic and no pruning automaton removes it, and a subtree is named only by the
+//! path to its root. So the subtrees of one iteration may be searched with different tables.
 
 mod dfs;
 mod estimator;

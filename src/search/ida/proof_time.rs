@@ -1,4 +1,4 @@
-//! What estimated tree sizes say about the time to a proof, and when they say nothing.
+//! The time to a proof, from the estimated tree sizes, and the conditions for reporting it.
 
 use std::time::Duration;
 
@@ -28,7 +28,7 @@ pub(super) struct RemainingWork {
     pub growth: f64,
     /// Whether the trees were sampled to their ends. If not, `nodes` and `growth` are too low.
     pub is_complete: bool,
-    /// The further iterations that it takes to prove the incumbent optimal, if it is.
+    /// The further iterations that the proof takes, assuming that the incumbent is optimal.
     pub iterations_ahead: u64,
     /// Nodes for each second on one thread.
     pub speed: f64,
@@ -54,8 +54,9 @@ impl RemainingWork {
         Duration::try_from_secs_f64(seconds / self.threads).ok()
     }
 
-    /// Whether the proof is more than an hour away. Without a time to go by, it must be so even if
-    /// every tier to come gains a lot, and only a third of the further iterations are needed.
+    /// Whether the proof is more than an hour away. Without an estimated time, that must hold even
+    /// if each further tier gains [`GAIN_PER_TIER`], and only a third of the further iterations are
+    /// needed.
     pub fn is_far(&self) -> bool {
         if let Some(time) = self.time_to_proof() {
             return time > FAR_PROOF;

@@ -57,7 +57,7 @@ impl Ida {
         true
     }
 
-    /// Counts a worker's nodes towards the speed that the time to the proof is estimated by.
+    /// Adds a worker's nodes to the measured speed, from which the time to a proof is estimated.
     pub fn add_remote_nodes(&self, nodes: u64) {
         self.state.lock().forecast.add_remote_nodes(nodes);
     }

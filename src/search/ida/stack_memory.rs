@@ -1,8 +1,8 @@
 //! The memory of IDA*'s depth-first searches.
 //!
-//! A solve has one search for each thread that has ever worked on it at the same time as others.
-//! The first is part of its working memory. The others are reserved, and a thread for which there
-//! is no room stays out.
+//! A solve keeps as many search stacks as the most threads that have worked on it at once. The
+//! first is part of its working memory. The others are reserved from the budget, and a thread for
+//! whose stack there is no room does not join the search.
 
 use parking_lot::Mutex;
 

@@ -33,14 +33,15 @@ impl IdaWithPdbs {
     /// Requests tables as if `time` had been spent on searching here, and builds them before
     /// searching.
     #[cfg(feature = "cluster")]
-    pub fn expect_effort(&self, time: Duration) {
+    pub fn assume_search_time(&self, time: Duration) {
         if let Some(pdbs) = &self.pdbs {
             pdbs.record_search_time(time.saturating_sub(pdbs.search_time()));
             *self.build_allowance.lock() = Duration::MAX;
         }
     }
 
-    pub fn has_tables(&self) -> bool {
+    /// Whether pattern databases can serve this shape. None need be built yet.
+    pub fn can_use_tables(&self) -> bool {
         self.pdbs.is_some()
     }
 
@@ -52,6 +53,7 @@ impl IdaWithPdbs {
         self.pdbs.as_ref().map(|pdbs| pdbs.upgrades()).unwrap_or_default()
     }
 
+    /// Spends the slice on tables that are due, if this solve may, and otherwise on searching.
     pub fn work(&self, slice: &TimeSlice, bounds: &Bounds) -> SliceStatus {
         let Some(pdbs) = &self.pdbs else { return self.ida.work(slice, bounds) };
         if self.build(pdbs, slice) {

@@ -93,8 +93,8 @@ impl ConstructiveSolver {
         &self.mover.route
     }
 
-    /// Parks either tile on `next`, brings the other into their window, and follows the table from
-    /// there.
+    /// Fills the last two cells of a slab. It parks one of their tiles on `next`, brings the other
+    /// into the window of [`LastTwoTiles`], and makes the moves that its table gives.
     fn fill_pair(&mut self, next: Cell, last: Cell) {
         self.claim(next);
         self.claim(last);
@@ -122,8 +122,8 @@ impl ConstructiveSolver {
 
     /// Gives `home` the nearest tile of its class.
     ///
-    /// Three tiles rotate their homes, which keeps the parity. So the last two of a class have no
-    /// choice.
+    /// Exchanging two homes would flip the parity, so three tiles rotate their homes. The last two
+    /// of a class therefore keep the homes that they have.
     fn claim(&mut self, home: Cell) {
         let classes = &self.reduction.classes;
         let unclaimed = &mut self.unclaimed[usize::from(classes[home])];

@@ -72,8 +72,8 @@ impl TileMover {
             {
                 open = open.without(excluded);
             }
-            // The displaced tile moves against the blank. Prefer the one with farthest to go like
-            // that.
+            // The displaced tile moves in the opposite direction to the blank. Prefer the tile that
+            // has farthest to go in that direction.
             let preference = |&dir: &Direction| {
                 let cell = grid.step(blank, dir);
                 Reverse(grid.ahead(cell, self.tiles.home(cell), dir))

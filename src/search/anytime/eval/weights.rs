@@ -1,4 +1,4 @@
-//! The trained weights, unpacked for code-up.
+//! The trained weights, unpacked for fast look-ups.
 //!
 //! A `.weights` file is one little-endian `i16` for each set of symmetric features.
 
@@ -31,8 +31,8 @@ impl Weights {
         UNPACKED[dimensions as usize].get_or_init(|| Arc::new(unpack())).clone()
     }
 
-    /// Restates each pair as what it adds over having the blank in the first tile's position. A
-    /// move then needs no look-ups for the blank.
+    /// Replaces each pair's weight w(a, b) by w(a, b) - w(blank, b). A move then needs no look-ups
+    /// for the blank.
     pub fn new(dimensions: Dimensions, mut values: Vec<i16>) -> Self {
         for (code, partner) in iproduct!(0..TILE_CODES as TileCode, 0..dimensions.neighbours()) {
             let rows = [code, BLANK].map(|code| dimensions.pair(code, partner, 0));

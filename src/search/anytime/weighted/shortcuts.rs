@@ -25,7 +25,7 @@ pub(super) async fn shorten_incumbent(
         let final_goal = rest.peek().is_none().then(|| puzzle.goal());
         let space = StateSpace::new(&local_puzzle(&replay, &steps, final_goal), &context.grid);
         let mut heuristic = Heuristic::for_search_of(0, &space, context).await;
-        context.pace.spend(start.cells().len() / 4).await;
+        context.counter.spend(start.cells().len() / 4).await;
         let mode =
             SearchMode::Weighted { weight_quarters: 5, shorter_than: Some(steps.len() as u64) };
         let end = best_first::search(&mut heuristic, mode, max_nodes, context).await;

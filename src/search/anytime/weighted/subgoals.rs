@@ -4,8 +4,9 @@
 //! fixed cells as soon as the rest stays solvable without them, so each search has only a few
 //! tiles.
 //!
-//! A passage that is one cell wide can only be given up as a whole. So the homes are taken in
-//! *ears*, as in an ear decomposition: paths whose removal leaves the rest biconnected.
+//! A passage that is one cell wide must become fixed all at once, or it would leave dead ends. So
+//! the homes are taken in *ears*, as in an ear decomposition: paths whose removal leaves the rest
+//! biconnected.
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
@@ -17,7 +18,7 @@ use crate::puzzle::{Board, Cell, Content, Goal, Path, Puzzle, Replay, Step};
 use crate::runtime::Reservation;
 use crate::search::astar::best_first::{self, SearchEnd, SearchMode};
 use crate::search::astar::context::SearchContext;
-use crate::search::astar::distances::from_first_connected;
+use crate::search::astar::distances::bfs_distances;
 use crate::search::astar::heuristic::{Heuristic, NODES_WITHOUT_PDBS};
 use crate::search::astar::state_space::{BLANKS, StateSpace, Vertex, goal_without_filler};
 
@@ -41,7 +42,7 @@ pub(super) struct SubgoalSearch {
 impl SubgoalSearch {
     pub fn new(puzzle: &Puzzle, space: &StateSpace) -> Self {
         let blank_homes = &space.classes[BLANKS].homes;
-        let distances = from_first_connected(space, most_open_first(space));
+        let distances = bfs_distances(space, most_open_first(space));
         let distance = |vertex: &Vertex| distances[usize::from(*vertex)];
         let cell = |vertex: Vertex| space.cell(vertex);
 
@@ -103,7 +104,7 @@ impl SubgoalSearch {
                 context.bounds.update_incumbent(self.finish());
                 return None;
             }
-            context.pace.spend(self.board.cells().len()).await;
+            context.counter.spend(self.board.cells().len()).await;
             self.fix_pending();
             self.take_next_home(context).await;
         }
@@ -172,7 +173,7 @@ impl SubgoalSearch {
             let rest = with_fixed(&self.goal, &self.pending);
             let blocks = solvability::count_blocks(&rest);
             for &home in self.waiting.iter().rev().take(CANDIDATES) {
-                context.pace.spend(rest.cells().len()).await;
+                context.counter.spend(rest.cells().len()).await;
                 let ear = ear_through(&rest, home);
                 let is_safe = solvability::count_blocks(&with_fixed(&rest, &ear)) <= blocks;
                 if is_safe || self.ear.is_empty() {
@@ -223,7 +224,7 @@ fn with_fixed(board: &Board, fixed: &[Cell]) -> Board {
     board.refilled(|cell| cells[cell])
 }
 
-/// `home`, and the homes that are dead ends without it, each after a neighbour.
+/// `home`, and the homes that become dead ends once it is fixed, in the order in which they do.
 fn ear_through(goal: &Board, home: Cell) -> Vec<Cell> {
     let (shape, mut cells) = (goal.shape(), goal.cells().to_vec());
     let (mut ear, mut stack) = (Vec::new(), vec![home]);

@@ -72,7 +72,7 @@ impl<C: Cpu, const SLOTS: usize> DfsFactory for PdbRoot<C, SLOTS> {
     }
 }
 
-/// It expands nodes with the code of the search itself, so it sees the very same tree.
+/// Sampling for the progress estimate. It calls `expand_batch` too, so it sees the same tree.
 impl<C: Cpu, const SLOTS: usize> Layer for BatchedDfs<C, SLOTS> {
     fn width(&self) -> usize {
         let bytes = size_of::<PdbNode<SLOTS>>() * self.root.pdbs.grid.steps().len();
@@ -140,7 +140,7 @@ impl<C: Cpu, const SLOTS: usize> Dfs for BatchedDfs<C, SLOTS> {
         self.subtrees_of(&self.stack)
     }
 
-    /// Every other one of the oldest nodes, which have the largest subtrees.
+    /// Gives away every second node from the bottom of the stack, where subtrees are largest.
     fn split_off(&mut self) -> Subtrees {
         let oldest = self.stack.len().saturating_sub(2 * BATCH).min(2 * BATCH);
         let mut alternate = [true, false].into_iter().cycle();
@@ -298,6 +298,7 @@ impl<C: Cpu, const SLOTS: usize> BatchedDfs<C, SLOTS> {
     }
 }
 
+/// The lowest set bit.
 #[inline(always)]
 fn first_of(slots: SlotMask) -> SlotMask {
     slots & slots.wrapping_neg()

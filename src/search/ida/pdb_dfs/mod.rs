@@ -2,7 +2,10 @@
 //!
 //! # How a node is pruned
 //!
-//! A node is pruned if g + h_p > f_limit for any partition p. Instead of g and h_p, it stores
+//! A *partition* p splits the tiles into patterns, and h_p is the sum of those patterns' distances
+//! in their databases. Each h_p is admissible, as `pdb/database.rs` shows. So a node is pruned if
+//! g + h_p > f_limit for any p, where f_limit is the threshold of the iteration. Instead of h_p,
+//! the node stores
 //!
 //! ```text
 //! slack_p = (f_limit - g - h_p) / 2
@@ -14,9 +17,14 @@
 //!
 //! `BatchedDfs::expand_batch` in [`batched`] puts each move through three tests, cheapest first:
 //!
-//! 1. The move pruning automaton rejects moves that leave the board or complete a duplicate.
+//! 1. The automaton of `pdb/move_pruning.rs` rejects a move that leaves the board, or that ends a
+//!    sequence of moves for which it knows an equivalent one that is searched instead.
 //! 2. One look-up in one tight partition rejects most of the others.
 //! 3. The child is made, with look-ups for all active partitions, and any tight one may reject it.
+//!
+//! Two refinements make the search prune less, and so cannot lose a solution. A subtree stops using
+//! the partitions that have much slack, and those that it keeps are called *active*. And the
+//! deepest nodes get 1 more slack: see `Threshold::overshoot_depth`.
 
 mod batched;
 mod node;

@@ -15,7 +15,7 @@ use crate::search::ida::subtrees::Prefix;
 #[derive(Clone, Copy)]
 #[repr(C, align(32))]
 pub(super) struct PdbNode<const SLOTS: usize> {
-    /// One for each slot of the collection.
+    /// The state of each pattern, by the pattern's slot in the collection.
     pub states: [AbstractState; SLOTS],
     pub header: NodeHeader,
 }
@@ -34,6 +34,7 @@ pub(super) struct NodeHeader {
     pub active: u32,
     /// The active partitions with a slack of 0.
     pub tight: u32,
+    /// The state of the move pruning automaton.
     pub state: AutomatonState,
     /// g, the number of moves from the root.
     pub depth: u8,
@@ -201,7 +202,7 @@ impl BlankMove {
     }
 }
 
-/// The remainder changes nothing, but spares a bounds check.
+/// A cell as an index. The `%` never changes it, but spares a bounds check.
 #[inline(always)]
 fn cell(cell: u8) -> usize {
     usize::from(cell) % MAX_TABLE_CELLS
