@@ -84,15 +84,23 @@ async fn a_proof_across_many_restarts_is_right_and_so_are_its_limits() {
     let mut restarts = 0;
     for id in [&limited, &proof] {
         loop {
-            // Each run is shorter than the time limit, and than the last iteration.
+            // Each run is shorter than the time limit, or than the last iteration of the proof.
+            // The latter is measured in nodes, so that a slow machine needs no more runs.
             let client = connect(&daemon).await;
-            let enough = work_time(&client.progress(id).await) + Duration::from_millis(100);
+            let start = client.progress(id).await;
+            let is_enough = |now: &pb::Progress| {
+                if *id == limited {
+                    work_time(now) > work_time(&start) + Duration::from_millis(100)
+                } else {
+                    now.nodes > start.nodes + 300_000
+                }
+            };
             let has_ended = |now: &pb::Progress| now.state() == JobState::Finished;
-            if has_ended(&client.until(id, |now| has_ended(now) || work_time(now) > enough).await) {
+            if has_ended(&client.until(id, |now| has_ended(now) || is_enough(now)).await) {
                 break;
             }
             restarts += 1;
-            assert!(restarts < 500, "the work starts again each time");
+            assert!(restarts < 100, "the work starts again each time");
             assert!(daemon.terminate().success());
             daemon.restart();
         }
