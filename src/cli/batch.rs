@@ -57,8 +57,8 @@ impl fmt::Display for Label {
 }
 
 impl Label {
-    /// Compares the expected length with what is proven: the shortest solution lies within these
-    /// bounds, and without a lower one there is none.
+    /// Compares the expected length with what is proven: the shortest length lies within these
+    /// bounds. No lower bound means that the puzzle is unsolvable.
     pub fn check(&self, at_least: Option<u64>, at_most: Option<u64>) -> Exit {
         let truth = match (self.expected, at_least, at_most) {
             (Some(Expected::Length(_)), None, _) => "the puzzle is unsolvable".to_owned(),
@@ -126,7 +126,7 @@ pub(super) async fn run<W: Work>(
                 let total = items.is_closed().then(|| admitted + items.len() as u64);
                 show_progress(&progress, done, total);
             }
-            // Last, so that lines are written together for as long as answers keep coming.
+            // This branch comes last, so the output is flushed only when no answer is ready.
             () = tokio::task::yield_now(), if !out.buffer().is_empty() => out.flush()?,
         }
     }

@@ -10,7 +10,7 @@ use super::limits::INTERRUPTED_EXIT_CODE;
 use crate::engine::Outcome;
 use crate::puzzle::Invalid;
 
-/// How a command ends. The variants go from mild to grave, and a batch ends with its gravest.
+/// How a command ends. The variants are in order of severity, and a batch exits with the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Exit {
     Done,

@@ -83,7 +83,7 @@ enum Command {
     },
 }
 
-/// Runs the `slided` command on this process's arguments. It is no part of the library's promise.
+/// Runs the `slided` command on this process's arguments. It is not part of the stable API.
 pub fn run_command_line() -> ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     allocator::configure();

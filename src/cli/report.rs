@@ -43,13 +43,13 @@ pub(super) struct OutputArgs {
 }
 
 impl OutputArgs {
-    /// Whether the answer to a lone puzzle is printed with its moves, or with boards made from them.
+    /// Whether the answer to a single puzzle is printed with its moves, or with boards made from them.
     pub fn needs_moves(&self, show: Show) -> bool {
         let shows_moves = show.moves || show.states || show == Show::default();
         self.json || self.states || self.svg.is_some() || shows_moves
     }
 
-    /// Prints the answer to a lone puzzle: moves on stdout, and a summary on stderr.
+    /// Prints the answer to a single puzzle: moves on stdout, and a summary on stderr.
     pub fn print(&self, id: &str, answer: &ReceivedAnswer, show: Show) -> anyhow::Result<Exit> {
         let svg = self.svg.as_deref().filter(|_| answer.is_final);
         let drawn = svg.map_or(Ok(()), |file| draw(file, answer));

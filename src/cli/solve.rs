@@ -89,7 +89,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         return Err(Invalid::new("--detach prints no solution; use `jobs watch --live`").into());
     }
     if let Some(folder) = args.output.svg.as_deref().and_then(Path::parent) {
-        // Said before a search of any length, not after it.
+        // Checked first, so that the user does not learn of it after a long search.
         ensure!(Path::new(".").join(folder).is_dir(), "--svg: there is no folder {folder:?}");
     }
     if args.batch {
