@@ -89,7 +89,7 @@ fn halve_line(line: &str) -> Option<(&str, &str)> {
         return Some((&line[..=bars[bars.len() / 2 - 1]], &line[bars[bars.len() / 2]..]));
     }
     let count = words(line).count();
-    let next = words(line).nth(count / 2).filter(|_| count % 2 == 0)?;
+    let next = words(line).nth(count / 2).filter(|_| count.is_multiple_of(2))?;
     let cells = line[..offset(line, next)].trim_end_matches(is_divider);
     let between = &line[cells.len()..offset(line, next)];
     let (left, right) =

@@ -33,7 +33,7 @@ pub(super) fn fill(source: &Source, rows: &mut [Row]) -> Result<(), Invalid> {
     // move any gap to the end of its row.
     let shows_spaces = |row: &Row| row.text.contains("  ") || row.text.ends_with('|');
     let is_visible = row.text.ends_with(|c| is_space(c) || c == '|')
-        || (short > 0 && rows.iter().any(|row| shows_spaces(row)));
+        || (short > 0 && rows.iter().any(shows_spaces));
     let at = row.fields.get(gap).map_or(end_of(row.text), |field| &field[..0]);
     if gap == fields.len() && !is_visible {
         let readings = [
