@@ -6,7 +6,7 @@ use tonic_types::StatusExt;
 
 use crate::client::pb::{self, JobFilter, JobState, Outcome};
 use crate::client::*;
-use crate::oracle::shuffled;
+use crate::oracle::{eight_distance, shuffled};
 use crate::process::Daemon;
 
 const MIB: u64 = 1 << 20;
@@ -49,20 +49,21 @@ async fn an_easy_puzzle_overtakes_a_burst_of_hard_ones() {
 
 #[tokio::test]
 async fn endless_jobs_take_turns_with_too_little_memory_and_keep_their_solutions() {
-    let daemon = Daemon::start(&["--memory", "2MiB"]);
+    let daemon = Daemon::start(&["--memory", "4MiB"]);
     let client = connect(&daemon).await;
-    let jobs = submit_many(&client, 9, 6).await;
+    let jobs = submit_many(&client, 5, 7).await;
+    assert!(client.status().await.queued_jobs > 0, "they must not all fit");
     let mut best = Vec::new();
     for job in &jobs {
         best.push(client.until(&job.id(), has_solution).await.best_length);
     }
-    assert_eq!(client.cancel_all(JobFilter::default()).await, 6);
+    assert_eq!(client.cancel_all(JobFilter::default()).await, 7);
     let finish = async |(job, best): (Watch, _)| {
         let result = job.finish().await.result;
         assert!(result.outcome() == Outcome::Bounded && result.length <= best, "{result:?}");
     };
     futures::future::join_all(jobs.into_iter().zip(best).map(finish)).await;
-    assert_memory_rule(&daemon, 2 * MIB);
+    assert_memory_rule(&daemon, 4 * MIB);
 }
 
 #[tokio::test]
@@ -86,6 +87,25 @@ async fn small_work_has_room_however_many_large_jobs_there_are() {
     }
     assert_eq!(client.progress(&large.last().unwrap().id()).await.state(), JobState::Queued);
     assert_memory_rule(&daemon, 32 * MIB);
+}
+
+#[tokio::test]
+async fn jobs_that_only_looked_small_give_the_headroom_back() {
+    let daemon = Daemon::start(&["--memory", "64MiB"]);
+    let (flooder, client) = (connect(&daemon).await, connect(&daemon).await);
+    let _jobs = submit_many(&flooder, 5, 150).await;
+    for seed in 0..5 {
+        let cells = shuffled(3, seed);
+        assert_eq!(
+            client.solve(order(square(cells.clone()))).await.optimum(),
+            eight_distance(&cells)
+        );
+    }
+    // Had the easy puzzles waited for memory, they would have followed a whole turn of every job.
+    let jobs = client.list(JobFilter::default()).await.unwrap();
+    let had_a_turn = |job: &&pb::Job| job.progress.unwrap().work_time.unwrap().seconds > 0;
+    assert!(jobs.iter().filter(had_a_turn).count() < 50);
+    assert_memory_rule(&daemon, 64 * MIB);
 }
 
 #[tokio::test]

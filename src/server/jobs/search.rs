@@ -255,7 +255,9 @@ impl ScheduledSearch {
     fn may_work(&self) -> bool {
         let (mut run, JobMemory { budget, searches, .. }) = (self.run.lock(), &*self.memory);
         run.worked += SLICE;
-        let is_small = run.worked <= self.small_time;
+        // The last slice of the head start gives the headroom back. As older work, the search could
+        // wait long for another.
+        let is_small = run.worked < self.small_time;
         if !is_small {
             self.is_large.raise();
         }
@@ -276,7 +278,6 @@ impl ScheduledSearch {
                     return true;
                 }
                 if is_small
-                    && self.working_memory <= self.memory.headroom / 4
                     && let Some(reservation) = self.engine.memory().reserve(self.working_memory)
                 {
                     run.memory = SearchMemory::Headroom { _grant: reservation.into() };

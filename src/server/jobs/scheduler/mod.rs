@@ -185,7 +185,8 @@ impl<W: Clone> FairScheduler<W> {
         }
         // An idle slice is charged in full, or many waiting jobs would crowd out what they wait for.
         let charge = if status == SliceStatus::Idle { SLICE } else { spent };
-        entry.used += charge;
+        // A slice that the system has interrupted must not use up the head start.
+        entry.used += charge.min(SLICE);
         entry.virtual_time = entry.virtual_time.max(self.virtual_now.saturating_sub(MAX_LAG))
             + charge * cost(entry.class.priority);
         entry.idle_until = (status == SliceStatus::Idle).then(|| now + IDLE_BACKOFF);
