@@ -1,7 +1,8 @@
 //! Corridors, contracted so that a search crosses each in one step.
 //!
 //! Only edges that lie on a cycle count, so the dead ends of a maze do not divide its corridors.
-//! A cell with exactly two such edges is inside a corridor. Every other cell is a junction.
+//! A cell with exactly two such edges is inside a *corridor*. Every other cell is a *junction*. A
+//! *block* is a biconnected component.
 
 use super::graph::{CellGraph, HalfEdge};
 use crate::puzzle::Cell;
@@ -123,7 +124,8 @@ impl CycleEdges {
                 is_top |= blocks.top(id) == cell;
             }
         }
-        // The top of a block counts as a junction, so that even a plain ring has one.
+        // The cell of a block that is nearest the root counts as a junction, so that even a plain
+        // ring has one.
         Self { directions, is_junction: directions.count_ones() != 2 || is_top }
     }
 }

@@ -12,7 +12,8 @@ use super::topology::Topology;
 use crate::puzzle::geometry::grid::Direction;
 use crate::runtime::coroutine::YieldCounter;
 
-/// Takes the blank from the state `from` to the direction `to` of the same piece.
+/// The piece stays on `from.cell()`, and the blank goes from its neighbour in `from.direction()` to
+/// its neighbour in the direction `to`.
 #[derive(Clone, Copy)]
 pub(super) struct Detour {
     pub from: HalfEdge,
@@ -46,11 +47,13 @@ pub(super) const IMPOSSIBLE: u32 = u32::MAX;
 const RADIUS: usize = 3;
 
 /// A detour that leaves the local search's window has at least this many moves, or 2 more if its
-/// ends are opposite each other. So a detour within the window that is no longer is a shortest one.
+/// ends are opposite each other. So if the local search finds one within that length, it is a
+/// shortest one.
 const MAX_LOCAL_COST: u32 = 2 * (RADIUS as u32 + 1);
 
-/// A lower bound on every detour that the local search does not find. Costs are even, and a detour
-/// of exactly [`MAX_LOCAL_COST`] that leaves the window has a shortcut along the window's edge.
+/// A lower bound on every detour that the local search does not find. Costs are even. A detour of
+/// exactly [`MAX_LOCAL_COST`] that leaves the window goes out and back in on adjacent lines. Its
+/// two cells on the window's edge are neighbours, so there is a shorter one inside.
 pub(super) const MIN_FAR_COST: u32 = MAX_LOCAL_COST + 2;
 
 impl DetourCosts {

@@ -1,6 +1,6 @@
 //! The movable cells as a graph.
 //!
-//! A board may have 400 times the cells that a `Shape` allows, so this keeps one byte for each.
+//! `GridGraph` is not used here: a board may have 4 million cells, so this keeps one byte for each.
 
 use super::grid::{Grid, Position};
 use crate::puzzle::Cell;
@@ -9,7 +9,7 @@ use crate::runtime::coroutine::YieldCounter;
 
 /// A cell and a direction: 0 is up, 1 down, 2 left and 3 right.
 ///
-/// As a state of the game, it is the piece's cell and the direction in which the blank is next to it.
+/// As a search state, it is the piece's cell and the direction from there to the blank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct HalfEdge(u32);
 

@@ -19,7 +19,7 @@ pub(super) struct IndexedOpenList {
 type PackedEntry = u128;
 
 impl IndexedOpenList {
-    /// Allows for a quarter of the nodes to be open at once, far more than happens in a plane.
+    /// Allows for a quarter of the nodes to be open at once, which is ample on a grid.
     pub const BYTES_PER_NODE: usize = size_of::<(u64, u32, u32)>() + size_of::<PackedEntry>() / 4;
 
     pub fn new(nodes: usize) -> Self {

@@ -41,7 +41,7 @@ pub(super) const BYTES_PER_CELL: usize =
 /// The piece's search has four nodes for each cell, and the blank's has one.
 pub(super) const WORKSPACE_BYTES_PER_CELL: usize = 5 * IndexedOpenList::BYTES_PER_NODE;
 
-/// What does not grow with the board. It matters when there are many tiny boards.
+/// The memory that does not grow with the board. It matters when there are many tiny boards.
 const OVERHEAD_BYTES: usize = 1024;
 
 impl PreparedBoard {
@@ -123,7 +123,8 @@ impl PreparedBoard {
         reserve(&self.memory, bytes).map_err(|it| OutOfMemory { needed: board + it.needed })
     }
 
-    /// What merely saves time must evict nothing, so it leaves a quarter of the budget free.
+    /// Tables and idle workspaces only save time, and must not cause evictions. So they are kept
+    /// only while a quarter of the budget stays free.
     fn has_spare_memory(&self, bytes: u64) -> bool {
         self.memory.used() + bytes <= self.memory.limit() / 4 * 3
     }

@@ -39,8 +39,8 @@ pub(super) type ByDirection = [u32; 4];
 /// A detour takes at least 2 moves to the other axis and at least 4 to the opposite direction, and
 /// fixed cells only make it longer. So a step of the piece costs at least 3, and at least 5 if it
 /// goes straight on. The piece needs `a` steps along the axis of its last step and `b` across it.
-/// However they are ordered, at least `max(a - b, b - a - 1, 0)` of them go straight on. Two more
-/// steps cost at least 6, and save at most 4.
+/// However they are ordered, at least `max(a - b, b - a - 1, 0)` of them go straight on. A route
+/// with two more steps than that pays at least 6 for them, and saves at most 4 by turning.
 fn heuristic(graph: &CellGraph, node: HalfEdge, target: Position) -> u32 {
     let here = graph.position(node.cell());
     let steps = [here.row.abs_diff(target.row), here.column.abs_diff(target.column)];
@@ -165,7 +165,8 @@ impl<'a> QuerySearch<'a> {
         let (topology, ValidQuery { blank, piece, .. }) = (&self.board.topology, self.query);
         let steps_before = search.counter.steps();
         let walk = BlankWalk { from: blank, to: topology.graph.step(piece, direction), piece };
-        // Every walk from one start enters the block at the same cell, or the block would be larger.
+        // Every walk from one start enters the block at the same cell. Two entries would close a
+        // cycle, which would then be part of the block.
         let in_block = |cell| topology.blocks.contains(self.block, cell);
         let (from, outside) = match self.entry {
             Some(entry) => entry,
@@ -198,7 +199,7 @@ impl<'a> PieceSearch<'a> {
         Self { board, open: &mut space.open, blank: &mut space.blank, target }
     }
 
-    /// Expands the nodes with f <= `f_limit`. It stops at one on the target, and gives it with its g.
+    /// Expands the nodes with f <= `f_limit`. Returns the first on the target, with its g.
     async fn expand_up_to(&mut self, f_limit: u64) -> Option<(HalfEdge, u64)> {
         let PieceGraph { topology, detours } = self.board;
         while let Some((index, g)) = self.open.pop(f_limit) {

@@ -8,7 +8,7 @@ use super::cell::{Cell, Content};
 use super::invalid::{FaultyCell, Invalid};
 use super::shape::Shape;
 
-/// A box with something on every cell: a start, a goal or a state on the way.
+/// A shape with the content of every cell: a start, a goal or a state on the way.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Board {
     shape: Shape,
@@ -27,7 +27,7 @@ impl Board {
         Ok(Self { shape, cells })
     }
 
-    /// The box.
+    /// The length of each axis.
     pub fn shape(&self) -> &Shape {
         &self.shape
     }

@@ -13,7 +13,7 @@ pub enum Content {
     Tile(NonZeroU32),
     /// No tile; written `0`.
     Blank,
-    /// A wall; written `@`.
+    /// A fixed cell, which nothing can enter; written `@`.
     Fixed,
     /// In a goal: any tile, or a blank; written `?`.
     Any,

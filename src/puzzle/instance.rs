@@ -35,7 +35,7 @@ impl Puzzle {
             return Err(Invalid::new("the start has no blank; write it as 0"));
         }
         let goal = goal.board_for(&start)?;
-        check_shape_and_walls(&start, &goal)?;
+        check_shape_and_fixed_cells(&start, &goal)?;
         check_tile_counts(&start, &goal)?;
         Ok(Self { start, goal })
     }
@@ -61,7 +61,7 @@ impl Puzzle {
     }
 }
 
-fn check_shape_and_walls(start: &Board, goal: &Board) -> Result<(), Invalid> {
+fn check_shape_and_fixed_cells(start: &Board, goal: &Board) -> Result<(), Invalid> {
     if start.shape() != goal.shape() {
         let (start, goal) = (start.shape(), goal.shape());
         return Err(Invalid::new(format!("the start is {start}, but the goal is {goal}")));

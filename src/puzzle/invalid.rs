@@ -18,19 +18,6 @@ pub(crate) enum FaultyCell {
     Goal(Cell),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Culprit {
-    pub side: Side,
-    pub cell: Cell,
-}
-
-/// One of a puzzle's two boards.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Side {
-    Start,
-    Goal,
-}
-
 impl Invalid {
     /// The line of the text on which the fault lies, counted from 1. It is `None` if the input was
     /// not text, or if the fault has no one place.
@@ -62,12 +49,5 @@ impl Invalid {
 
     pub(crate) fn faulty_cell(&self) -> Option<FaultyCell> {
         self.faulty_cell
-    }
-
-    pub(crate) fn culprit(&self) -> Option<Culprit> {
-        Some(match self.faulty_cell()? {
-            FaultyCell::Start(cell) => Culprit { side: Side::Start, cell },
-            FaultyCell::Goal(cell) => Culprit { side: Side::Goal, cell },
-        })
     }
 }

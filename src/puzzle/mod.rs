@@ -24,9 +24,8 @@ pub use cell::Content;
 pub(crate) use classic::Classic;
 pub use goal::Goal;
 pub use instance::Puzzle;
+pub(crate) use invalid::FaultyCell;
 pub use invalid::Invalid;
-#[allow(unused_imports)]
-pub(crate) use invalid::{Culprit, FaultyCell, Side};
 pub(crate) use path::{Path, Step};
 pub use shape::Shape;
 pub(crate) use solution::Replay;

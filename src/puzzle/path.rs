@@ -13,8 +13,9 @@ pub(crate) struct Step {
 
 /// Steps between neighbouring cells. They are not yet checked against any board.
 ///
-/// A step takes one byte: the direction in which its blank moves. If that is another blank than in
-/// the step before, two bytes come first: the blank's cell, big-endian, with the top bit set.
+/// A step takes one byte: the direction in which its blank moves. If that is not the blank that
+/// moved in the step before, two bytes come first: the blank's cell, big-endian, with the top bit
+/// set.
 #[derive(Clone, Debug)]
 pub(crate) struct Path {
     shape: Shape,

@@ -1,4 +1,4 @@
-//! The geometry of a box.
+//! The geometry of a *box*: a rectangular grid with any number of axes.
 
 use std::fmt;
 use std::str::FromStr;

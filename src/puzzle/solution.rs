@@ -18,7 +18,7 @@ pub struct Solution {
 }
 
 impl Solution {
-    /// The only constructor. It checks that every step is legal, and that the last reaches the goal.
+    /// The only constructor. It checks that every step is legal, and that they reach the goal.
     pub(crate) async fn replay_in_slices(puzzle: &Puzzle, path: Arc<Path>) -> Option<Self> {
         let (mut replay, mut counter) = (Replay::new(puzzle.start()), YieldCounter::default());
         for step in path.steps() {

@@ -22,7 +22,7 @@ pub(crate) struct Animation {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum CellStyle {
     Blank,
-    Wall,
+    Fixed,
     /// Tiles that the goal does not care about have no hue.
     Tile {
         number: Option<u32>,
@@ -40,7 +40,7 @@ impl Animation {
                 let hue = homes.get(content).map(|home| 300 * home / goal.len());
                 CellStyle::Tile { number: Some(number.get()), hue }
             }
-            Content::Fixed => CellStyle::Wall,
+            Content::Fixed => CellStyle::Fixed,
             Content::Blank | Content::Any => CellStyle::Blank,
         };
         Self {
@@ -64,7 +64,7 @@ impl Animation {
     /// A Huarong Dao query, before its first move.
     pub fn of_query(walls: &WallMap, [blank, piece, target]: [Cell; 3]) -> Self {
         let style = |(cell, &movable): (Cell, &bool)| match cell {
-            _ if !movable => CellStyle::Wall,
+            _ if !movable => CellStyle::Fixed,
             _ if cell == blank => CellStyle::Blank,
             _ => CellStyle::Tile { number: None, hue: (cell == piece).then_some(140) },
         };

@@ -5,7 +5,7 @@ use crate::puzzle::Cell;
 /// The side of a cell, in the picture's units.
 pub(super) const CELL: usize = 40;
 
-/// The two innermost axes make a slice. Further axes repeat it across and down the page alternately.
+/// The two innermost axes make a layer. Further axes repeat it alternately across and down.
 pub(super) struct PageLayout {
     /// Innermost first.
     axes: Vec<PageAxis>,

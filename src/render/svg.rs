@@ -58,8 +58,9 @@ impl Animation {
     }
 
     fn write_board(&self, f: &mut Formatter, time: &Timeline) -> fmt::Result {
-        for (walls, colour) in [(false, "#64748b"), (true, "#0f172a")] {
-            let cells = self.cells.iter().positions(|&style| (style == CellStyle::Wall) == walls);
+        for (is_fixed, colour) in [(false, "#64748b"), (true, "#0f172a")] {
+            let cells =
+                self.cells.iter().positions(|&style| (style == CellStyle::Fixed) == is_fixed);
             let outline = cells.map(|cell| self.square(cell)).format("");
             writeln!(f, r#"<path fill="{colour}" d="{outline}"/>"#)?;
         }

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use crate::puzzle::{Cell, Shape};
 
-/// As in [`Shape::step`]: twice the axis, plus one for up. `direction ^ 1` is the opposite one.
+/// As in [`Shape::step`]: twice the axis, plus 1 if the coordinate rises. `direction ^ 1` is the
+/// opposite one.
 pub(crate) type Direction = u8;
 
 /// The graph whose vertices are the cells of a box, and whose edges join neighbours.

@@ -38,7 +38,7 @@ pub(super) enum ComponentKind {
     Branched,
 }
 
-/// A biconnected component: a single edge, a ring, or something with more than one cycle.
+/// A biconnected component: a single edge, a ring, or a graph with more than one cycle.
 pub(super) struct Block {
     /// The node nearest the root comes first. Those of a ring are in order around it.
     pub nodes: Vec<usize>,
@@ -51,7 +51,8 @@ impl Block {
     }
 }
 
-/// The number of blocks on a board. The fewer there are, the more freely its tiles mix.
+/// The number of blocks on a board. With one blank, no tile can be exchanged with one of another
+/// block.
 pub(crate) fn count_blocks(board: &Board) -> usize {
     let forest = search(board, open_cells(board));
     open_cells(board).filter(|&cell| forest.starts_block(cell)).count()

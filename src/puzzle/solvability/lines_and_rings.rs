@@ -8,7 +8,8 @@ use super::common::{constraints, without_blanks};
 use super::component::Component;
 use crate::puzzle::cell::Content;
 
-/// A ring of n cells is tried in at most `RING_EFFORT / n^2 + 1` rotations, which takes milliseconds.
+/// A ring of n cells is tried in at most `RING_EFFORT / n^2 + 1` rotations, which takes
+/// milliseconds.
 const RING_EFFORT: usize = 1 << 26;
 
 pub(super) fn on_line(part: &Component, held: &[Content], wanted: &[Content]) -> Solvability {

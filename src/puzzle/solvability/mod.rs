@@ -1,7 +1,8 @@
 //! Whether a puzzle has a solution, decided without search.
 //!
 //! The rules are those of Wilson (1974) for one blank, and of Kornhauser, Miller and Spirakis
-//! (1984) for several. Fixed cells may cut a board into connected components, and each is a puzzle of its own.
+//! (1984) for several. Fixed cells may cut a board into connected components, and each is a puzzle
+//! of its own.
 
 mod common;
 mod component;

@@ -1,8 +1,8 @@
 //! Solvability with one blank.
 //!
-//! The tiles that are on a block (a biconnected component) while the blank is on it are that block's
-//! own: no move exchanges them for others. So each block is a puzzle of its own, in which the blank
-//! ends on the block's exit, its cell nearest to where the blank ends on the whole board.
+//! Whenever the blank is in a block (a biconnected component), the block holds the same set of
+//! tiles, called its *own* tiles. So each block is a separate puzzle. In it, the blank must end on
+//! the block's *exit*, which is its cell nearest to where the blank ends on the whole board.
 
 use itertools::{Itertools, chain};
 use rustc_hash::FxHashMap;
@@ -44,8 +44,9 @@ pub(super) fn in_component(part: &Component, held: &[Content], wanted: &[Content
     let mismatches =
         blocks.iter().map(|block| block_mismatches(part, block, held, wanted)).collect_vec();
 
-    // For each node on which the blank might end: how many blocks fail that the blank does not pass
-    // through on its way from the root. It is `None` if a block that it passes through fails.
+    // For each node on which the blank might end, take the path to it from the root. This counts
+    // the blocks off that path that cannot meet the goal. It is `None` if a block on the path
+    // cannot.
     let mut failures = vec![None; held.len()];
     failures[0] = Some(mismatches.iter().filter(|mismatches| mismatches[0].is_some()).count());
     for (block, mismatches) in blocks.iter().zip(&mismatches) {
@@ -59,7 +60,8 @@ pub(super) fn in_component(part: &Component, held: &[Content], wanted: &[Content
         return Solvable;
     }
 
-    // For the message, go back from one ending to the root, and name a block that fails.
+    // For the message, go back to the root from one node on which the blank may end, and name a
+    // block that fails.
     let mut exit_node = blank_endings(wanted).next().expect("a goal leaves room for the blank");
     let failure = blocks.iter().zip(&mismatches).rev().find_map(|(block, mismatches)| {
         let exit = block.nodes.iter().position(|&node| node == exit_node);

@@ -3,9 +3,10 @@
 //! The tiles fall into classes. Those of one class can be permuted freely, and no move changes a
 //! tile's class, so a goal can be reached if it asks for the same tiles in each class.
 //!
-//! Tiles can change their order only at a hub: a cell that has three or more neighbours or lies on
-//! a cycle. A corridor is a chain of bridges (edges on no cycle) below a hub. The class of a tile in
-//! a corridor depends only on how many tiles are below it in the depth-first tree.
+//! Tiles can change their order only at a *hub*: a cell that has three or more neighbours or lies
+//! on a cycle. A *corridor* is a chain of bridges (edges on no cycle) that leads from a hub away
+//! from the root of the depth-first tree. "Below" and "under" mean further from that root. The
+//! class of a tile in a corridor depends only on how many tiles are below it.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -145,8 +146,8 @@ impl<'a> HubMap<'a> {
     }
 
     /// If all blanks lie beyond one corridor of `hub`, the tile on the hub can move only into that
-    /// corridor, and counts as being in it. For each corridor, this gives the root of a subtree, the
-    /// number of blanks in that subtree in this case, and the tile's class.
+    /// corridor, and counts as being in it. For each corridor, this gives the root of a subtree,
+    /// the number of blanks in that subtree in this case, and the tile's class.
     fn forced_exits(&self, hub: usize) -> impl Iterator<Item = (usize, usize, TileClass)> {
         let up = (self.corridor[hub].is_some() && self.size(hub) <= self.tiles)
             .then(|| (hub, 0, self.in_corridor(hub, self.size(hub) - 1)));
