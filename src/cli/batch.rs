@@ -158,7 +158,9 @@ fn read_ahead(
         (item, block_on(room.clone().acquire_many_owned(bytes)).expect("it is never closed"))
     };
     std::thread::spawn(move || {
-        reader.items(input.reader).try_for_each(|item| sender.send(item.map(&with_room)).ok())
+        let mut items = reader.items(input.reader);
+        items.try_for_each(|item| sender.send(item.map(&with_room)).ok());
+        say_notes(&items.take_notes());
     });
     receiver
 }

@@ -46,6 +46,9 @@ impl Exit {
             return Self::Invalid;
         }
         match error.downcast_ref::<Status>() {
+            Some(status) if status.code() == Code::Unimplemented => {
+                say!("error: the daemon is too old for this command, or is not slided's");
+            }
             Some(status) => say!("error: {} ({:?})", status.message(), status.code()),
             None => say!("error: {error:#}"),
         }

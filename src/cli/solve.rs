@@ -20,7 +20,7 @@ use crate::engine::Outcome;
 use crate::notation::{self, BatchReader, ParsedPuzzle};
 use crate::puzzle::Invalid;
 use crate::server::grpc::{Client, pb};
-use crate::server::limits::MAX_LABEL_BYTES;
+use crate::server::jobs::limits::MAX_JOB_LABEL_BYTES;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -167,7 +167,7 @@ impl Submitter<'_> {
         let (limits, show) = (limits.or(parsed.limits), parsed.show);
         let label = match label {
             Some(label) => label,
-            None if *batch => &id[..id.floor_char_boundary(MAX_LABEL_BYTES)],
+            None if *batch => &id[..id.floor_char_boundary(MAX_JOB_LABEL_BYTES)],
             None => "",
         };
         let request = pb::SolveNkRequest {

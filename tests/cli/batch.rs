@@ -101,3 +101,19 @@ fn invalid_input_is_one_json_object_in_every_command() {
         assert!(object[key] == "invalid" && object["reason"].is_string(), "{args:?}: {object}");
     }
 }
+
+#[test]
+fn ids_keep_their_letters_in_every_documented_encoding() {
+    let ids = ["é", "Müller", "Zoë’s café", "Ångström", "año 1", "Straße", "œuvre", "ÄÖÜ", "€5"];
+    let text = ids.map(|id| format!("{id}\t1 2/0 3\r\n")).concat();
+    let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let windows = encoding_rs::WINDOWS_1252.encode(&text).0.into_owned();
+    for bytes in [text.into_bytes(), utf16, windows] {
+        assert_eq!(pipe(SOLVE, bytes).exits(0).column(0), ids);
+    }
+}
+
+#[test]
+fn a_line_that_is_skipped_after_the_last_item_gets_its_note() {
+    pipe(SOLVE, format!("a\t{BOARD}\n# b\t1 2/0 3\n")).exits(0).says(&["line 2", "skipped"]);
+}

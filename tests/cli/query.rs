@@ -4,7 +4,6 @@ use std::io::{BufWriter, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 
 use rustix::process::{Pid, Signal, kill_process};
-use wait4::Wait4;
 
 use crate::{command, pipe};
 
@@ -78,13 +77,13 @@ fn a_file_larger_than_the_memory_is_checked_whole_before_any_answer() {
     write!(file, "2 3 {count}\n{ROOM}").unwrap();
     (1..count).for_each(|_| file.write_all(b"1 2 1 1 1 2 ").unwrap());
     let file = file.into_inner().unwrap();
-    let mut child = command(&["query", "--memory", "2MiB"]).arg(file.path()).spawn().unwrap();
-    let stdout = std::io::read_to_string(child.stdout.take().unwrap()).unwrap();
-    let stderr = std::io::read_to_string(child.stderr.take().unwrap()).unwrap();
-    let ended = child.wait4().unwrap();
-    assert_eq!((ended.status.code(), &*stdout), (Some(2), ""));
-    assert!(stderr.contains("2500000 queries are announced, but 2499999 given"), "{stderr}");
-    assert!(ended.rusage.maxrss < 64 << 20, "{}", ended.rusage.maxrss);
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", r#"ulimit -d 65536 && exec "$0" query --threads 1 --memory 2MiB "$1""#]);
+    let output = limited.arg(env!("CARGO_BIN_EXE_slided")).arg(file.path()).output().unwrap();
+    crate::Ran::from(output)
+        .exits(2)
+        .prints("")
+        .says(&["2500000 queries are announced, but 2499999"]);
 }
 
 #[test]

@@ -90,10 +90,15 @@ async fn list(
     limit: Option<NonZeroU32>,
     row: &RowArgs,
 ) -> anyhow::Result<Exit> {
+    let filter = filter.to_message();
+    if filter != pb::JobFilter::default() {
+        // A daemon that is too old for this call would ignore the filter, and list every job.
+        client.get_status(pb::GetStatusRequest {}).await?;
+    }
     let (mut out, mut page_token) = (console::results(), String::new());
     let mut left = limit.map_or(u32::MAX, u32::from);
     loop {
-        let filter = Some(filter.to_message());
+        let filter = Some(filter.clone());
         let request = pb::ListJobsRequest { page_size: left, page_token, filter };
         let page = client.list_jobs(request).await?.into_inner();
         page.jobs.iter().try_for_each(|job| write_job(&mut out, job, row))?;

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, Read};
 
 use super::fields::{self, Quote};
+use crate::notation::encoding::decode_line;
 use crate::notation::limits::{MAX_LINE_BYTES, MAX_LINES};
 use crate::notation::source::{Source, is_closing, is_opening, is_space, open_brackets, raw_lines};
 
@@ -117,7 +118,7 @@ impl<R: BufRead> Lines<R> {
             if bytes.len() > MAX_LINE_BYTES + 1 && !bytes.ends_with(b"\n") {
                 self.reader.skip_until(b'\n')?;
             }
-            (self.chunk, self.used) = (String::from_utf8_lossy(&bytes).replace('\0', ""), 0);
+            (self.chunk, self.used) = (decode_line(&bytes).replace('\0', ""), 0);
         }
         let rest = &self.chunk[self.used..];
         let Some(line) = rest.split_inclusive('\r').next() else { return Ok(None) };

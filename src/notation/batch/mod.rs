@@ -18,7 +18,7 @@ pub(crate) use self::item::Item;
 use self::item::ItemReader;
 use self::lines::Lines;
 use self::stream::Items;
-use super::encoding::decode_stream;
+use super::encoding::decode_utf16;
 use super::options::ReadOptions;
 
 pub(crate) struct BatchReader<'a>(ItemReader<'a>);
@@ -34,7 +34,7 @@ impl<'a> BatchReader<'a> {
     }
 
     pub fn items(self, bytes: impl Read) -> Items<'a, impl BufRead> {
-        Items::new(self.0, Lines::new(BufReader::new(decode_stream(bytes))))
+        Items::new(self.0, Lines::new(BufReader::new(decode_utf16(bytes))))
     }
 }
 
