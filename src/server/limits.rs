@@ -49,14 +49,8 @@ pub const MOVES_PER_CHUNK: usize = 1024;
 
 pub const MAX_STREAMS_PER_CONNECTION: u32 = 4096;
 
-/// The daemon pings a client that has been silent for this long.
-pub const PING_INTERVAL: Duration = Duration::from_secs(4);
-
-/// The daemon closes a connection on which a ping has had no answer for this long.
-pub const PING_TIMEOUT: Duration = Duration::from_secs(36);
-
-/// Our client pings a daemon that has been silent for this long, and gives up after as long again.
-pub const CLIENT_KEEPALIVE: Duration = Duration::from_secs(20);
+/// Each end pings a peer that has been silent for this long, and gives up after as long again.
+pub const KEEPALIVE: Duration = Duration::from_secs(20);
 
 /// The HTTP/2 window of a stream at our client: what the daemon may send ahead of a slow reader.
 pub const REPLY_WINDOW: u32 = 1 << 20;

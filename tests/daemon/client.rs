@@ -6,8 +6,6 @@ use std::time::{Duration, Instant};
 
 use tonic::transport::Channel;
 use tonic::{Code, Status, Streaming};
-use tonic_health::pb::HealthCheckRequest;
-use tonic_health::pb::health_client::HealthClient;
 use tonic_types::StatusExt;
 
 use super::oracle::{Floor, shuffled};
@@ -24,11 +22,7 @@ pub type Client = pb::solver_service_client::SolverServiceClient<Channel>;
 pub async fn channel(daemon: &Daemon) -> Channel {
     // With the default window, thousands of unread streams would stall the whole connection.
     let endpoint = Channel::from_shared(daemon.url().to_owned()).unwrap();
-    let channel = endpoint.initial_connection_window_size(1 << 30).connect().await.unwrap();
-    // The daemon soon drops a connection that has made no call and answers no ping, as happens
-    // while a test computes.
-    HealthClient::new(channel.clone()).check(HealthCheckRequest::default()).await.unwrap();
-    channel
+    endpoint.initial_connection_window_size(1 << 30).connect().await.unwrap()
 }
 
 pub async fn connect(daemon: &Daemon) -> Client {

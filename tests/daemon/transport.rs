@@ -359,6 +359,18 @@ async fn silent_connections_are_dropped_and_quiet_clients_are_not() {
 }
 
 #[tokio::test]
+async fn a_client_may_compute_between_connecting_and_its_first_call() {
+    let daemon = Daemon::start(&[]);
+    let client = connect(&daemon).await;
+    // This blocks the client's only thread, until a later connection has been dropped as silent.
+    let mut silent = TcpStream::connect(daemon.address()).unwrap();
+    silent.set_read_timeout(Some(PATIENCE)).unwrap();
+    silent.read_to_end(&mut Vec::new()).unwrap();
+    std::thread::sleep(Duration::from_secs(1));
+    assert_serves(&client).await;
+}
+
+#[tokio::test]
 async fn half_a_tls_handshake_is_dropped() {
     let folder = tempfile::tempdir().unwrap();
     let identity = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();

@@ -19,7 +19,7 @@ use super::transport::MAX_WINDOW;
 use crate::engine::Engine;
 use crate::server::jobs::Jobs;
 use crate::server::jobs::limits::DEFAULT_MAX_JOBS;
-use crate::server::limits::{CLIENT_KEEPALIVE, CONNECT_TIMEOUT, REPLY_WINDOW};
+use crate::server::limits::{CONNECT_TIMEOUT, KEEPALIVE, REPLY_WINDOW};
 
 pub(crate) type Client = SolverServiceClient<Transport>;
 
@@ -62,8 +62,8 @@ fn endpoint(server: &str, tls_ca: Option<&Path>) -> anyhow::Result<Endpoint> {
         .connect_timeout(CONNECT_TIMEOUT)
         .initial_stream_window_size(REPLY_WINDOW)
         .initial_connection_window_size(MAX_WINDOW)
-        .http2_keep_alive_interval(CLIENT_KEEPALIVE)
-        .keep_alive_timeout(CLIENT_KEEPALIVE);
+        .http2_keep_alive_interval(KEEPALIVE)
+        .keep_alive_timeout(KEEPALIVE);
     if endpoint.uri().scheme_str() != Some("https") {
         ensure!(tls_ca.is_none(), "--tls-ca is for an https:// server, not {server}");
         return Ok(endpoint);

@@ -26,8 +26,7 @@ use super::transport::{Connections, Listener, MAX_WINDOW, REQUEST_WINDOW, limit_
 use super::{metrics, pb};
 use crate::server::jobs::Jobs;
 use crate::server::limits::{
-    CONNECT_TIMEOUT, MAX_STREAMS_PER_CONNECTION, PING_INTERVAL, PING_TIMEOUT, SHUTDOWN_GRACE,
-    SWEEP_INTERVAL,
+    CONNECT_TIMEOUT, KEEPALIVE, MAX_STREAMS_PER_CONNECTION, SHUTDOWN_GRACE, SWEEP_INTERVAL,
 };
 use crate::server::store::{Health, Store};
 
@@ -54,8 +53,8 @@ impl Daemon {
             .http2_max_pending_accept_reset_streams(Some(MAX_STREAMS_PER_CONNECTION as usize))
             .initial_stream_window_size(REQUEST_WINDOW)
             .initial_connection_window_size(MAX_WINDOW)
-            .http2_keepalive_interval(Some(PING_INTERVAL))
-            .http2_keepalive_timeout(Some(PING_TIMEOUT));
+            .http2_keepalive_interval(Some(KEEPALIVE))
+            .http2_keepalive_timeout(Some(KEEPALIVE));
         if let Some(identity) = access.identity {
             let tls = ServerTlsConfig::new().identity(identity).timeout(CONNECT_TIMEOUT);
             server = server.tls_config(tls).context(

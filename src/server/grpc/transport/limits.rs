@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::server::limits::KEEPALIVE;
+
 /// The memory for connections and calls, beside a memory budget of `budget` bytes. It is part of
 /// the margin in the daemon's promise: resident memory <= 1.15 * budget + 64 MiB.
 pub fn allowance(budget: u64) -> u64 {
@@ -44,9 +46,15 @@ pub const REQUEST_WINDOW: u32 = 64 << 10;
 /// therefore be far larger than those of its streams, which are what bounds the memory.
 pub const MAX_WINDOW: u32 = (1 << 31) - 1;
 
-/// How long a new connection may be silent before its first request. A healthy client is not,
-/// because it answers the pings that come every [`crate::server::limits::PING_INTERVAL`].
-pub const SILENCE_TIMEOUT: Duration = Duration::from_secs(8);
+/// The length of HTTP/2's connection preface. Every gRPC client sends at least this much at once.
+pub const PREFACE_BYTES: usize = 24;
+
+/// How long a new connection may be silent before it has sent [`PREFACE_BYTES`].
+pub const PREFACE_TIMEOUT: Duration = Duration::from_secs(8);
+
+/// How long it may be silent after that, until its first request. This is as long as a ping may go
+/// unanswered, because a client with one thread answers none while it computes.
+pub const SILENCE_TIMEOUT: Duration = KEEPALIVE.saturating_mul(2);
 
 /// How long a client may pause in the middle of a request.
 pub const STALL_TIMEOUT: Duration = Duration::from_secs(10);

@@ -14,7 +14,7 @@ use tonic::transport::server::Connected;
 use tracing::warn;
 
 use super::connections::{Charge, Connection, Connections};
-use super::limits::{ACCEPT_RETRY_DELAY, SILENCE_TIMEOUT};
+use super::limits::{ACCEPT_RETRY_DELAY, PREFACE_BYTES, PREFACE_TIMEOUT, SILENCE_TIMEOUT};
 
 pub(crate) struct Listener {
     listener: TcpListener,
@@ -25,8 +25,8 @@ pub(crate) struct Listener {
 pub(crate) struct Socket {
     stream: TcpStream,
     charge: Charge,
-    /// For HTTP/1, where hyper buffers all that it reads until the request's headers are complete.
-    charges_reads: bool,
+    is_http1: bool,
+    bytes_read: usize,
     silence: Pin<Box<Sleep>>,
 }
 
@@ -62,8 +62,8 @@ impl Listener {
             sleep(if has_closed { ACCEPT_RETRY_DELAY / 50 } else { ACCEPT_RETRY_DELAY }).await;
         };
         _ = stream.set_nodelay(true);
-        let silence = Box::pin(sleep(SILENCE_TIMEOUT));
-        (Socket { stream, charge, charges_reads: false, silence }, address)
+        let silence = Box::pin(sleep(PREFACE_TIMEOUT));
+        (Socket { stream, charge, is_http1: false, bytes_read: 0, silence }, address)
     }
 }
 
@@ -74,7 +74,7 @@ impl axum::serve::Listener for Listener {
 
     async fn accept(&mut self) -> (Socket, SocketAddr) {
         let (mut socket, address) = self.next_socket().await;
-        socket.charges_reads = true;
+        socket.is_http1 = true;
         (socket, address)
     }
 
@@ -100,13 +100,18 @@ impl AsyncRead for Socket {
     ) -> Poll<io::Result<()>> {
         let before = buffer.filled().len();
         let read = self.open_stream(context)?.poll_read(context, buffer);
-        if self.charges_reads {
-            let bytes = self.charge.bytes() + (buffer.filled().len() - before) as u64;
+        let count = buffer.filled().len() - before;
+        self.bytes_read = self.bytes_read.saturating_add(count);
+        // hyper buffers all that it reads until the request's headers are complete.
+        if self.is_http1 {
+            let bytes = self.charge.bytes() + count as u64;
             self.charge.grow_to(bytes);
         }
         if !self.charge.connection().has_requested() {
             if read.is_ready() {
-                self.silence.as_mut().reset(Instant::now() + SILENCE_TIMEOUT);
+                let has_preface = !self.is_http1 && self.bytes_read >= PREFACE_BYTES;
+                let timeout = if has_preface { SILENCE_TIMEOUT } else { PREFACE_TIMEOUT };
+                self.silence.as_mut().reset(Instant::now() + timeout);
             } else if self.silence.as_mut().poll(context).is_ready() {
                 return Poll::Ready(Err(io::ErrorKind::TimedOut.into()));
             }
