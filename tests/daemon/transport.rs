@@ -42,14 +42,23 @@ async fn assert_serves(client: &Client) {
     assert_eq!(client.solve(order(text("413726058"))).await.optimum(), 6);
 }
 
-/// Calls SolveNk with a body of any bytes, and returns how the call ends.
 async fn send(
     channel: &Channel,
     encoding: &str,
     body: impl Stream<Item = Bytes> + Send + 'static,
 ) -> Result<(), Status> {
+    send_to(channel, "SolveNk", encoding, body).await
+}
+
+/// Calls a method with a body of any bytes, and returns how the call ends.
+async fn send_to(
+    channel: &Channel,
+    method: &str,
+    encoding: &str,
+    body: impl Stream<Item = Bytes> + Send + 'static,
+) -> Result<(), Status> {
     let body = StreamBody::new(body.map(|bytes| Ok::<_, Infallible>(Frame::data(bytes))));
-    let request = http::Request::post("/slided.v1.SolverService/SolveNk")
+    let request = http::Request::post(format!("/slided.v1.SolverService/{method}"))
         .header("content-type", "application/grpc")
         .header("grpc-encoding", encoding);
     let response = channel.clone().oneshot(request.body(Body::new(body)).unwrap()).await.unwrap();
@@ -128,6 +137,15 @@ async fn thousands_of_small_items_wait_behind_a_slow_one() {
     for (id, verdict) in verdicts.iter().enumerate() {
         assert_eq!((verdict.id.parse(), verdict.verdict()), (Ok(id), pb::Verdict::Solved));
     }
+}
+
+#[tokio::test]
+async fn a_frame_of_one_byte_does_not_end_a_stream_of_items() {
+    let daemon = Daemon::start(&["--memory", "8MiB"]);
+    let item = framed(false, &item(0, "1 2/0 3", "L").encode_to_vec());
+    let frames = [item.clone(), item.slice(..1), item.slice(1..), item];
+    let body = one_frame_each(frames.into_iter());
+    send_to(&channel(&daemon).await, "Verify", "identity", body).await.unwrap();
 }
 
 #[tokio::test]

@@ -32,7 +32,9 @@ pub(super) struct RequestReader {
     body: Body,
     /// What is left of the last HTTP/2 frame.
     unread: Bytes,
-    smallest_frame: usize,
+    /// The number of frames so far, and their total length.
+    frames: u64,
+    frame_bytes: u64,
     /// The protobuf type of the messages, if the method is one of `SolverService`.
     message_type: Option<&'static str>,
     is_stream: bool,
@@ -56,7 +58,8 @@ impl RequestReader {
         Self {
             body,
             unread: Bytes::new(),
-            smallest_frame: usize::MAX,
+            frames: 0,
+            frame_bytes: 0,
             message_type: method.map(|method| method.input_type()),
             is_stream,
             is_gzip,
@@ -84,10 +87,11 @@ impl RequestReader {
         Body::new(StreamBody::new(frames.map_err(|error: Error| Status::from(error))))
     }
 
-    /// What h2 may buffer until the handler asks for the next message: a window full of frames.
+    /// What h2 may buffer until the handler asks for the next message: a window full of frames of
+    /// the mean length. The shortest would mislead, since flow control cuts frames at any byte.
     fn backlog_bytes(&self) -> u64 {
-        let window = REQUEST_WINDOW as usize;
-        (window + window / self.smallest_frame * FRAME_BYTES) as u64
+        let (window, mean) = (u64::from(REQUEST_WINDOW), self.frame_bytes / self.frames);
+        window + window / mean * FRAME_BYTES as u64
     }
 
     async fn next_message(&mut self) -> Result<Option<Bytes>, Error> {
@@ -188,7 +192,8 @@ impl RequestReader {
             let Some(frame) = frame.transpose()? else { return Ok(false) };
             self.unread = frame.into_data().unwrap_or_default();
             if !self.unread.is_empty() {
-                self.smallest_frame = self.smallest_frame.min(self.unread.len());
+                self.frames += 1;
+                self.frame_bytes += self.unread.len() as u64;
             }
         }
         Ok(true)
