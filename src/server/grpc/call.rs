@@ -13,6 +13,7 @@ use tracing::{Instrument, Span, debug, info_span};
 
 use super::call_metrics::CallMetrics;
 use super::error::Error;
+use super::transport::Committed;
 use crate::server::jobs::{self, Deadline, Fault, Jobs};
 
 pub(super) type Replies<T> = BoxStream<'static, Result<T, Status>>;
@@ -53,7 +54,8 @@ impl Call {
         }
     }
 
-    /// Counts a stream as successful even if its client closes it after the first reply.
+    /// Counts a stream as successful even if its client closes it after the first reply. That
+    /// reply acknowledges something, so it is sent even if memory is short.
     pub fn succeed_after_first_reply(&mut self) {
         self.first_reply_suffices = true;
     }
@@ -63,7 +65,7 @@ impl Call {
         reply: impl Future<Output = Result<T, Error>>,
     ) -> Result<Response<T>, Status> {
         let reply = self.guard(reply).await?;
-        self.code = Code::Ok;
+        self.end(Code::Ok);
         Ok(Response::new(reply))
     }
 
@@ -72,16 +74,22 @@ impl Call {
         open: impl Future<Output = Result<S, Error>>,
     ) -> Result<Response<Replies<T>>, Status> {
         let replies = self.guard(open).await?;
-        Ok(Response::new(Box::pin(async_stream::try_stream! {
-                    let mut replies = pin!(replies);
-                    while let Some(reply) = self.guard(replies.next().map(Option::transpose)).await? {
-                        if self.first_reply_suffices {
-         self.end(Code::Ok);
-        }
-         yield reply;
-                    }
+        let is_committed = self.first_reply_suffices;
+        let replies = async_stream::try_stream! {
+            let mut replies = pin!(replies);
+            while let Some(reply) = self.guard(replies.next().map(Option::transpose)).await? {
+                if self.first_reply_suffices {
                     self.end(Code::Ok);
-                })))
+                }
+                yield reply;
+            }
+            self.end(Code::Ok);
+        };
+        let mut response = Response::new(replies.boxed());
+        if is_committed {
+            response.extensions_mut().insert(Committed);
+        }
+        Ok(response)
     }
 
     /// Turns a panic, a shutdown or a missed deadline into an error status. Without this, tonic
@@ -107,6 +115,7 @@ impl Call {
         result.map_err(Status::from).inspect_err(|status| self.end(status.code()))
     }
 
+    /// Sets the code that is counted when the call is dropped.
     fn end(&mut self, code: Code) {
         self.code = code;
     }

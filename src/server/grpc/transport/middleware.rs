@@ -34,5 +34,5 @@ async fn call(routes: Routes, mut request: Request<Body>) -> Result<Response<Bod
     let is_request_stream = reader.is_stream();
     let call = memory.connection.open_call(is_request_stream);
     let response = routes.oneshot(Request::from_parts(parts, reader.into_body())).await?;
-    Ok(response.map(|body| limit_replies(body, memory, is_request_stream, call)))
+    Ok(limit_replies(response, memory, is_request_stream, call))
 }

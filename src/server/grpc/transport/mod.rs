@@ -17,3 +17,4 @@ pub(super) use connections::Connections;
 pub(super) use limits::{MAX_WINDOW, REQUEST_WINDOW};
 pub(super) use listener::Listener;
 pub(super) use middleware::limit_calls;
+pub(super) use replies::Committed;
