@@ -26,7 +26,8 @@ pub const ACK_WAIT: Duration = Duration::from_secs(2);
 /// The daemon revokes a lease of which it has heard nothing for this long.
 pub const LEASE_TIMEOUT: Duration = Duration::from_secs(4);
 
-/// The same while the daemon's own threads have nothing else to search: five heartbeats.
+/// Replaces [`LEASE_TIMEOUT`] while the daemon's own threads have nothing else to search. It is
+/// five heartbeats.
 pub const IDLE_LEASE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// The broker forgets a unit after this long, so that none pile up without workers.
@@ -38,10 +39,10 @@ pub const LEASE_CHECK_INTERVAL: Duration = Duration::from_millis(20);
 /// The pause after a failure, after a worker has refused a unit, and after no worker took any.
 pub const RETRY_DELAY: Duration = Duration::from_secs(1);
 
-/// The nodes that hold the stream. With three, a majority outlives the loss of any one.
+/// The broker nodes that hold the stream. With three, a majority outlives the loss of any one.
 pub const STREAM_REPLICAS: usize = 3;
 
-/// A node that leaves two pings in a row unanswered is given up for another.
+/// A broker node that leaves two pings in a row unanswered is given up for another.
 pub const PING_INTERVAL: Duration = Duration::from_secs(3);
 
 /// A worker counts as active for this long after its last message.

@@ -82,7 +82,8 @@ impl Worker {
                 if message.info().is_ok_and(|info| info.delivered == 1) {
                     warn!(%error, "refusing a unit");
                 }
-                // Other workers may be of its version. The delay lets other units past it.
+                // Another worker may have the version that this unit needs. The delay lets later
+                // units be delivered first.
                 _ = message.ack_with(AckKind::Nak(Some(RETRY_DELAY))).await;
                 return;
             }

@@ -26,13 +26,14 @@ use crate::server::limits::{MAX_LABEL_BYTES, MAX_QUERIES, UNCOUNTED_REQUEST_BYTE
 const BUFFER_BYTES: usize = 256;
 
 /// Replies that are ready are gathered into one HTTP/2 frame, up to about this size.
-const FRAME_BYTES: usize = 8 << 10;
+const REPLY_BATCH_BYTES: usize = 8 << 10;
 
 /// The most that an item of a repeated message or string field takes once it is decoded. The
 /// largest is a `Move`, with its two vectors.
 const ITEM_BYTES: u64 = 160;
 
-/// The `notation` of a Verify item that stands for one that was over a limit. See [`refusal`].
+/// A value of `notation` that marks a Verify item as the placeholder for one that was over a limit.
+/// See [`refusal`].
 const REFUSED: i32 = i32::MIN;
 
 /// Encodes replies of type `E`, and decodes requests of type `D`.
@@ -48,7 +49,7 @@ impl<E: Message + 'static, D: Name + Default + 'static> Codec for LimitedCodec<E
     type Decoder = LimitedDecoder<D>;
 
     fn encoder(&mut self) -> Self::Encoder {
-        ProstEncoder::new(BufferSettings::new(BUFFER_BYTES, FRAME_BYTES))
+        ProstEncoder::new(BufferSettings::new(BUFFER_BYTES, REPLY_BATCH_BYTES))
     }
 
     fn decoder(&mut self) -> Self::Decoder {
@@ -66,7 +67,7 @@ impl<D: Name + Default> Decoder for LimitedDecoder<D> {
     }
 
     fn buffer_settings(&self) -> BufferSettings {
-        BufferSettings::new(BUFFER_BYTES, FRAME_BYTES)
+        BufferSettings::new(BUFFER_BYTES, REPLY_BATCH_BYTES)
     }
 }
 

@@ -113,7 +113,7 @@ impl Daemon {
     }
 }
 
-/// Health and reflection need no token: probes have none, and the API is no secret.
+/// Health and reflection need no token: health checkers have none, and the API is no secret.
 async fn routes(
     service: Service,
     token: Option<Token>,
@@ -135,7 +135,8 @@ async fn routes(
             // So that grpcurl can show the details of errors.
             .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
     };
-    // `transport` does the decompression. This only names gzip to a client that tries another.
+    // `transport` does the decompression. This only makes tonic list gzip in its error for any
+    // other encoding.
     let solver = service.into_server().accept_compressed(CompressionEncoding::Gzip);
     let routes = Routes::new(InterceptedService::new(solver, check_token))
         .add_service(health)

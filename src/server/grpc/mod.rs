@@ -8,6 +8,8 @@
 //! 1. Declare it in `proto/slided/v1/solver.proto`. `build.rs` generates its types into [`pb`].
 //! 2. Add its method to `service`. Run the handler through `Call::unary` or `Call::stream`, which
 //!    add logging, metrics, the deadline and shutdown. A long handler gets a file of its own.
+//!    A handler must not compute on its tokio thread: it hands that to `Jobs::pool`, or to an
+//!    `UnlistedSolver` if it solves puzzles. `analysis/hint.rs` is a short example.
 //! 3. Translate between messages and the engine's types in `convert`, and give any new kind of
 //!    failure its status code in `error`.
 //! 4. Describe it in `docs/api.md`, and test it on the real binary in `tests/daemon`.

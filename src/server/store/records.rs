@@ -141,7 +141,7 @@ struct DurationRecord {
     nanoseconds: u32,
 }
 
-/// A cell is its tile's number, 0 for a blank, -1 for a wall, or -2 for any content.
+/// A cell is its tile's number, 0 for a blank, -1 for a fixed cell, or -2 for any content.
 #[derive(Clone, PartialEq, Message)]
 pub(super) struct PuzzleRecord {
     #[prost(sint64, repeated, tag = "1")]

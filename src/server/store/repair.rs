@@ -156,7 +156,7 @@ fn restore_job(id: u128, may_resume: bool, tables: &mut StoreTables) -> anyhow::
         Some(end) if end.moves_bytes == 0 || moves == Some(end.moves_bytes) => None,
         Some(_) => Some("this job's moves are lost"),
         None if has_ended(id, tables)? => Some("this job's result is lost"),
-        // To search again could give another answer than the one that a client has had.
+        // A second search could give a different answer from the one that a client has seen.
         None if !may_resume => Some("this job's result, if it had one, is lost"),
         None => None,
     };

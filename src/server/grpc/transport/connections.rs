@@ -38,12 +38,12 @@ pub(crate) struct Connection {
     /// The sum of its charges, and the part of that which is in the allowance.
     held: AtomicU64,
     allowance_held: AtomicU64,
-    activity: Mutex<Activity>,
+    usage: Mutex<ConnectionUsage>,
     is_closed: AtomicBool,
     socket_task: AtomicWaker,
 }
 
-struct Activity {
+struct ConnectionUsage {
     /// Whether a whole request has ever arrived.
     has_requested: bool,
     /// Whether a request stream was ever opened, which may rightly be empty for a long time.
@@ -86,7 +86,7 @@ impl Connections {
         if self.open.lock().len() >= self.max_open {
             return None;
         }
-        let activity = Activity {
+        let usage = ConnectionUsage {
             has_requested: false,
             has_streamed: false,
             calls: 0,
@@ -97,7 +97,7 @@ impl Connections {
             all: self.clone(),
             held: AtomicU64::new(0),
             allowance_held: AtomicU64::new(0),
-            activity: Mutex::new(activity),
+            usage: Mutex::new(usage),
             is_closed: AtomicBool::new(false),
             socket_task: AtomicWaker::new(),
         });
@@ -114,8 +114,8 @@ impl Connections {
     /// Returns true if an idle one was closed, so that the next try is likely to succeed.
     pub(super) fn make_room(&self) -> bool {
         let idle = self.list().into_iter().filter_map(|connection| {
-            let Activity { has_requested, has_streamed, calls, idle_since } =
-                *connection.activity.lock();
+            let ConnectionUsage { has_requested, has_streamed, calls, idle_since } =
+                *connection.usage.lock();
             let is_busy = calls > 0 && (has_requested || has_streamed);
             (!is_busy).then_some(((has_requested, idle_since), connection))
         });
@@ -136,7 +136,7 @@ impl Connections {
     fn close_largest(&self, target: u64, spared: u64) {
         let mut open = self.list();
         open.sort_by_cached_key(|connection| Reverse(connection.held.load(Relaxed)));
-        // Not `allowance_used`: that also counts closed connections, which are about to let go.
+        // `allowance_used` also counts closed connections, which are about to free their memory.
         let mut used: u64 = open.iter().map(|open| open.allowance_held.load(Relaxed)).sum();
         for connection in open {
             let bytes = connection.held.load(Relaxed);
@@ -166,18 +166,18 @@ impl Connection {
     }
 
     pub(super) fn open_call(self: &Arc<Self>, is_request_stream: bool) -> OpenCall {
-        let mut activity = self.activity.lock();
-        activity.calls += 1;
-        activity.has_streamed |= is_request_stream;
+        let mut usage = self.usage.lock();
+        usage.calls += 1;
+        usage.has_streamed |= is_request_stream;
         OpenCall(self.clone())
     }
 
     pub(super) fn record_request(&self) {
-        self.activity.lock().has_requested = true;
+        self.usage.lock().has_requested = true;
     }
 
     pub(super) fn has_requested(&self) -> bool {
-        self.activity.lock().has_requested
+        self.usage.lock().has_requested
     }
 
     /// Makes the socket's next read or write fail, which ends all the connection's calls.
@@ -281,10 +281,10 @@ impl Drop for Charge {
 
 impl Drop for OpenCall {
     fn drop(&mut self) {
-        let mut activity = self.0.activity.lock();
-        activity.calls -= 1;
-        if activity.has_requested {
-            activity.idle_since = Instant::now();
+        let mut usage = self.0.usage.lock();
+        usage.calls -= 1;
+        if usage.has_requested {
+            usage.idle_since = Instant::now();
         }
     }
 }

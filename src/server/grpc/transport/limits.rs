@@ -25,7 +25,7 @@ pub const GZIP_BYTES: u64 = 96 << 10;
 /// A charge up to this size may use the part of the allowance that larger ones cannot.
 pub const SMALL_CHARGE: u64 = CALL_BYTES + (4 << 10);
 
-/// A connection that holds at most this much is not refused a step of up to [`GUARANTEED_STEP`].
+/// A connection that holds at most this much may always grow by up to [`GUARANTEED_STEP`] more.
 pub const GUARANTEED_BYTES: u64 = 256 << 10;
 pub const GUARANTEED_STEP: u64 = 1 << 20;
 

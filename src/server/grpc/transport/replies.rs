@@ -50,7 +50,7 @@ pub(super) fn limit_replies(
                 Ok(Err(trailers)) => return yield Ok(trailers),
                 Err(status) => return yield Err(status),
             };
-            // Two frames, and as much again as one for what the handler makes them from.
+            // One frame in h2, one that is ready, and the handler's own copy.
             let bytes = 3 * data.len() as u64;
             // A call can be refused at its first reply, but is not broken off after that.
             if !is_first || is_committed || data.len() <= UNSENT_BYTES {
