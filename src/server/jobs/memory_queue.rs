@@ -1,6 +1,6 @@
 //! Waiting for memory.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,6 +19,9 @@ pub(super) struct Grant(pub Vec<Reservation>);
 /// Waiters are served in the order of `virtual_now + cost` at their arrival. Each grant adds
 /// `cost / waiters` to `virtual_now`, so cheap requests overtake costly ones, but not for ever.
 /// Requests of equal cost are served in the order of arrival.
+///
+/// The first waiter may wait for as long as a client does not read. So the allowance goes to the
+/// first *small* waiter, which is one that fits it, even if larger ones are ahead.
 pub(super) struct MemoryQueue {
     budget: MemoryBudget,
     /// The part of `budget` that this kind may hold.
@@ -31,6 +34,8 @@ pub(super) struct MemoryQueue {
 #[derive(Default)]
 struct Waiters {
     queue: BTreeMap<WaiterKey, Arc<Notify>>,
+    /// The small waiters, which are in `queue` too.
+    small: BTreeSet<WaiterKey>,
     virtual_now: Duration,
     arrivals: u64,
 }
@@ -80,10 +85,11 @@ impl MemoryQueue {
             return grant;
         }
         let became_first = Arc::new(Notify::new());
-        let key = self.waiters.lock().add(cost, became_first.clone());
+        let is_small = bytes <= self.allowance.limit();
+        let key = self.waiters.lock().add(cost, is_small, became_first.clone());
         let _waiter = Waiter(&self.waiters, key);
         loop {
-            let is_first = {
+            let must_poll = {
                 let mut waiters = self.waiters.lock();
                 let is_first = waiters.queue.keys().next() == Some(&key);
                 if is_first && let Some(grant) = self.reserve_for_first(bytes, max_overdraft) {
@@ -91,10 +97,14 @@ impl MemoryQueue {
                     waiters.virtual_now += step;
                     return grant;
                 }
-                is_first
+                let is_first_small = waiters.small.first() == Some(&key);
+                if is_first_small && let Some(reservation) = self.allowance.reserve(bytes) {
+                    return reservation.into();
+                }
+                is_first || is_first_small
             };
-            // Searches and tables free memory without telling anyone, so the first has to poll.
-            if is_first {
+            // Searches and tables free memory without telling anyone, so waiters have to poll.
+            if must_poll {
                 tokio::time::sleep(MEMORY_RETRY_INTERVAL).await;
             } else {
                 became_first.notified().await;
@@ -131,10 +141,13 @@ impl MemoryQueue {
 }
 
 impl Waiters {
-    fn add(&mut self, cost: Duration, became_first: Arc<Notify>) -> WaiterKey {
+    fn add(&mut self, cost: Duration, is_small: bool, became_first: Arc<Notify>) -> WaiterKey {
         self.arrivals += 1;
         let key = (self.virtual_now + cost, self.arrivals);
         self.queue.insert(key, became_first);
+        if is_small {
+            self.small.insert(key);
+        }
         key
     }
 }
@@ -143,8 +156,9 @@ impl Drop for Waiter<'_> {
     fn drop(&mut self) {
         let mut waiters = self.0.lock();
         waiters.queue.remove(&self.1);
-        if let Some(first) = waiters.queue.values().next() {
-            first.notify_one();
+        waiters.small.remove(&self.1);
+        for first in waiters.queue.keys().take(1).chain(waiters.small.first()) {
+            waiters.queue[first].notify_one();
         }
     }
 }
@@ -173,6 +187,20 @@ mod tests {
             held = grant;
         }
         assert_eq!(served, [1, 1, 1, 1, 1, 1, 4]);
+    }
+
+    #[tokio::test]
+    async fn small_waiters_pass_a_large_one_that_waits_for_a_stalled_holder() {
+        let queue = MemoryQueue::new(&MemoryBudget::new(100), 50, 10);
+        let acquire = |bytes| Box::pin(queue.acquire(bytes, 0, Duration::ZERO));
+        let (_stalled, allowance) = (acquire(40).await, acquire(10).await);
+        let mut waiting = FuturesUnordered::from_iter([40, 10, 10].map(acquire));
+        assert!(waiting.next().now_or_never().is_none());
+        drop(allowance);
+        for _ in 0..2 {
+            tokio::time::timeout(Duration::from_secs(60), waiting.next()).await.unwrap();
+        }
+        assert!(waiting.next().now_or_never().is_none() && queue.has_waiters());
     }
 
     #[tokio::test]
