@@ -101,7 +101,7 @@ impl JobRunner {
         if !fresh && let Some(result) = self.cache.get(puzzle) {
             return Ok(result);
         }
-        // Nodes elsewhere are counted too late to keep to a limit.
+        // Workers report their nodes too late for a node limit, so such a job stays in the daemon.
         let remote = self.remote.as_deref().filter(|_| limits.nodes.is_none());
         let answer = tokio::select! {
             biased;

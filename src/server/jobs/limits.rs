@@ -11,7 +11,7 @@ pub const RECENT_JOBS: usize = 4096;
 /// Proven answers that are remembered.
 pub const REMEMBERED_ANSWERS: usize = 4096;
 
-/// A job or an answer up to this size is bounded by the numbers above, not by the memory budget.
+/// A job or an answer up to this size reserves no memory. The counts above limit their total.
 pub const UNBUDGETED_BYTES: u64 = 1024;
 
 /// Memory beside the budget for jobs and answers that find it full.
@@ -20,7 +20,7 @@ pub const SPARE_BYTES: u64 = 3 << 20;
 /// Memory beside the budget for searches, so that a tiny budget still runs several at once.
 pub const SEARCH_ALLOWANCE: u64 = 4 << 20;
 
-/// The same for each other kind of memory that is waited for.
+/// Memory beside the budget for each other `MemoryQueue`: solutions, checkpoints and items.
 pub const TRANSFER_ALLOWANCE: u64 = 1 << 20;
 
 /// A solution up to this size can be read even if the budget is full, though only one at a time.
@@ -29,7 +29,7 @@ pub const MAX_SOLUTION_OVERDRAFT: u64 = 32 << 20;
 /// A sixteenth of the budget, but at most this, is kept for small work.
 pub const MAX_HEADROOM: u64 = 32 << 20;
 
-/// How often the first of those who wait for memory tries again.
+/// How often the waiter at the head of a `MemoryQueue` tries again.
 pub const MEMORY_RETRY_INTERVAL: Duration = Duration::from_millis(5);
 
 /// How much thread time a search gets before it must give its memory to one that waits.

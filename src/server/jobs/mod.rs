@@ -6,7 +6,7 @@
 //! time slice of 2 ms, and asks again. So any number of jobs share the threads.
 //!
 //! A search runs only while it holds its working memory: `memory` divides the budget, and `search`
-//! makes searches take turns when it is short.
+//! suspends running searches when others wait for memory.
 //!
 //! Clients read a [`Job`]'s state from a watch channel, so a slow client never holds a search back.
 

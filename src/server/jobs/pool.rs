@@ -16,7 +16,7 @@ use crate::runtime::{SLICE, SliceStatus, StopFlag, TimeSlice};
 use crate::server::job_spec::Priority;
 
 /// The class of all work other than the searches of jobs.
-const CALLS: WorkClass = WorkClass { priority: Priority::Normal, size: 0 };
+const NON_SEARCH_CLASS: WorkClass = WorkClass { priority: Priority::Normal, size: 0 };
 
 /// A fixed number of threads, started as they are needed.
 ///
@@ -58,8 +58,8 @@ impl Pool {
         self.poll_until_ready(move || Poll::Ready(work.take().expect("it is polled once")())).await
     }
 
-    /// Calls `advance` until it is ready: for an instant on the caller's thread, which is often
-    /// enough, and then on one compute thread at a time.
+    /// Calls `advance` until it is ready: for [`INLINE_WORK`] on the caller's thread, which is
+    /// often enough, and then on one compute thread at a time.
     pub async fn advance<T: Send + 'static>(
         &self,
         mut advance: impl FnMut(&TimeSlice) -> Poll<T> + Send + 'static,
@@ -98,7 +98,7 @@ impl Pool {
         &self,
         work: impl Fn(std::time::Duration) -> SliceStatus + Send + Sync + 'static,
     ) -> Result<(), Fault> {
-        self.schedule(CALLS, Parallelism::Any, move || work(SLICE)).await
+        self.schedule(NON_SEARCH_CLASS, Parallelism::Any, move || work(SLICE)).await
     }
 
     /// Calls `poll` on one compute thread at a time, until it is ready.
@@ -113,7 +113,7 @@ impl Pool {
             *output.lock() = Some(value);
             SliceStatus::Finished
         };
-        self.schedule(CALLS, Parallelism::One, work).await?;
+        self.schedule(NON_SEARCH_CLASS, Parallelism::One, work).await?;
         Ok(result.lock().take().expect("finished work has left its result"))
     }
 

@@ -1,12 +1,12 @@
 //! A solve on the compute threads, which runs only while it has its working memory.
 //!
-//! When memory is short, searches take turns. One that has had its quantum of thread time while
-//! another waits is *suspended*: it is replaced by a solve that resumes from its checkpoint, which
-//! frees everything but the bounds, the best solution and the frontier. It then waits for memory
-//! again. The quantum doubles each time, so the work that is lost is at most half of all.
+//! When memory is short, searches use it in rotation. One that has had its quantum of thread time
+//! while another waits is *suspended*: it is replaced by a solve that resumes from its checkpoint,
+//! which frees everything but the bounds, the best solution and the frontier. It then waits for
+//! memory again. The quantum doubles each time, so the work that is lost is at most half of all.
 //!
-//! A search that looks small does not wait: it begins in the budget's headroom, and joins the
-//! others only if it turns out to be long.
+//! A search that looks small does not wait. It begins in the headroom, the part of the budget that
+//! is kept for small work, and queues for memory only if it runs for long.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -64,12 +64,12 @@ pub(super) struct ScheduledSearch {
     limits: Limits,
     class: WorkClass,
     working_memory: u64,
-    /// For how much thread time it counts as small work.
+    /// The thread time for which it may use the headroom.
     small_time: Duration,
     is_large: Arc<StopFlag>,
     /// Replaced by each suspension.
     handle: Mutex<SolveHandle>,
-    /// Read-held during each slice, and write-held by a suspension, which so waits for them.
+    /// Each slice holds the read lock. A suspension takes the write lock, and so waits for them.
     slices: RwLock<()>,
     run: Mutex<RunState>,
     /// The length of the best solution that has been replayed.
@@ -231,8 +231,9 @@ impl ScheduledSearch {
 
     async fn wait_for_memory(&self) {
         let expected = self.run.lock().quantum.min(self.limits.time.unwrap_or(Duration::MAX));
-        let cost = expected * cost(self.class.priority);
-        let grant = self.memory.searches.acquire(self.working_memory, u64::MAX, cost).await;
+        let weighted_time = expected * cost(self.class.priority);
+        let grant =
+            self.memory.searches.acquire(self.working_memory, u64::MAX, weighted_time).await;
         self.run.lock().grant(grant);
     }
 

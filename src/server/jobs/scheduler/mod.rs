@@ -36,17 +36,17 @@ const MAX_LAG: Duration = THREAD_PENALTY.saturating_mul(2 * cost(Priority::Low))
 
 /// The unfinished pieces of work, each a `W`.
 ///
-/// Work that can use one more thread is in exactly one of `new`, `old` and `idle`.
+/// Work that can use one more thread is in exactly one of `new_work`, `old_work` and `idle`.
 pub(super) struct FairScheduler<W> {
     work: BTreeMap<WorkId, ScheduledWork<W>>,
     /// The classes that have new work. The one in front gets the next slice.
-    new: VecDeque<ClassQueue>,
+    new_work: VecDeque<ClassQueue>,
     /// By virtual time.
-    old: BTreeSet<(Duration, WorkId)>,
+    old_work: BTreeSet<(Duration, WorkId)>,
     /// By the time at which it is tried again.
     idle: BTreeSet<(Instant, WorkId)>,
     next_id: WorkId,
-    /// The virtual time at which work joins `old`.
+    /// The virtual time at which work joins `old_work`.
     virtual_now: Duration,
     /// Time spent on head starts since older work had a slice.
     head_start_time: Duration,
@@ -102,8 +102,8 @@ impl<W: Clone> FairScheduler<W> {
     pub fn new() -> Self {
         Self {
             work: BTreeMap::new(),
-            new: VecDeque::new(),
-            old: BTreeSet::new(),
+            new_work: VecDeque::new(),
+            old_work: BTreeSet::new(),
             idle: BTreeSet::new(),
             next_id: 0,
             virtual_now: Duration::ZERO,
@@ -146,8 +146,8 @@ impl<W: Clone> FairScheduler<W> {
             let entry = self.dequeue(id)?;
             self.enqueue(id, ScheduledWork { idle_until: None, ..entry });
         }
-        let old_is_due = self.new.is_empty() || self.head_start_time >= HEAD_STARTS_IN_A_ROW;
-        let id = match self.old.first() {
+        let old_is_due = self.new_work.is_empty() || self.head_start_time >= HEAD_STARTS_IN_A_ROW;
+        let id = match self.old_work.first() {
             Some(&(_, id)) if old_is_due => {
                 self.head_start_time = Duration::ZERO;
                 self.virtual_now = self.virtual_now.max(self.work[&id].virtual_time);
@@ -171,7 +171,7 @@ impl<W: Clone> FairScheduler<W> {
         now: Instant,
     ) -> Option<W> {
         let Some(mut entry) = self.dequeue(id) else {
-            // Removed during the slice, as short work is whose caller is quick to take the result.
+            // The work was removed during the slice, because its caller has taken the result.
             self.head_start_time += spent;
             return None;
         };
@@ -196,7 +196,7 @@ impl<W: Clone> FairScheduler<W> {
 
     /// Whether one more thread would get a slice.
     pub fn has_ready(&self) -> bool {
-        !self.new.is_empty() || !self.old.is_empty()
+        !self.new_work.is_empty() || !self.old_work.is_empty()
     }
 
     /// When work that was idle is next due.
@@ -205,9 +205,9 @@ impl<W: Clone> FairScheduler<W> {
     }
 
     fn next_new(&mut self, now: Instant) -> Option<WorkId> {
-        let queue = self.new.pop_front()?;
-        self.new.push_back(queue);
-        let queue = self.new.back_mut()?;
+        let queue = self.new_work.pop_front()?;
+        self.new_work.push_back(queue);
+        let queue = self.new_work.back_mut()?;
         if let Some(&id) = queue.begun.first() {
             return Some(id);
         }
@@ -227,17 +227,22 @@ impl<W: Clone> FairScheduler<W> {
         } else if entry.is_new() {
             let index = self.class_index(entry.class).unwrap_or_else(|| {
                 let (begun, not_begun) = Default::default();
-                self.new.push_back(ClassQueue { class: entry.class, begun, not_begun, starts: 0 });
-                self.new.len() - 1
+                self.new_work.push_back(ClassQueue {
+                    class: entry.class,
+                    begun,
+                    not_begun,
+                    starts: 0,
+                });
+                self.new_work.len() - 1
             });
-            let queue = &mut self.new[index];
+            let queue = &mut self.new_work[index];
             if entry.used.is_zero() {
                 queue.not_begun.insert(id)
             } else {
                 queue.begun.insert(id)
             };
         } else if entry.can_use_another_thread() {
-            self.old.insert((entry.rank(), id));
+            self.old_work.insert((entry.rank(), id));
         }
         self.work.insert(id, entry);
     }
@@ -249,25 +254,25 @@ impl<W: Clone> FairScheduler<W> {
             self.idle.remove(&(due, id));
         } else if entry.is_new() {
             let index = self.class_index(entry.class).expect("new work is in its class's queue");
-            let queue = &mut self.new[index];
+            let queue = &mut self.new_work[index];
             queue.begun.remove(&id);
             queue.not_begun.remove(&id);
             if queue.begun.is_empty() && queue.not_begun.is_empty() {
-                self.new.remove(index);
+                self.new_work.remove(index);
             }
         } else {
-            self.old.remove(&(entry.rank(), id));
+            self.old_work.remove(&(entry.rank(), id));
         }
         Some(entry)
     }
 
     fn class_index(&self, class: WorkClass) -> Option<usize> {
-        self.new.iter().position(|queue| queue.class == class)
+        self.new_work.iter().position(|queue| queue.class == class)
     }
 }
 
 impl<W> ScheduledWork<W> {
-    /// The head start is for one thread. For more, new work competes with the old.
+    /// Only the first thread of new work gets the head start. Others compete in `old_work`.
     fn is_new(&self) -> bool {
         self.used < HEAD_START && self.threads == 0
     }
