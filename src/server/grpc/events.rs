@@ -35,6 +35,18 @@ pub(super) struct Subscription {
     pub omit_moves: bool,
 }
 
+impl Subscription {
+    /// The most solutions that are still to be sent when the search stops. A live stream finishes
+    /// the one that it has begun, announces the answer, and then sends the answer.
+    pub fn copies_of_moves(&self) -> u32 {
+        match (self.omit_moves, self.live) {
+            (true, _) => 0,
+            (false, false) => 1,
+            (false, true) => 3,
+        }
+    }
+}
+
 /// What a stream has waited for.
 enum Update {
     Progress,

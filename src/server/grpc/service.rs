@@ -72,9 +72,10 @@ impl SolverService for Service {
 
     async fn solve_nk(&self, request: Request<SolveNkRequest>) -> Reply<Self::SolveNkStream> {
         let (mut call, request) = self.begin("SolveNk", request);
-        let (deadline, SolveNkRequest { live, omit_moves, detach, .. }) = (call.deadline, &request);
+        let SolveNkRequest { live, omit_moves, detach, .. } = &request;
         let subscription =
             Subscription { live: *live, omit_moves: *omit_moves, ..Default::default() };
+        let deadline = call.deadline.map(|it| it.with_copies(subscription.copies_of_moves()));
         if *detach {
             call.succeed_after_first_reply();
         }
