@@ -11,6 +11,10 @@ use crate::runtime::MemoryBudget;
 /// Left alone, glibc raises this threshold to the size of each such block, up to 32 MiB.
 const MMAP_THRESHOLD: i32 = 256 << 10;
 
+/// Free memory at the top of a heap is kept up to this size. With glibc's 128 KiB, each small job
+/// would give pages back and fault them in again.
+const TRIM_THRESHOLD: i32 = 2 << 20;
+
 const TRIM_INTERVAL: Duration = Duration::from_millis(100);
 
 /// To be called before any thread is started.
@@ -18,6 +22,7 @@ pub(super) fn configure() {
     // SAFETY: mallopt takes no pointers, and no other thread is allocating.
     let set = |setting, value| unsafe { libc::mallopt(setting, value) };
     set(libc::M_MMAP_THRESHOLD, MMAP_THRESHOLD);
+    set(libc::M_TRIM_THRESHOLD, TRIM_THRESHOLD);
     // Each thread's arena would take 64 MiB of address space, whether it is used or not.
     if address_space_limit().is_some() {
         set(libc::M_ARENA_MAX, 1);
