@@ -20,7 +20,7 @@ pub const SPARE_BYTES: u64 = 3 << 20;
 /// Memory beside the budget for searches, so that a tiny budget still runs several at once.
 pub const SEARCH_ALLOWANCE: u64 = 4 << 20;
 
-/// Memory beside the budget for each other `MemoryQueue`: solutions, checkpoints and items.
+/// Memory beside the budget for each other `MemoryQueue`.
 pub const TRANSFER_ALLOWANCE: u64 = 1 << 20;
 
 /// A solution up to this size can be read even if the budget is full, though only one at a time.

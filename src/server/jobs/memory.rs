@@ -24,6 +24,8 @@ pub(super) struct JobMemory {
     /// The share for jobs that are not searching. Its bytes are also reserved from `budget`.
     pub queued: MemoryBudget,
     pub searches: MemoryQueue,
+    /// For the smallest searches, when they find even the headroom full.
+    pub tiny_searches: MemoryQueue,
     pub solutions: MemoryQueue,
     pub checkpoints: MemoryQueue,
     pub items: MemoryQueue,
@@ -35,11 +37,13 @@ impl JobMemory {
         let limit = budget.limit();
         let headroom = (limit / 16).min(MAX_HEADROOM);
         budget.keep_headroom(headroom);
+        let with_headroom = budget.for_small_work(Default::default());
         Self {
             budget: budget.clone(),
             headroom,
             queued: MemoryBudget::new(limit / 3 * 2),
             searches: MemoryQueue::new(budget, limit / 4, SEARCH_ALLOWANCE),
+            tiny_searches: MemoryQueue::new(&with_headroom, headroom / 2, TRANSFER_ALLOWANCE),
             solutions: MemoryQueue::new(budget, limit / 2, TRANSFER_ALLOWANCE),
             checkpoints: MemoryQueue::new(budget, limit / 4, TRANSFER_ALLOWANCE),
             items: MemoryQueue::new(budget, limit / 4, TRANSFER_ALLOWANCE),

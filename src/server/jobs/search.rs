@@ -6,7 +6,8 @@
 //! memory again. The quantum doubles each time, so the work that is lost is at most half of all.
 //!
 //! A search that looks small does not wait. It begins in the headroom, the part of the budget that
-//! is kept for small work, and queues for memory only if it runs for long.
+//! is kept for small work, and queues for memory only if it runs for long. A burst of such searches
+//! can fill the headroom, so tiny ones have a queue of their own for that case.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -66,6 +67,8 @@ pub(super) struct ScheduledSearch {
     working_memory: u64,
     /// The thread time for which it may use the headroom.
     small_time: Duration,
+    /// It has at most [`MAX_TINY_CELLS`] misplaced cells, or a limit that keeps it short.
+    is_tiny: bool,
     is_large: Arc<StopFlag>,
     /// Replaced by each suspension.
     handle: Mutex<SolveHandle>,
@@ -216,6 +219,7 @@ impl ScheduledSearch {
             memory,
             limits,
             small_time,
+            is_tiny: size <= MAX_TINY_CELLS,
             is_large,
         })
     }
@@ -230,6 +234,12 @@ impl ScheduledSearch {
     }
 
     async fn wait_for_memory(&self) {
+        if self.is_tiny && !self.is_large.is_raised() {
+            let queue = &self.memory.tiny_searches;
+            let grant = queue.acquire(self.working_memory, u64::MAX, Duration::ZERO).await;
+            self.run.lock().memory = SearchMemory::Headroom { _grant: grant };
+            return;
+        }
         let expected = self.run.lock().quantum.min(self.limits.time.unwrap_or(Duration::MAX));
         let weighted_time = expected * cost(self.class.priority);
         let grant =
@@ -330,4 +340,26 @@ fn estimated_size(puzzle: &Puzzle, limits: Limits) -> usize {
     }
     let cells = puzzle.start().cells().iter().zip(puzzle.goal().cells());
     cells.filter(|&(start, goal)| start != goal && *goal != Content::Any).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::{Config, Outcome};
+    use crate::puzzle::Goal;
+    use crate::server::jobs::limits::SEARCH_ALLOWANCE;
+
+    #[tokio::test]
+    async fn a_tiny_search_does_not_wait_for_long_ones_that_have_filled_the_headroom() {
+        let compute = Compute::new(Engine::new(Config::default().with_threads(1).without_cache()));
+        let JobMemory { budget, searches, .. } = &*compute.memory;
+        let _long = (searches.try_acquire(SEARCH_ALLOWANCE), searches.overdraw(budget.limit()));
+
+        let puzzle = Puzzle::new("4 1 3/7 2 6/0 5 8".parse().unwrap(), Goal::Last).unwrap();
+        let search =
+            ScheduledSearch::new(&compute, &puzzle, Limits::default(), Priority::Normal, None);
+        let run = compute.run(&search, None, std::future::pending());
+        let answer = tokio::time::timeout(Duration::from_secs(60), run).await.unwrap().unwrap();
+        assert_eq!((answer.outcome, answer.length()), (Outcome::Optimal, Some(6)));
+    }
 }
