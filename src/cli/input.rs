@@ -99,7 +99,7 @@ pub(super) struct GoalArgs {
 }
 
 impl GoalArgs {
-    /// A name wins over a file that happens to bear it.
+    /// A named goal, such as `last`, wins over a file of that name.
     fn text(&self) -> anyhow::Result<Option<String>> {
         let read = |goal: &OsStr| match goal.to_str() {
             Some(name) if notation::named_goal(name).is_some() => Ok(name.to_owned()),
@@ -147,7 +147,8 @@ impl PuzzleArgs {
         self.input.as_ref().is_none_or(|input| input == "-")
     }
 
-    /// A batch's thread reads with them until the process ends, so their texts are leaked.
+    /// The options for reading. A batch's reader thread uses them until the process ends, so their
+    /// texts are leaked.
     pub fn hints(&self) -> anyhow::Result<ReadOptions<'static>> {
         let goal = self.target.text()?.map(|text| GoalInput::Text(text.leak()));
         let blank = self.blank.clone().map(|blank| &*blank.leak());
@@ -175,7 +176,7 @@ pub(super) struct LimitArgs {
 }
 
 impl LimitArgs {
-    /// Each flag beats the limit that a file sets.
+    /// Each flag overrides the limit that a file sets.
     pub fn or(self, own: Limits) -> Limits {
         Limits { time: self.time_limit.or(own.time), nodes: self.node_limit.or(own.nodes) }
     }

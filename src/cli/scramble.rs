@@ -11,7 +11,7 @@ use crate::runtime::Limits;
 use crate::server::grpc::pb;
 
 const EXAMPLES: &str = "\
-Boards are printed as `solve --batch` reads them; give it the same --goal.
+Boards are printed as `solve --batch` reads them; without --json, give it the same --goal.
 The time limit is 5s a board unless given.
 
 Examples:
@@ -54,9 +54,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         say!("note: the seed is {seed}");
         seed
     });
+    let goal = goal.to_string();
     let request = pb::ScrambleRequest {
         shape: shape.sides().iter().map(|&side| side as u32).collect(),
-        goal_form: Some(pb::scramble_request::GoalForm::Goal(goal.to_string())),
+        goal_form: Some(pb::scramble_request::GoalForm::Goal(goal.clone())),
         seed,
         count: Some(args.count),
         distance: args.distance,
@@ -67,7 +68,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
             retry_while_queue_full(async || client.scramble(request.clone()).await).await?;
         let (mut boards, mut out, mut exit) = (boards.into_inner(), console::results(), Exit::Done);
         while let Some(scrambled) = boards.message().await? {
-            exit = exit.max(write(&mut out, &scrambled, args.json)?);
+            exit = exit.max(write(&mut out, &scrambled, &goal, args.json)?);
             // A board at an exact distance takes a while, so print each as soon as it is found.
             if args.distance.is_some() {
                 out.flush()?;
@@ -78,7 +79,12 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     })
 }
 
-fn write(out: &mut impl Write, scrambled: &pb::ScrambleResponse, json: bool) -> io::Result<Exit> {
+fn write(
+    out: &mut impl Write,
+    scrambled: &pb::ScrambleResponse,
+    goal: &str,
+    json: bool,
+) -> io::Result<Exit> {
     let (id, distance) = (scrambled.index() + 1, scrambled.distance);
     let board = scrambled.board.as_ref().map(|_| &scrambled.text);
     match (board, distance) {
@@ -86,6 +92,7 @@ fn write(out: &mut impl Write, scrambled: &pb::ScrambleResponse, json: bool) -> 
             let outcome = if board.is_some() { "found" } else { "unknown" };
             let json = serde_json::json!({
                 "id": id.to_string(), "outcome": outcome, "board": board, "distance": distance,
+                "goal": goal,
             });
             console::write_json_line(out, &json)?;
         }

@@ -22,7 +22,7 @@ use crate::notation::{BatchReader, MoveStyle, ParsedPuzzle};
 use crate::puzzle::{Board, Invalid};
 use crate::server::grpc::{Client, pb};
 
-/// Of the moves as read, on stderr.
+/// The most characters of the moves that are repeated on stderr.
 const MAX_SHOWN_CHARS: usize = 200;
 
 const EXAMPLES: &str = "\

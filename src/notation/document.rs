@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::format::Format;
-use super::label::{self, Role};
+use super::label::{self, Field, Role};
 use super::layout::{self, Block, Layout};
 use super::numbering::{self, Evidence};
 use super::options::ReadOptions;
@@ -183,7 +183,7 @@ impl<'a> Document<'_, 'a> {
             }
         };
         let (start, goal) = if is_goal_first { (second, first) } else { (first, second) };
-        self.refuse_other_size(&start)?;
+        self.check_against_prose(&start)?;
         Ok(UncheckedPuzzle::new(start, Some(goal)))
     }
 
@@ -199,7 +199,7 @@ impl<'a> Document<'_, 'a> {
 
     /// A lone board, and what the prose says of its goal.
     fn single(&self, start: WrittenBoard<'a>) -> Result<UncheckedPuzzle<'a>, Invalid> {
-        self.refuse_other_size(&start)?;
+        self.check_against_prose(&start)?;
         let is_unread_start = |prose: &&&str| {
             let (name, value) = prose.split_once([':', '=']).unwrap_or_default();
             label::exact_role(name) == Some(Role::Start)
@@ -225,13 +225,26 @@ impl<'a> Document<'_, 'a> {
         Ok(UncheckedPuzzle { goal, ..UncheckedPuzzle::new(start, None) })
     }
 
+    /// Refuses a board if the text around it names another blank or another size.
+    fn check_against_prose(&self, board: &WrittenBoard) -> Result<(), Invalid> {
+        let names_blank =
+            |prose: &&&str| self.options.blank.is_none() && label::names_only_the_blank(prose);
+        if let Some(prose) = self.layout.prose.iter().find(names_blank) {
+            numbering::refuse_other_blank(self.source, prose, &board.words)?;
+        }
+        self.refuse_other_size(board)
+    }
+
     /// A list of 16 cells under the title `2x8` is no square.
     fn refuse_other_size(&self, board: &WrittenBoard) -> Result<(), Invalid> {
         let is_flat = self.layout.blocks[0].rows.len() == 1;
         if self.options.shape.is_some() || !is_flat {
             return Ok(());
         }
-        for prose in &self.layout.prose {
+        // `rows = 2` and `columns = 8` may have a line each.
+        let is_side = |prose: &&&str| matches!(Field::named(prose), Field::Height | Field::Width);
+        let side_lines = self.layout.prose.iter().filter(is_side).join(", ");
+        for prose in self.layout.prose.iter().copied().chain([&*side_lines]) {
             let numbers =
                 prose.split(|c: char| !c.is_ascii_digit()).filter_map(|it| it.parse().ok());
             let is_other = |&(a, b): &(usize, usize)| {

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::source::quote;
 use crate::puzzle::Invalid;
 
-/// A notation for boards. Naming one settles what a text leaves open.
+/// A notation for boards. Naming one overrules recognition, and resolves an ambiguous text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
     /// `[[4,1,3],[7,2,6],[0,5,8]]`

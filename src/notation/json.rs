@@ -33,9 +33,13 @@ pub(super) fn members<'a>(source: &Source, text: &'a str) -> Result<Option<Membe
     let pairs = |object| children(object).tuples().map(|(key, it)| (value(key).text, value(it)));
     let mut members = Vec::new();
     for (key, member) in pairs(text).take(MAX_COLUMNS) {
-        // As in `{"puzzle": {"start": ..., "goal": ...}}`.
+        let is_goal = |(key, it): (Cow<str>, Value)| {
+            Field::named(&key) == Field::Goal && it.cells().is_some()
+        };
+        // As in `{"puzzle": {"start": ...}, "options": {"goal": ...}}`.
         if member.span.starts_with('{')
-            && matches!(Field::named(&key), Field::Puzzle | Field::Board)
+            && (matches!(Field::named(&key), Field::Puzzle | Field::Board)
+                || pairs(member.span).take(100).any(is_goal))
         {
             members.extend(pairs(member.span).take(100));
         } else {

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::cell;
 use crate::puzzle::Goal;
 
 /// One of a puzzle's two boards.
@@ -91,13 +92,38 @@ pub(super) fn describes_a_goal(prose: &str) -> bool {
     let moves_the_blank = has("blank empty gap space hole zero")
         && has("first top upper middle centre center")
         && !has("last bottom lower");
-    has("goal target solved") && (has("snail spiral clockwise") || moves_the_blank)
+    has("goal target solved")
+        && (has("snail spiral clockwise") || moves_the_blank || lists_other_goal(prose))
+}
+
+/// Whether the text is like `# goal: 1 2 3 8 0 4 7 6 5`, with cells in another order than `last`.
+fn lists_other_goal(prose: &str) -> bool {
+    let (name, value) = prose.split_once([':', '=']).unwrap_or_default();
+    let is_digit = |c: char| c.is_ascii_digit();
+    let mut cells = value.split(|c| !is_digit(c)).filter(|it| !it.is_empty()).collect_vec();
+    if !cell::is_ordinary(&cells) {
+        cells = value.matches(is_digit).collect();
+    }
+    exact_role(name) == Some(Role::Goal)
+        && cell::is_ordinary(&cells)
+        && cell::odd_cell(&cells, 1).is_some_and(|blank| {
+            blank + 1 < cells.len() || !cells[..blank].is_sorted_by_key(|it| cell::whole_number(it))
+        })
+}
+
+/// Whether the text names the blank and nothing else, as `blank =` and `8 is the empty tile` do.
+pub(super) fn names_only_the_blank(prose: &str) -> bool {
+    let terms = terms(prose);
+    let telling = terms.iter().filter(|term| !is_in("the is tile cell value number", term));
+    telling.map(|term| is_in("blank empty gap space hole", term)).dedup().eq([true])
 }
 
 /// What a column of a batch, or a member of a JSON object, holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Field {
     Id,
+    /// A first column with an unknown name. It is the id, unless it may be the goal.
+    FirstColumn,
     Start,
     /// The start, unless another field is named as that.
     Board,
@@ -112,6 +138,8 @@ pub(super) enum Field {
     Shape,
     Height,
     Width,
+    /// The number that stands for the blank, or its position.
+    Blank,
     /// The outcome in our own output.
     Outcome,
     Other,
@@ -127,11 +155,15 @@ impl Field {
             _ if terms == ["solved"] => Self::Other,
             Some(Role::Start) => Self::Start,
             Some(Role::Goal) => Self::Goal,
+            None if matches!(&terms[..], [kind, noun] if is_in("solution expected", kind) && is_in("state board grid", noun)) => {
+                Self::Goal
+            }
             None if terms == ["puzzle"] => Self::Puzzle,
             None if any(BOARD) && only(&[BOARD]) => Self::Board,
             None if is("shape size dimensions") => Self::Shape,
-            None if is("rows height") => Self::Height,
-            None if is("columns cols width") => Self::Width,
+            None if is("rows height h") => Self::Height,
+            None if is("columns cols width w") => Self::Width,
+            None if names_only_the_blank(name) => Self::Blank,
             None if any(ID) && only(&[ID, "puzzle board test problem"]) => Self::Id,
             None if any(MOVES) && only(&[MOVES, "optimal"]) => Self::Moves,
             None if (any(LENGTH) || any(MOVES)) && only(&[LENGTH, MOVES, QUALIFIERS]) => {

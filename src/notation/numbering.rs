@@ -181,6 +181,28 @@ fn not_a_cell(source: &Source, word: &str, words: &[&str]) -> Invalid {
     }
 }
 
+/// Refuses a board with a 0 if `remark` calls its highest number the blank, as with tiles from 0.
+pub(super) fn refuse_other_blank(
+    source: &Source,
+    remark: &str,
+    words: &[&str],
+) -> Result<(), Invalid> {
+    let highest = (words.len() - 1).to_string();
+    let numbers = remark.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty());
+    // If 0 is in the last cell, the number is most likely the position of the blank.
+    if numbers.eq([&*highest])
+        && words[..words.len() - 1].contains(&"0")
+        && cell::is_ordinary(words)
+    {
+        let other =
+            (&*format!("one whose blank is {highest}"), &*format!("give --blank {highest}"));
+        return Err(
+            source.ambiguous(remark, [("a board whose blank is 0", "give --blank 0"), other])
+        );
+    }
+    Ok(())
+}
+
 /// Someone who writes `0` here and `x` there most likely means two different things.
 fn refuse_mixed_blanks(source: &Source, words: &[&str]) -> Result<(), Invalid> {
     let blanks = words.iter().filter(|word| cell::is_blank(word));

@@ -36,7 +36,7 @@ pub(super) fn read(
             puzzles[0].notes = notes;
             Ok(puzzles)
         }
-        // What was skipped may be the very cause.
+        // A note goes into the error, since skipped text may be its cause.
         (Err(error), Some(note)) => Err(extended(&error, format!(" ({note})"))),
         (Err(error), None) => Err(error),
     }
@@ -56,6 +56,9 @@ pub(super) fn read_record(
     let start = record.start.as_ref().filter(is_given);
     let start =
         start.ok_or_else(|| source.error(source.text(), "there is no `board` or `start`"))?;
+    if let (Some(blank), Some(cells), None) = (&record.blank, start.cells(), options.blank) {
+        numbering::refuse_other_blank(source, blank.span, &cells)?;
+    }
     let mut options = options.clone();
     match (&record.shape, &options.shape) {
         (Some(own), Some(given)) if own != given => {
@@ -75,7 +78,15 @@ pub(super) fn read_record(
     Ok(read_text(&source, &options, 1, &|source, it| check(source, it, &options))?.swap_remove(0))
 }
 
-const OVERRIDDEN: &str = "skipped this goal, since --goal is given";
+pub(super) const OVERRIDDEN: &str = "skipped this goal, since --goal is given";
+
+/// The error for prose that describes a goal.
+pub(super) fn unclear_goal(source: &Source, prose: &str) -> Invalid {
+    source.ambiguous(
+        prose,
+        [("a goal", "give it with --goal"), ("a mere remark", "give --goal last")],
+    )
+}
 
 /// Reads the start of a text, which need not be a valid puzzle.
 pub(super) fn read_board(text: &str) -> Result<Board, Invalid> {
@@ -236,11 +247,7 @@ fn check(
             read_goal_text(&source.companion(text).named("goal"), &goal_options, &finish)
         }
         (None, Some(WrittenGoal::Board(goal))) => join(Some(GoalForm::Written(source, goal))),
-        (None, Some(WrittenGoal::Described(prose))) => {
-            let readings =
-                [("a goal", "give it with --goal"), ("a mere remark", "give --goal last")];
-            Err(source.ambiguous(prose, readings))
-        }
+        (None, Some(WrittenGoal::Described(prose))) => Err(unclear_goal(source, prose)),
         (None, None) => join(None),
     }?;
     let one_axis = options.shape.is_none() && puzzle.shape().axes() == 1;

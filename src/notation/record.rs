@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 
-use super::cell;
 use super::label::{self, Field, Role};
 use super::source::{Source, is_space, quote, words};
+use super::{cell, title};
 use crate::puzzle::limits::{MAX_AXES, MAX_CELLS};
-use crate::puzzle::{Invalid, Shape};
+use crate::puzzle::{Goal, Invalid, Shape};
 
 /// The contents of a field, without quotes or escapes.
 #[derive(Clone)]
@@ -30,6 +30,8 @@ impl<'a> Value<'a> {
     /// The cells, if this looks like a board. Packed ones take six, since four may be an id.
     pub fn cells(&self) -> Option<Vec<&str>> {
         let mut cells = words(&self.text).take(MAX_CELLS + 1).collect_vec();
+        // `goal_state` and `matrix` are no letter tiles around a blank.
+        let is_name = matches!(cells[..], [word] if title::is_word(word));
         let is_packed =
             cells.len() == 1 || (self.text.contains('/') && !self.text.contains([' ', ',']));
         if is_packed {
@@ -37,7 +39,8 @@ impl<'a> Value<'a> {
         }
         let is_cell = |word: &&str| cell::parse(word).is_some() || cell::is_letter(word);
         let is_board = cell::is_ordinary(&cells)
-            || (cells.iter().all(is_cell)
+            || (!is_name
+                && cells.iter().all(is_cell)
                 && cells.iter().any(|&it| it == "?" || cell::is_blank(it)));
         (is_board && cells.len() >= if words(&self.text).nth(1).is_none() { 6 } else { 4 })
             .then_some(cells)
@@ -78,6 +81,7 @@ pub(super) struct Record<'a> {
     pub start: Option<Value<'a>>,
     pub goal: Option<Value<'a>>,
     pub shape: Option<Shape>,
+    pub blank: Option<Value<'a>>,
     pub moves: Option<Value<'a>>,
     /// A fault in the fields. The record keeps its id, so that the error gets its line.
     pub fault: Option<Invalid>,
@@ -119,8 +123,9 @@ impl<'a> Record<'a> {
         record.start = (starts.iter().find_map(|&kind| take(kind, &|it| it.cells().is_some())))
             .or_else(|| starts.iter().find_map(|&kind| take(kind, any)));
         record.goal = take(Field::Goal, any).filter(|goal| !goal.is_empty());
-        record.id =
-            take(Field::Id, any).or_else(|| take(Field::Puzzle, &|it| it.cells().is_none()));
+        record.id = take(Field::Id, any)
+            .or_else(|| take(Field::FirstColumn, &|it| !record.may_lack_goal(it)))
+            .or_else(|| take(Field::Puzzle, &|it| it.cells().is_none()));
         if with_moves {
             record.moves = take(Field::Attempt, any).or_else(|| take(Field::Moves, any));
             record.moves = record.moves.or_else(|| take(Field::Length, &|it| !is_length(it)));
@@ -129,8 +134,8 @@ impl<'a> Record<'a> {
         let is_other = |it: &Value| {
             it.text.starts_with('[') || label::is_in("true false yes no", &it.text.to_lowercase())
         };
-        record.expected =
-            take(Field::Length, &|it| !is_other(it)).or_else(|| take(Field::Moves, is_length));
+        record.expected = take(Field::Length, &|it| !is_other(it) && !record.may_lack_goal(it))
+            .or_else(|| take(Field::Moves, is_length));
         match take(Field::Outcome, any) {
             Some(outcome) if outcome.text == "unsolvable" => record.expected = Some(outcome),
             // Its length is only the best one found.
@@ -138,11 +143,9 @@ impl<'a> Record<'a> {
             _ => {}
         }
         let is_shape = &|it: &Value| it.text.starts_with('[') || sides(&it.text).len() > 1;
-        let shape =
-            take(Field::Shape, is_shape).map(|it| (it.span, sides(&it.text))).or_else(|| {
-                let (height, width) = (take(Field::Height, any)?, take(Field::Width, any)?);
-                Some((height.span, [sides(&height.text), sides(&width.text)].concat()))
-            });
+        let shape = take(Field::Shape, is_shape).map(|it| (it.span, sides(&it.text)));
+        let shape = shape.or_else(|| record.take_sides(&mut fields));
+        record.blank = fields.iter().find(|it| it.1 == Field::Blank).map(|it| it.2.clone());
         if let Some((span, sides)) = shape {
             match Shape::new(&sides) {
                 Ok(shape) => record.shape = Some(shape),
@@ -151,6 +154,39 @@ impl<'a> Record<'a> {
         }
         record.leave(source, &fields);
         record
+    }
+
+    /// Takes the height and the width, and says where they stand. One is enough if it is called
+    /// `rows` or `columns`; a lone `h` or `width` may as well describe a search.
+    fn take_sides(&self, fields: &mut Vec<NamedValue<'_, 'a>>) -> Option<(&'a str, Vec<usize>)> {
+        let find = |kind| fields.iter().find(|it| it.1 == kind);
+        let other_side = |(name, _, value): &NamedValue| {
+            let is_side = label::terms(name).iter().any(|it| label::is_in("rows cols columns", it));
+            let side = sides(&value.text).into_iter().exactly_one().ok().filter(|_| is_side)?;
+            Some(vec![self.start.as_ref()?.cells()?.len().checked_div(side)?])
+        };
+        let (span, both) = match (find(Field::Height), find(Field::Width)) {
+            (Some((.., rows)), Some((.., columns))) => {
+                (rows.span, [sides(&rows.text), sides(&columns.text)])
+            }
+            (Some(rows), None) => (rows.2.span, [sides(&rows.2.text), other_side(rows)?]),
+            (None, Some(columns)) => {
+                (columns.2.span, [other_side(columns)?, sides(&columns.2.text)])
+            }
+            (None, None) => return None,
+        };
+        for kind in [Field::Height, Field::Width] {
+            if let Some(at) = fields.iter().position(|it| it.1 == kind) {
+                fields.remove(at);
+            }
+        }
+        Some((span, both.concat()))
+    }
+
+    /// Whether the record has no goal, and `value` is another board that could be it.
+    fn may_lack_goal(&self, value: &Value) -> bool {
+        let start = self.start.as_ref().filter(|_| self.goal.is_none());
+        start.is_some_and(|start| start.could_lead_to(value) && start.cells() != value.cells())
     }
 
     /// Notes the fields that are not used. One that may be the goal cannot just be skipped.
@@ -166,8 +202,10 @@ impl<'a> Record<'a> {
             Some(goal) => *field == Field::Goal && value.text != goal.text,
             None if *name == "final_board" || value.cells() == start.cells() => false,
             None => {
-                start.could_lead_to(value)
-                    || (label::roles(name) == [Role::Goal] && value.cells().is_some())
+                let names_goal = label::named_goal(&value.text).is_some_and(|it| it != Goal::Last);
+                self.may_lack_goal(value)
+                    || (label::roles(name) == [Role::Goal]
+                        && (names_goal || value.cells().is_some()))
             }
         };
         if let Some((name, _, value)) = fields.iter().find(may_be_goal) {

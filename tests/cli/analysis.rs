@@ -122,3 +122,22 @@ fn scramble_refuses_the_impossible() {
     run(&["scramble", "--shape", "3x3", "--distance", "32", "--seed", "1"]).exits(2).prints("");
     run(&["scramble", "--seed", "1"]).exits(2).says(&["--shape"]);
 }
+
+#[test]
+fn hint_takes_whatever_scramble_prints() {
+    for format in [&[][..], &["--json"]] {
+        let scramble = ["scramble", "--shape", "2x4", "--seed", "3", "--distance", "9"];
+        let board = run(&[&scramble[..], format].concat()).exits(0).stdout;
+        assert!(pipe(&["hint"], &board).exits(0).stdout.starts_with("distance 9\n"));
+        assert_eq!(pipe(&["hint", "--batch"], &board).exits(0).column(2), ["9"]);
+    }
+}
+
+#[test]
+fn a_scramble_in_json_carries_its_goal() {
+    for goal in ["first", "snail", "2 8 1/0 4 3/7 6 5"] {
+        let scramble = ["scramble", "--shape", "3x3", "--seed", "3", "--distance", "5", "--json"];
+        let board = run(&[&scramble[..], &["--goal", goal]].concat()).exits(0).stdout;
+        assert_eq!(pipe(&["solve", "--batch"], &board).exits(0).column(2), ["5"], "{goal}");
+    }
+}

@@ -43,8 +43,13 @@ pub(super) fn row(line: &str) -> Option<Vec<String>> {
 /// The role in `Goal`, `Goal:` or `goal = ...`.
 pub(super) fn role(line: &str) -> Option<Role> {
     let line = normalize(&line[..line.floor_char_boundary(100)]);
-    let label = line.split([':', '=']).next().unwrap_or_default();
-    if label.contains(['\t', ',', ';', '{'])
+    let (label, value) = line.split_once([':', '=']).unwrap_or((&line, ""));
+    // A comment may be a label or name a goal, but a board in it is not read.
+    let is_remark = label.trim_start().starts_with('#')
+        && words(value).next().is_some()
+        && label::named_goal(value).is_none();
+    if is_remark
+        || label.contains(['\t', ',', ';', '{'])
         || words(label).nth(3).is_some()
         || label.contains(|c: char| c.is_ascii_digit()) && label.len() == line.len()
     {

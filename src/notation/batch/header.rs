@@ -25,6 +25,8 @@ struct Column {
     name: String,
     field: Field,
     indices: Vec<usize>,
+    /// How many of them make a row. It is all of them unless the names number the rows.
+    row_length: usize,
 }
 
 impl Header {
@@ -44,6 +46,7 @@ impl Header {
             name: name.to_string(),
             field: Field::named(name),
             indices: vec![index],
+            row_length: 1,
         };
         let mut columns = names.iter().enumerate().map(column).collect_vec();
         let is_board =
@@ -52,7 +55,10 @@ impl Header {
         columns.retain(|it| !boards.iter().any(|board| board.indices.contains(&it.indices[0])));
         // `start,413726059` is a row with a faulty board.
         let is_name = |it: &Column| it.name.is_empty() || it.name.starts_with(char::is_alphabetic);
-        if !columns.iter().all(is_name) || (boards.is_empty() && !columns.iter().any(is_board)) {
+        // Without its header, a first column of goals would be read as the starts.
+        let is_needed =
+            |it: &Column| is_board(it) || (it.field == Field::Goal && it.indices == [0]);
+        if !columns.iter().all(is_name) || (boards.is_empty() && !columns.iter().any(is_needed)) {
             return None;
         }
         let has_board = columns.iter().any(|it| is_board(it) && it.field != Field::Puzzle);
@@ -66,7 +72,7 @@ impl Header {
             && let Some(first) =
                 columns.first_mut().filter(|it| it.field == Field::Other && it.indices == [0])
         {
-            first.field = Field::Id;
+            first.field = Field::FirstColumn;
         }
         Some(Self { line: line.to_owned(), separator, width, columns })
     }
@@ -91,9 +97,9 @@ impl Header {
         let value = |column: &Column| match column.indices[..] {
             [index] => get(index),
             _ => {
-                let cells = column.indices.iter().map(|&index| get(index));
-                let text =
-                    cells.map(|it| if it.is_empty() { "_".into() } else { it.text }).join(" ");
+                let cell = |it: Value<'a>| if it.is_empty() { "_".into() } else { it.text };
+                let rows = column.indices.chunks(column.row_length);
+                let text = rows.map(|row| row.iter().map(|&at| cell(get(at))).join(" ")).join("/");
                 Value { span: get(column.indices[0]).span, text: Cow::Owned(text) }
             }
         };
@@ -150,12 +156,32 @@ fn cell_columns(names: &[&str]) -> Vec<Column> {
         {
             continue;
         }
-        if numbers(names[indices[0]]).len() == 1 {
-            indices.sort_by_key(|&index| numbers(names[index]));
+        let axes = label::terms(names[indices[0]]);
+        let axis = |list| axes.iter().position(|term| label::is_in(list, term));
+        let is_row_first =
+            axis("r row").zip(axis("c col column")).map(|(row, column)| row < column);
+        let position = |index: usize| match is_row_first {
+            Some(false) => numbers(names[index]).into_iter().rev().collect(),
+            _ => numbers(names[index]),
+        };
+        if is_row_first.is_some() || position(indices[0]).len() == 1 {
+            indices.sort_by_key(|&index| position(index));
         }
+        let first = position(indices[0]);
+        let is_in_first_row =
+            |&&index: &&usize| first.len() == 2 && position(index)[..].first() == first.first();
+        let row_length = match indices.iter().take_while(is_in_first_row).count() {
+            0 | 1 => indices.len(),
+            count => count,
+        };
         let is_goal = label::roles(&stem) == [Role::Goal] || label::terms(&stem) == ["g"];
         let field = if is_goal { Field::Goal } else { Field::Board };
-        boards.push(Column { name: format!("{}...", names[indices[0]]), field, indices });
+        boards.push(Column {
+            name: format!("{}...", names[indices[0]]),
+            field,
+            indices,
+            row_length,
+        });
     }
     boards
 }

@@ -7,7 +7,7 @@ use crate::notation::parsed::ParsedPuzzle;
 use crate::notation::reader::read_record;
 use crate::notation::record::{Expected, Record, Value};
 use crate::notation::source::Source;
-use crate::puzzle::Invalid;
+use crate::puzzle::{Goal, Invalid};
 
 /// A faulty puzzle is an item too, so that it gets its answer.
 #[derive(Debug)]
@@ -28,6 +28,8 @@ pub(super) struct ItemReader<'a> {
     pub with_moves: bool,
     /// The text of a goal that stands above the starts, and holds until the next such goal.
     pub shared_goal: Option<String>,
+    /// The error for puzzles without a goal, once a title or a comment has described one.
+    pub unclear_goal: Option<Invalid>,
 }
 
 impl ItemReader<'_> {
@@ -44,6 +46,15 @@ impl ItemReader<'_> {
             Err(source.error(line, "expected a board, a tab, and the moves"))
         } else {
             expected.clone().and_then(|_| read_record(source, &record, &options))
+        };
+        let is_default = |it: &ParsedPuzzle| {
+            Goal::Last.board_for(it.puzzle.start()).as_ref() == Ok(it.puzzle.goal())
+        };
+        let unclear =
+            self.unclear_goal.as_ref().filter(|_| record.goal.is_none() && options.goal.is_none());
+        let reading = match (reading, unclear) {
+            (Ok(puzzle), Some(error)) if is_default(&puzzle) => Err(error.clone()),
+            (reading, _) => reading,
         };
         let id = record.id.filter(|id| !id.text.is_empty());
         if let Some(id) = id.as_ref().filter(|id| id.text.contains(char::REPLACEMENT_CHARACTER)) {

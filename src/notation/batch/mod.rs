@@ -25,7 +25,7 @@ pub(crate) struct BatchReader<'a>(ItemReader<'a>);
 
 impl<'a> BatchReader<'a> {
     pub fn new(options: ReadOptions<'a>) -> Self {
-        Self(ItemReader { options, with_moves: false, shared_goal: None })
+        Self(ItemReader { options, with_moves: false, shared_goal: None, unclear_goal: None })
     }
 
     /// Each puzzle comes with a move list.

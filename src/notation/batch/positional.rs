@@ -148,15 +148,21 @@ fn fits(cells: usize, shape: Option<&Shape>) -> bool {
 fn take_spaced_id<'a>(source: &Source, record: &mut Record<'a>, shape: Option<&Shape>) {
     let Some(Value { span: line, .. }) = record.start else { return };
     let all = values(line).take(crate::puzzle::limits::MAX_CELLS + 2).collect_vec();
-    let [id, cells @ ..] = &all[..] else { return };
+    let [id, rest @ ..] = &all[..] else { return };
+    let cells = &match rest {
+        [packed] if packed.len() <= 16 && id.len() < packed.len() => {
+            cell::characters(packed).collect()
+        }
+        _ => rest.to_vec(),
+    };
     let is_list =
         cells.len() >= 9 && fits(cells.len(), shape) && !line.contains(['/', ';', '|', '[']);
     if is_list
         && cell::is_ordinary(cells)
         && !cell::is_ordinary(&all)
-        && !cell::is_ordinary(&all[..cells.len()])
+        && !cell::is_ordinary(&all[..rest.len()])
     {
-        source.note(id, "read the first number of the line as its id");
+        source.note(id, "read the first word of the line as its id");
         record.id = Some(Value::plain(id.trim_end_matches([':', '.'])));
         record.start = Some(Value::plain(&line[offset(line, cells[0])..]));
     }

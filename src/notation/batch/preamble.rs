@@ -66,8 +66,11 @@ impl Preamble {
             return Ok(());
         }
         let count = self.boards;
+        let has_pairs = count.is_multiple_of(2) && self.numbers.contains(&(count / 2));
+        let advice =
+            if has_pairs { "; if every second one is a goal, write `Goal:` above it" } else { "" };
         Err(self.error(format!(
-            "this is neither the size of the boards below nor their count, {count}"
+            "this is neither the size of the boards below nor their count, {count}{advice}"
         )))
     }
 

@@ -11,9 +11,10 @@ use super::item::{Item, ItemReader};
 use super::lines::{Line, Lines};
 use super::preamble::Preamble;
 use super::{fields, grids, positional};
-use crate::notation::label::{Field, Role};
+use crate::notation::label::{self, Field, Role};
 use crate::notation::limits::{MAX_LINE_BYTES, MAX_NOTES};
 use crate::notation::options::GoalInput;
+use crate::notation::reader::{OVERRIDDEN, unclear_goal};
 use crate::notation::record::Record;
 use crate::notation::source::{Source, is_gap, quote};
 use crate::notation::title;
@@ -188,6 +189,9 @@ impl<'a, R: BufRead> Items<'a, R> {
             return Some(item);
         };
         self.has_skipped_prose = true;
+        if label::describes_a_goal(text) {
+            self.reader.unclear_goal = Some(unclear_goal(&source, text));
+        }
         self.note(line, &format!("skipped the {kind} {}", quote(text.trim())));
         None
     }
@@ -216,7 +220,7 @@ impl<'a, R: BufRead> Items<'a, R> {
             return Some(self.reader.refuse(&source, source.ambiguous(&goal.text, readings)));
         }
         match self.reader.options.goal {
-            Some(_) => self.note(&goal, "skipped this goal, since --goal is given"),
+            Some(_) => self.note(&goal, OVERRIDDEN),
             None => self.note(&goal, "read this as the goal of the boards below it"),
         }
         self.reader.shared_goal = Some(goal.text);

@@ -123,12 +123,15 @@ impl Check<'_, '_> {
         if self.flag.is_some() {
             return Ok(());
         }
-        if let Some(title) = self.parser.surroundings.blank_title {
+        // A remark may mention the blank in passing, so it counts only if the moves are illegal.
+        let around = &self.parser.surroundings;
+        let remark = around.blank_remark.filter(|_| !self.is_legal(self.list.iter()));
+        if let Some(prose) = around.blank_title.or(remark) {
             let readings = [
                 ("directions of the blank", "give --move-style blank-directions"),
                 ("of the tiles", "give --move-style tile-directions"),
             ];
-            return Err(self.source.ambiguous(title, readings));
+            return Err(self.source.ambiguous(prose, readings));
         }
         let is_right = |phrase: Phrase| phrase.directions().eq([(RIGHT, 1)]);
         if self.parser.kind == Some(Kind::Arrow)

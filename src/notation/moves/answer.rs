@@ -63,9 +63,10 @@ pub(super) struct Label<'a> {
     pub after: &'a str,
 }
 
-/// Every label that begins a line or a sentence, or follows `Here is`. `Wrong answer:` and `Legal moves:` are none.
+/// Every label that begins a line or a sentence, or follows `Here is`.
+/// `Wrong answer:` and `Legal moves:` are not labels.
 pub(super) fn labels(text: &str) -> impl Iterator<Item = Label<'_>> {
-    // Every label has an `s`, and a bare list has none. This saves a pass over a long one.
+    // Every label contains the letter s, and a plain list does not. This saves a pass over it.
     let mut tokens = Tokens::new(if text.contains(['s', 'S']) { text } else { &text[..0] });
     let mut start = Some(tokens.rest);
     from_fn(move || {

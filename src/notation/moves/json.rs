@@ -187,7 +187,7 @@ impl<'de> Visitor<'de> for Flat {
                     continue;
                 }
             } else if let Some(part) = MOVE_KEYS.iter().position(|keys| keys.contains(&name)) {
-                // A word beats a number, as in `{"move": 1, "direction": "up"}`.
+                // A word overrides a number, as in `{"move": 1, "direction": "up"}`.
                 let value = map.next_value::<Self>()?;
                 match &parts[part] {
                     Some(Self { is_list: true, .. }) if value.is_list => unknown_key = Some(key),

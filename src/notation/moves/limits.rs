@@ -19,7 +19,7 @@ pub fn reading_bytes(text: &str) -> usize {
     if text.contains('"') { 3 * (2 * text.len()).min(MAX_JSON_LIST_BYTES) } else { 0 }
 }
 
-/// At least the number of moves in `text`, or else `enough`. Any number in it may be a count.
+/// An upper bound on the number of moves in `text`, capped at `enough`. Any number in it may be a count.
 pub fn max_move_count(text: &str, enough: usize) -> usize {
     if text.len() >= enough {
         return enough;

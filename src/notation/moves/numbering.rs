@@ -1,4 +1,4 @@
-//! Step numbers: `Step 3`, `Move 3:`, `3.`, `3)`, `(3)`, `3:`, `3 -` and `| 3 |`.
+//! Step numbers: `Step 3`, `Move 3:`, `3.`, `3)`, `(3)`, `3:`, `3 -`, `3/6` and `| 3 |`.
 //!
 //! The first two say what they are. The others look like tiles with punctuation, so they count
 //! only at the start of a line, or in a list that began with one of the same form.
@@ -79,7 +79,7 @@ impl<'a> Numbering<'a> {
     fn take_bare(&mut self, tokens: &mut Tokens, position: Position) -> Option<(u64, Token)> {
         let is_bracketed = tokens.take(&[Open]);
         let number = tokens.take_number()?;
-        let mark = tokens.token;
+        let (mark, is_fraction) = (tokens.token, tokens.text() == "/");
         if !tokens.take(if is_bracketed { &[Close] } else { &[Stop, Close, Colon, Dash, Bar] }) {
             return None;
         }
@@ -101,6 +101,14 @@ impl<'a> Numbering<'a> {
             // `7 - down` is a tile, but `7. down` is a step number that is out of sequence.
             matches!(mark, Stop | Close) || number <= 1 && position.is_list_start
         };
+        // In `1/6 7`, 6 is the number of steps.
+        let mut after = *tokens;
+        if is_fraction && after.take_number().is_some_and(|total| total >= number) {
+            after.take(&[Colon, Close]);
+            if matches!(after.token, Number(_) | Directions | Arrow(_) | Word(_)) {
+                *tokens = after;
+            }
+        }
         is_step.then_some((number, mark))
     }
 }

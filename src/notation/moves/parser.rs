@@ -42,6 +42,8 @@ pub(super) struct Surroundings<'a> {
     pub numeric_title: Option<Prose<'a>>,
     /// The last title that speaks of the blank.
     pub blank_title: Option<&'a str>,
+    /// The last comment or closing remark that speaks of the blank.
+    pub blank_remark: Option<&'a str>,
 }
 
 pub(super) struct Parser<'a> {
@@ -243,12 +245,13 @@ impl<'a> Parser<'a> {
     fn skip_comment(&mut self) {
         let comment = self.tokens.text();
         self.surroundings.comments.add(comment);
-        if self.sign_of_moves.is_none() && self.kind.is_none() {
-            let mut words = Tokens::new(comment.trim_start_matches('#'));
-            let prose = Prose::take(&mut words, 0, self.largest_tile);
-            if prose.names_move || prose.tiles.is_some() {
-                self.sign_of_moves = Some(self.tokens);
-            }
+        let mut words = Tokens::new(comment.trim_start_matches('#'));
+        let prose = Prose::take(&mut words, 0, self.largest_tile);
+        if prose.names_blank {
+            self.surroundings.blank_remark = Some(comment);
+        }
+        if self.kind.is_none() && (prose.names_move || prose.tiles.is_some()) {
+            self.sign_of_moves.get_or_insert(self.tokens);
         }
     }
 
@@ -311,6 +314,9 @@ impl<'a> Parser<'a> {
         let mut numbers = tiles.into_iter().flatten().chain(count);
         if !remark.sums_up || numbers.any(|number| number != self.move_count) {
             return Err(self.unexpected(at));
+        }
+        if remark.names_blank {
+            self.surroundings.blank_remark = Some(remark.text);
         }
         self.surroundings.remarks.add(remark.text);
         self.gap.ending.get_or_insert(remark.text);

@@ -4,7 +4,7 @@
 //! phrase    = [verb] (cells | tile cells | tile | [tile | blank] direction) ["into the blank"]
 //! cells     = ["from"] cell ("->" | "to") cell
 //! tile      = ["the"] ["tile"] NUMBER
-//! direction = ["to the"] ("down" | "D2LU2L" | "↓") ["x2" | "2 times" | "twice"]
+//! direction = ["to the"] ("down" | "D2LU2L" | "↓") ["one space" | "x2" | "2 times" | "twice"]
 //! ```
 
 use super::play::Motion;
@@ -57,7 +57,8 @@ pub(super) struct Phrase<'a> {
 type Parsed<'a, T> = Result<Option<T>, SyntaxError<'a>>;
 
 impl<'a> Phrase<'a> {
-    /// Takes a phrase from `tokens`, if one starts there. A step number before it `is_numbered`.
+    /// Takes a phrase from `tokens`, if one starts there. `is_numbered` says that a step number
+    /// came before it.
     pub fn take(tokens: &mut Tokens<'a>, shape: &Shape, is_numbered: bool) -> Parsed<'a, Self> {
         let mut ahead = *tokens;
         let has_verb = ahead.take(&[Word(W::Move), Word(W::Slide)]);
@@ -153,6 +154,10 @@ impl<'a> Phrase<'a> {
         ahead.advance();
         if single.is_some() {
             skip_synonym(&mut ahead, &at);
+            let mut after = ahead;
+            if after.take_word(W::One) && after.take(&[Word(W::Blank), Word(W::Step)]) {
+                ahead = after;
+            }
         }
         if single.is_some() && self.tile.is_none() {
             let count_at = ahead.rest;
@@ -247,7 +252,7 @@ fn take_repeats(tokens: &mut Tokens) -> Option<u64> {
 }
 
 /// Takes `[1,0] -> [2,0]`. Brackets without an arrow may hold a list of tiles, so they are a cell
-/// only if they have a number for each axis and a single move `is_due`.
+/// only if they have a number for each axis and `is_due` says that one move must come here.
 fn take_cells<'a>(tokens: &mut Tokens<'a>, shape: &Shape, is_due: bool) -> Parsed<'a, Motion> {
     const JOINERS: [Token; 3] = [Link, Arrow(RIGHT), Word(W::To)];
 

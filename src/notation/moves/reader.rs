@@ -121,7 +121,8 @@ impl<'a> Reader<'a> {
         Ok(answers)
     }
 
-    /// Refuses `list` if another part of the text is a different list. Parts that are none are prose.
+    /// Refuses `list` if another part of the text is a different list. Parts that are not lists
+    /// are ignored as prose.
     fn check_agreement(
         &self,
         list: &MoveList,

@@ -24,6 +24,7 @@ pub(super) enum Word {
     Is,
     Times,
     Twice,
+    One,
     Answer,
     Solution,
     /// The other nouns for a list of moves.
@@ -44,7 +45,7 @@ impl Word {
         lower.copy_from_slice(text.as_bytes());
         lower.make_ascii_lowercase();
         match str::from_utf8(lower).unwrap_or_default() {
-            "move" => Self::Move,
+            "move" | "action" => Self::Move,
             "slide" | "push" | "shift" | "swap" | "go" | "press" | "tap" | "click" => Self::Slide,
             "moves" | "slides" | "goes" => Self::Moves,
             "step" => Self::Step,
@@ -57,6 +58,7 @@ impl Word {
             "then" | "and" | "first" | "next" | "now" | "so" | "finally" | "lastly" => Self::Then,
             "is" | "are" => Self::Is,
             "x" | "times" => Self::Times,
+            "one" => Self::One,
             "twice" => Self::Twice,
             "answer" => Self::Answer,
             "solution" => Self::Solution,

@@ -247,3 +247,64 @@ fn a_line_over_the_limit_is_refused_and_the_next_is_read() {
     let found = puzzles(BatchReader::new(ReadOptions::default()).items(stream).flatten().collect());
     assert!(found[0].contains("over the limit") && found[1..] == [A], "{found:?}");
 }
+
+#[test]
+fn a_goal_is_not_lost_in_an_id_a_title_or_a_comment() {
+    assert_read(
+        &["refused the goal"],
+        &[
+            "reference,board\n281043765,413726058",
+            "solved,scrambled\n281043765,413726058",
+            "board,expected\n413726058,281043765",
+        ],
+    );
+    assert_read(
+        &["refused --goal last"],
+        &["The goal has the blank at the top\n413726058", "# goal: 281043765\n413726058"],
+    );
+    assert_read(
+        &[A],
+        &[
+            "# goal: 123456780\n413726058",
+            "# goal: as usual\n413726058",
+            "code,board\n413726058,413726058",
+        ],
+    );
+    assert_read(&[A, B, "refused `Goal:`"], &["1\n4 1 3\n7 2 6\n0 5 8\n2 8 1\n0 4 3\n7 6 5"]);
+}
+
+#[test]
+fn columns_that_name_a_row_and_a_column_give_the_shape_and_the_order() {
+    assert_read(
+        &["4 1 2/5 0 3"],
+        &[
+            "r0c0,r1c0,r0c1,r1c1,r0c2,r1c2\n4,5,1,0,2,3",
+            "c1r1,c1r2,c2r1,c2r2,c3r1,c3r2\n4,5,1,0,2,3",
+            "cell_0_0,cell_0_1,cell_0_2,cell_1_0,cell_1_1,cell_1_2\n4,1,2,5,,3",
+        ],
+    );
+}
+
+#[test]
+fn a_space_may_part_an_id_from_a_packed_board() {
+    assert_read(
+        &[A, B],
+        &["1) 413726058\n2) 281043765", "a 413726058\nb 281043765", "- 413726058\n- 281043765"],
+    );
+}
+
+#[test]
+fn a_name_with_an_underscore_or_an_x_is_no_board() {
+    assert_read(
+        &[&format!("{A} > {B}")],
+        &[
+            "goal_state,start_state\n281043765,413726058",
+            "GOAL_BOARD\tINITIAL_BOARD\n281043765\t413726058",
+            "puzzle_id,goal,board\na,281043765,413726058",
+            "solution_state,state\n281043765,413726058",
+            "goal,matrix\n281043765,413726058",
+            "example,start,target\na,413726058,281043765",
+        ],
+    );
+    assert_read(&["refused no `board`"], &["goal,debut\n281043765,413726058"]);
+}

@@ -377,3 +377,41 @@ fn the_library_reads_the_same_texts() {
         assert_eq!(text.parse::<Board>().as_ref(), Ok(puzzle.start()), "{text}");
     }
 }
+
+#[test]
+fn what_the_text_says_of_its_board_is_not_ignored() {
+    assert_refused(
+        &["--blank 0", "--blank 8"],
+        &[
+            "blank = 8\n302\n615\n847",
+            "302615847\n8 is the empty tile",
+            r#"{"board": "302615847", "blank": 8}"#,
+        ],
+    );
+    assert_refused(
+        &["--goal last"],
+        &["# goal: 2 8 1/0 4 3/7 6 5\n413726058", "413726058\n# Goal = 012345678"],
+    );
+    assert_refused(
+        &["the goal", "goal_type"],
+        &[r#"{"board": "413726058", "goal_type": "snail"}"#],
+    );
+    assert_refused(&["--shape 2x3"], &["rows = 2\ncols = 3\nstart = [4,1,2,5,0,3]"]);
+    assert_read(
+        START,
+        &[
+            "# goal: 1 2 3 4 5 6 7 8 0\n413726058",
+            "blank = 0\n413726058",
+            r#"{"board": "413726058", "blank": 6, "h": 1}"#,
+        ],
+    );
+    assert_read(PAIR, &[r#"{"board": "413726058", "options": {"goal": "281043765"}}"#]);
+    assert_read(
+        "4 1 2/5 0 3",
+        &[
+            r#"{"w": 3, "h": 2, "tiles": [4,1,2,5,0,3]}"#,
+            r#"{"cols": 3, "tiles": [4,1,2,5,0,3]}"#,
+            r#"{"rows": 2, "tiles": [4,1,2,5,0,3]}"#,
+        ],
+    );
+}

@@ -15,7 +15,7 @@ use crate::runtime::Limits;
 const FIXED: i64 = -1;
 const ANY: i64 = -2;
 
-/// A request's puzzle and limits. The request's limits beat any in the puzzle's text.
+/// A request's puzzle and limits. The request's limits override any in the puzzle's text.
 pub(super) fn reading(
     puzzle: Option<pb::Puzzle>,
     asked: Option<pb::Limits>,
