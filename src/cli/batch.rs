@@ -14,7 +14,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
 
 use super::console::{self, ProgressLine, say, say_notes};
-use super::exit::{Exit, Refusal};
+use super::exit::{Exit, InvalidInput};
 use super::input::Input;
 use super::text;
 use crate::cli::limits::{
@@ -24,10 +24,10 @@ use crate::notation::{BatchReader, Expected, Item, ParsedPuzzle};
 use crate::puzzle::Invalid;
 
 /// What a command does with each item of a batch.
-pub(super) trait Work {
+pub(super) trait BatchCommand {
     type Answer;
 
-    /// An invalid item is an error that [`Refusal`] knows. Any other error ends the batch.
+    /// An invalid item is an error that [`InvalidInput`] knows. Any other error ends the batch.
     async fn answer_item(
         &self,
         id: &str,
@@ -36,27 +36,32 @@ pub(super) trait Work {
     ) -> anyhow::Result<Self::Answer>;
 
     /// About how many bytes an answer holds on the heap.
-    fn weight(answer: &Self::Answer) -> usize;
+    fn heap_bytes(answer: &Self::Answer) -> usize;
 
     /// Writes an item's line, and says on stderr whatever needs explaining.
-    fn write(&self, out: &mut impl Write, label: &Label, answer: Self::Answer) -> io::Result<Exit>;
+    fn write(
+        &self,
+        out: &mut impl Write,
+        label: &ItemHeader,
+        answer: Self::Answer,
+    ) -> io::Result<Exit>;
 
     fn write_invalid(&self, out: &mut impl Write, id: &str, reason: &str) -> io::Result<()>;
 }
 
 /// What names an item, and what its answer is checked against. It prints as the id in a message.
-pub(super) struct Label {
+pub(super) struct ItemHeader {
     pub id: String,
     expected: Option<Expected>,
 }
 
-impl fmt::Display for Label {
+impl fmt::Display for ItemHeader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&text::in_message(&self.id))
     }
 }
 
-impl Label {
+impl ItemHeader {
     /// Compares the expected length with what is proven: the shortest length lies within these
     /// bounds. No lower bound means that the puzzle is unsolvable.
     pub fn check(&self, at_least: Option<u64>, at_most: Option<u64>) -> Exit {
@@ -80,16 +85,16 @@ impl Label {
     }
 }
 
-/// Answers every item of `input`, with `width` of them at work even when they are slow.
-pub(super) async fn run<W: Work>(
-    work: &W,
+/// Answers every item of `input`, with `concurrency` of them at work even when they are slow.
+pub(super) async fn run<C: BatchCommand>(
+    command: &C,
     input: Input,
     reader: BatchReader<'static>,
-    width: usize,
+    concurrency: usize,
     interrupted: &CancellationToken,
 ) -> anyhow::Result<Exit> {
     let mut items = read_ahead(input, reader);
-    let (mut admission, mut running) = (Admission::new(width), FuturesUnordered::new());
+    let (mut admission, mut running) = (Admission::new(concurrency), FuturesUnordered::new());
     let (mut held, mut held_bytes) = (BTreeMap::new(), 0);
     let (mut admitted, mut printed, mut is_open) = (0_u64, 0, true);
     let (mut out, mut exit, progress) = (console::results(), Exit::Done, ProgressLine);
@@ -106,20 +111,20 @@ pub(super) async fn run<W: Work>(
             }
             item = items.recv(), if is_open && admission.has_room() && held_bytes < MAX_HELD_BYTES => {
                 match item.transpose().context("cannot read the batch")? {
-                    Some((item, _room)) => running.push(answer(work, admitted, item)),
+                    Some((item, _room)) => running.push(answer(command, admitted, item)),
                     None => { is_open = false; continue }
                 }
                 admission.start(admitted);
                 admitted += 1;
             }
             Some(answered) = running.next() => {
-                let answered: Answered<W> = answered?;
+                let answered: Answered<C> = answered?;
                 admission.end(answered.index);
-                held_bytes += answered.weight();
+                held_bytes += answered.heap_bytes();
                 held.insert(answered.index, answered);
                 while let Some(answered) = held.remove(&printed) {
-                    held_bytes -= answered.weight();
-                    exit = exit.max(answered.write(work, &mut out)?);
+                    held_bytes -= answered.heap_bytes();
+                    exit = exit.max(answered.write(command, &mut out)?);
                     printed += 1;
                 }
                 let done = printed + held.len() as u64;
@@ -170,35 +175,39 @@ fn bytes_of(item: &Item) -> usize {
     size_of::<Item>() + item.id.len() + item.moves.len() + 2 * start
 }
 
-struct Answered<W: Work> {
+struct Answered<C: BatchCommand> {
     index: u64,
-    label: Label,
-    answer: Result<W::Answer, Refusal>,
+    label: ItemHeader,
+    answer: Result<C::Answer, InvalidInput>,
 }
 
-async fn answer<W: Work>(work: &W, index: u64, item: Item) -> anyhow::Result<Answered<W>> {
+async fn answer<C: BatchCommand>(
+    command: &C,
+    index: u64,
+    item: Item,
+) -> anyhow::Result<Answered<C>> {
     let Item { id, expected, reading, moves, notes } = item;
     say_notes(&notes);
-    let answer = async { work.answer_item(&id, reading?, moves).await };
+    let answer = async { command.answer_item(&id, reading?, moves).await };
     let answer = match answer.await {
         Ok(answer) => Ok(answer),
-        Err(error) => Err(Refusal::of(&error).ok_or(error)?),
+        Err(error) => Err(InvalidInput::of(&error).ok_or(error)?),
     };
-    Ok(Answered { index, label: Label { id, expected }, answer })
+    Ok(Answered { index, label: ItemHeader { id, expected }, answer })
 }
 
-impl<W: Work> Answered<W> {
-    fn weight(&self) -> usize {
-        let answer = self.answer.as_ref().map_or_else(|refusal| refusal.0.len(), W::weight);
+impl<C: BatchCommand> Answered<C> {
+    fn heap_bytes(&self) -> usize {
+        let answer = self.answer.as_ref().map_or_else(|refusal| refusal.0.len(), C::heap_bytes);
         size_of::<Self>() + self.label.id.len() + answer
     }
 
-    fn write(self, work: &W, out: &mut impl Write) -> io::Result<Exit> {
+    fn write(self, command: &C, out: &mut impl Write) -> io::Result<Exit> {
         match self.answer {
-            Ok(answer) => work.write(out, &self.label, answer),
-            Err(Refusal(reason)) => {
+            Ok(answer) => command.write(out, &self.label, answer),
+            Err(InvalidInput(reason)) => {
                 say!("{}: invalid: {reason}", self.label);
-                work.write_invalid(out, &self.label.id, &reason).map(|()| Exit::Invalid)
+                command.write_invalid(out, &self.label.id, &reason).map(|()| Exit::Invalid)
             }
         }
     }
@@ -207,22 +216,22 @@ impl<W: Work> Answered<W> {
 /// Decides how many items run at once.
 ///
 /// Quick items go many at a time, or the search threads would wait for this thread. Slow items go no more
-/// than `width` at a time, so that the early ones end first and their answers can be printed.
+/// than `concurrency` at a time, so that the early ones end first and their answers can be printed.
 struct Admission {
-    width: usize,
+    concurrency: usize,
     /// The limit while no item is slow. It grows by one with each quick item, and a slow one resets it.
     window: usize,
     started: BTreeMap<u64, Instant>,
 }
 
 impl Admission {
-    fn new(width: usize) -> Self {
-        Self { width, window: width, started: BTreeMap::new() }
+    fn new(concurrency: usize) -> Self {
+        Self { concurrency, window: concurrency, started: BTreeMap::new() }
     }
 
     fn has_room(&self) -> bool {
         let any_slow = self.started.values().next().is_some_and(|at| at.elapsed() > QUICK_ITEM);
-        self.started.len() < if any_slow { self.width } else { self.window }
+        self.started.len() < if any_slow { self.concurrency } else { self.window }
     }
 
     fn start(&mut self, index: u64) {
@@ -231,7 +240,7 @@ impl Admission {
 
     fn end(&mut self, index: u64) {
         let was_quick = self.started.remove(&index).is_some_and(|at| at.elapsed() <= QUICK_ITEM);
-        let wider = (self.window + 1).min(QUICK_ITEMS_PER_SLOW_ITEM * self.width);
-        self.window = if was_quick { wider } else { self.width };
+        let wider = (self.window + 1).min(QUICK_ITEMS_PER_SLOW_ITEM * self.concurrency);
+        self.window = if was_quick { wider } else { self.concurrency };
     }
 }

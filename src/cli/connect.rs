@@ -11,7 +11,7 @@ use tonic::Status;
 use tracing::warn;
 
 use super::console::{self, say};
-use crate::cli::limits::{MIN_BARE_MEMORY, REMOTE_BATCH_WIDTH};
+use crate::cli::limits::{MIN_BARE_MEMORY, REMOTE_BATCH_CONCURRENCY};
 use crate::engine::limits::{MAX_THREADS, default_threads, max_memory};
 use crate::engine::{Config, Engine};
 use crate::server::grpc::pb::ErrorReason;
@@ -44,9 +44,9 @@ impl ServiceArgs {
     }
 
     /// How many long jobs to run at once, so that every thread is busy.
-    pub fn width(&self) -> usize {
+    pub fn concurrency(&self) -> usize {
         match self.remote.server {
-            Some(_) => REMOTE_BATCH_WIDTH,
+            Some(_) => REMOTE_BATCH_CONCURRENCY,
             None => {
                 2 * self.engine.threads.map_or_else(default_threads, usize::from).min(MAX_THREADS)
             }

@@ -41,7 +41,7 @@ impl Exit {
         if error.downcast_ref().is_some_and(closed_pipe) {
             return Self::Done;
         }
-        if let Some(Refusal(reason)) = Refusal::of(error) {
+        if let Some(InvalidInput(reason)) = InvalidInput::of(error) {
             say!("invalid: {reason}");
             return Self::Invalid;
         }
@@ -57,9 +57,9 @@ impl Exit {
 }
 
 /// Why input is invalid, whether this process or the service found out.
-pub(super) struct Refusal(pub String);
+pub(super) struct InvalidInput(pub String);
 
-impl Refusal {
+impl InvalidInput {
     /// None for an error of any other kind.
     pub fn of(error: &anyhow::Error) -> Option<Self> {
         match error.downcast_ref::<Status>() {

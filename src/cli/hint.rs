@@ -6,13 +6,13 @@ use anyhow::Context;
 use itertools::Itertools;
 use tokio_util::sync::CancellationToken;
 
-use super::batch::{self, Label, Work};
+use super::batch::{self, BatchCommand, ItemHeader};
 use super::connect::{ServiceArgs, retry_while_queue_full};
 use super::console::{self, or_dash, say};
 use super::exit::Exit;
 use super::follow::move_of;
 use super::input::{LimitArgs, PuzzleArgs, move_style};
-use super::report::{JsonMove, setting};
+use super::report::{JsonMove, shape_and_goal};
 use super::text;
 use crate::engine::Outcome;
 use crate::notation::{BatchReader, MoveStyle, ParsedPuzzle};
@@ -56,16 +56,16 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     let args = &args;
     if args.batch {
-        let reader = BatchReader::new(args.puzzle.hints()?);
-        let (input, width) = (args.puzzle.open()?, args.service.width());
+        let reader = BatchReader::new(args.puzzle.read_options()?);
+        let (input, concurrency) = (args.puzzle.open()?, args.service.concurrency());
         return args.service.run(async |client| {
             let never = CancellationToken::new();
-            batch::run(&Hinter { args, client }, input, reader, width, &never).await
+            batch::run(&Hinter { args, client }, input, reader, concurrency, &never).await
         });
     }
 
     let parsed = args.puzzle.read()?;
-    let setting = setting(&parsed.puzzle);
+    let setting = shape_and_goal(&parsed.puzzle);
     let hint = args.service.run(async |client| {
         Hinter { args, client }.answer_item("1", parsed, String::new()).await
     })?;
@@ -85,7 +85,7 @@ struct Hinter<'a> {
     client: Client,
 }
 
-impl Work for Hinter<'_> {
+impl BatchCommand for Hinter<'_> {
     type Answer = HintReport;
 
     async fn answer_item(
@@ -110,11 +110,16 @@ impl Work for Hinter<'_> {
         })
     }
 
-    fn weight(hint: &HintReport) -> usize {
+    fn heap_bytes(hint: &HintReport) -> usize {
         hint.moves.len() * (size_of::<Move>() + size_of::<pb::Move>()) + 2 * hint.reply.reason.len()
     }
 
-    fn write(&self, out: &mut impl Write, label: &Label, hint: HintReport) -> io::Result<Exit> {
+    fn write(
+        &self,
+        out: &mut impl Write,
+        label: &ItemHeader,
+        hint: HintReport,
+    ) -> io::Result<Exit> {
         if self.args.json {
             let mut json = hint.json();
             json["id"] = label.id.as_str().into();

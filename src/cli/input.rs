@@ -149,7 +149,7 @@ impl PuzzleArgs {
 
     /// The options for reading. A batch's reader thread uses them until the process ends, so their
     /// texts are leaked.
-    pub fn hints(&self) -> anyhow::Result<ReadOptions<'static>> {
+    pub fn read_options(&self) -> anyhow::Result<ReadOptions<'static>> {
         let goal = self.target.text()?.map(|text| GoalInput::Text(text.leak()));
         let blank = self.blank.clone().map(|blank| &*blank.leak());
         Ok(ReadOptions { shape: self.target.shape.clone(), goal, format: self.format, blank })
@@ -157,7 +157,7 @@ impl PuzzleArgs {
 
     /// Reads the input as one puzzle, and passes its notes on to the user.
     pub fn read(&self) -> anyhow::Result<ParsedPuzzle> {
-        let hints = self.hints()?;
+        let hints = self.read_options()?;
         let reading = self.open()?.parse(|text| notation::read_puzzle(text, &hints))?;
         say_notes(&reading.notes);
         Ok(reading)

@@ -18,7 +18,7 @@ pub const QUICK_ITEM: Duration = Duration::from_millis(10);
 pub const QUICK_ITEMS_PER_SLOW_ITEM: usize = 8;
 
 /// Slow items of a batch that run at once on a daemon.
-pub const REMOTE_BATCH_WIDTH: usize = 16;
+pub const REMOTE_BATCH_CONCURRENCY: usize = 16;
 
 /// Bytes of a batch's items that are read before they can start. Once the last item is among them,
 /// the progress bar knows the total.

@@ -39,7 +39,7 @@ use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser};
 use clap_complete::Shell;
 
-use exit::{Exit, Refusal};
+use exit::{Exit, InvalidInput};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -93,7 +93,7 @@ pub fn run_command_line() -> ExitCode {
     unused_flags::note(&name, flags);
     let exit = run(command).unwrap_or_else(|error| {
         let wants_json = matches!(flags.try_get_one("json"), Ok(Some(true)));
-        if let Some(Refusal(reason)) = Refusal::of(&error).filter(|_| wants_json) {
+        if let Some(InvalidInput(reason)) = InvalidInput::of(&error).filter(|_| wants_json) {
             print_invalid_as_json(&name, &reason);
         }
         Exit::explain(&error)

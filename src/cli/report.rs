@@ -161,7 +161,7 @@ impl OutputArgs {
 }
 
 fn summary(ReceivedAnswer { puzzle, outcome, result, is_final, .. }: &ReceivedAnswer) -> String {
-    let setting = setting(puzzle);
+    let setting = shape_and_goal(puzzle);
     if *outcome == Outcome::Unsolvable {
         return format!("unsolvable: {} ({setting})", result.reason);
     }
@@ -195,7 +195,7 @@ fn cause_name(cause: pb::StopCause) -> Option<&'static str> {
 }
 
 /// The shape and the goal as understood, since a wrong one is often solvable too.
-pub(super) fn setting(puzzle: &Puzzle) -> String {
+pub(super) fn shape_and_goal(puzzle: &Puzzle) -> String {
     let shape = puzzle.shape();
     match goal_of(puzzle) {
         Goal::Board(_) if shape.cell_count() > MAX_ECHOED_CELLS => {

@@ -6,10 +6,10 @@ use std::path::Path;
 use anyhow::ensure;
 use tokio_util::sync::CancellationToken;
 
-use super::batch::{self, Label, Work};
+use super::batch::{self, BatchCommand, ItemHeader};
 use super::connect::ServiceArgs;
 use super::console::{self, say, say_notes};
-use super::exit::{Exit, Refusal};
+use super::exit::{Exit, InvalidInput};
 use super::follow::{self, ReceivedAnswer};
 use super::input::{LimitArgs, PuzzleArgs};
 use super::interrupt;
@@ -96,7 +96,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         return solve_batch(&args);
     }
     solve_input(&args).or_else(|error| {
-        let Refusal(reason) = Refusal::of(&error).ok_or(error)?;
+        let InvalidInput(reason) = InvalidInput::of(&error).ok_or(error)?;
         if args.output.json {
             args.output.write_invalid(&mut io::stdout(), "1", &reason)?;
         }
@@ -107,7 +107,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
 
 /// Solves the one puzzle of the input, or each `Run` of a PuzzleMuncher file in turn.
 fn solve_input(args: &Args) -> anyhow::Result<Exit> {
-    let hints = args.puzzle.hints()?;
+    let hints = args.puzzle.read_options()?;
     let puzzles = args.puzzle.open()?.parse(|text| notation::read_puzzles(text, &hints))?;
     if puzzles.len() > 1 && args.output.svg.is_some() {
         return Err(Invalid::new("--svg draws one solution, but the file has several runs").into());
@@ -132,14 +132,14 @@ fn solve_input(args: &Args) -> anyhow::Result<Exit> {
 }
 
 fn solve_batch(args: &Args) -> anyhow::Result<Exit> {
-    let (reader, input) = (BatchReader::new(args.puzzle.hints()?), args.puzzle.open()?);
+    let (reader, input) = (BatchReader::new(args.puzzle.read_options()?), args.puzzle.open()?);
     // An item's time runs whether it has one thread or all, so under a limit it gets them all.
     let is_timed = args.limits.time_limit.is_some() && !args.detach;
-    let width = if is_timed { 1 } else { args.service.width() };
+    let concurrency = if is_timed { 1 } else { args.service.concurrency() };
     let interrupted = interrupt::on_ctrl_c()?;
     args.service.run(async |client| {
         let submitter = Submitter { args, client, interrupted };
-        batch::run(&submitter, input, reader, width, &submitter.interrupted).await
+        batch::run(&submitter, input, reader, concurrency, &submitter.interrupted).await
     })
 }
 
@@ -206,7 +206,7 @@ impl Submitter<'_> {
     }
 }
 
-impl Work for Submitter<'_> {
+impl BatchCommand for Submitter<'_> {
     type Answer = Submitted;
 
     async fn answer_item(
@@ -218,14 +218,19 @@ impl Work for Submitter<'_> {
         self.solve(id, parsed).await
     }
 
-    fn weight(answer: &Submitted) -> usize {
+    fn heap_bytes(answer: &Submitted) -> usize {
         let Submitted::Finished(finished) = answer else { return 0 };
         let boards = 2 * size_of_val(finished.puzzle.start().cells());
         let moves = finished.solution.as_ref().map_or(0, |it| it.path().as_bytes().len());
         size_of::<ReceivedAnswer>() + boards + moves + finished.result.reason.len()
     }
 
-    fn write(&self, out: &mut impl Write, label: &Label, answer: Submitted) -> io::Result<Exit> {
+    fn write(
+        &self,
+        out: &mut impl Write,
+        label: &ItemHeader,
+        answer: Submitted,
+    ) -> io::Result<Exit> {
         let finished = match answer {
             Submitted::Finished(finished) => finished,
             Submitted::Detached(job) => {

@@ -9,13 +9,13 @@ use itertools::Itertools;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
-use super::batch::{self, Label, Work};
+use super::batch::{self, BatchCommand, ItemHeader};
 use super::connect::{ServiceArgs, retry_while_queue_full};
 use super::console::{self, or_dash, say, say_notes};
 use super::exit::Exit;
 use super::input::{Input, LimitArgs, PuzzleArgs, move_style};
 use super::limits::MAX_ECHOED_CELLS;
-use super::report::setting;
+use super::report::shape_and_goal;
 use super::text;
 use crate::notation::moves::read_moves;
 use crate::notation::{BatchReader, MoveStyle, ParsedPuzzle};
@@ -78,11 +78,11 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
                 Invalid::new("with --batch, the moves are on the lines of the input").into()
             );
         }
-        let reader = BatchReader::new(args.puzzle.hints()?).with_moves();
-        let (input, width) = (args.puzzle.open()?, args.service.width());
+        let reader = BatchReader::new(args.puzzle.read_options()?).with_moves();
+        let (input, concurrency) = (args.puzzle.open()?, args.service.concurrency());
         return args.service.run(async |client| {
             let never = CancellationToken::new();
-            batch::run(&Verifier { args, client }, input, reader, width, &never).await
+            batch::run(&Verifier { args, client }, input, reader, concurrency, &never).await
         });
     }
 
@@ -91,7 +91,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     }
     let parsed = args.puzzle.read()?;
     let moves = moves_text(args.moves.as_deref(), parsed.puzzle.start())?;
-    let setting = setting(&parsed.puzzle);
+    let setting = shape_and_goal(&parsed.puzzle);
     let verdict = args
         .service
         .run(async |client| Verifier { args, client }.answer_item("1", parsed, moves).await)?;
@@ -124,7 +124,7 @@ struct Verifier<'a> {
     client: Client,
 }
 
-impl Work for Verifier<'_> {
+impl BatchCommand for Verifier<'_> {
     type Answer = pb::VerifyResponse;
 
     async fn answer_item(
@@ -152,12 +152,17 @@ impl Work for Verifier<'_> {
         }
     }
 
-    fn weight(verdict: &Self::Answer) -> usize {
+    fn heap_bytes(verdict: &Self::Answer) -> usize {
         let cells = verdict.final_board.as_ref().map_or(0, |board| size_of_val(&*board.cells));
         verdict.reason.len() + verdict.moves_read.len() + cells
     }
 
-    fn write(&self, out: &mut impl Write, label: &Label, it: Self::Answer) -> io::Result<Exit> {
+    fn write(
+        &self,
+        out: &mut impl Write,
+        label: &ItemHeader,
+        it: Self::Answer,
+    ) -> io::Result<Exit> {
         it.notes.iter().for_each(|note| say!("note: {label}: {note}"));
         if self.args.json {
             console::write_json_line(out, &Json::new(&label.id, &it))?;

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::format::Format;
-use super::label::{self, Field, Role};
-use super::layout::{self, Block, Layout};
+use super::label::{self, BoardRole, Field};
+use super::layout::{self, Layout, TextBlock};
 use super::numbering::{self, Evidence};
 use super::options::ReadOptions;
 use super::parsed::{UncheckedPuzzle, WrittenGoal};
@@ -80,12 +80,12 @@ struct Document<'d, 'a> {
 /// What the text calls a board, and whether it does so in a few words rather than a sentence.
 #[derive(Clone, Copy, Default)]
 struct Caption {
-    role: Option<Role>,
+    role: Option<BoardRole>,
     is_short: bool,
 }
 
 impl<'a> Document<'_, 'a> {
-    fn read_block<T>(&self, block: &Block<'a>, finish: Finish<T>) -> Result<T, Invalid> {
+    fn read_block<T>(&self, block: &TextBlock<'a>, finish: Finish<T>) -> Result<T, Invalid> {
         let Self { source, options, .. } = *self;
         let shape = options.shape.as_ref();
         let as_halves = |is_certain| {
@@ -123,12 +123,12 @@ impl<'a> Document<'_, 'a> {
 
     fn read_pair(
         &self,
-        first: &Block<'a>,
-        second: &Block<'a>,
+        first: &TextBlock<'a>,
+        second: &TextBlock<'a>,
     ) -> Result<UncheckedPuzzle<'a>, Invalid> {
         let source = self.source;
         let format = self.options.format.filter(|&format| format != Format::StartGoal);
-        let read = |block: &Block<'a>, shape| {
+        let read = |block: &TextBlock<'a>, shape| {
             let board = board::read(source, &block.rows, shape, format);
             match board {
                 Ok(ref board) if cell::is_ordinary(&board.words) => Ok(board.clone()),
@@ -143,7 +143,8 @@ impl<'a> Document<'_, 'a> {
         };
         // `Puzzle 1` and `Puzzle 2`.
         let [name, other_name] = [first, second].map(|block| block.label.map(label::terms));
-        let is_series = name == other_name || captions.map(|it| it.role) == [Some(Role::Start); 2];
+        let is_series =
+            name == other_name || captions.map(|it| it.role) == [Some(BoardRole::Start); 2];
         self.pair([one, other], captions, is_series)
     }
 
@@ -154,7 +155,7 @@ impl<'a> Document<'_, 'a> {
         captions: [Caption; 2],
         is_series: bool,
     ) -> Result<UncheckedPuzzle<'a>, Invalid> {
-        use Role::{Goal, Start};
+        use BoardRole::{Goal, Start};
         let source = self.source;
         let is_told = self.options.format == Some(Format::StartGoal);
         let [first_is_solved, second_is_solved] = [&first, &second].map(|it| self.is_solved(it));
@@ -202,9 +203,9 @@ impl<'a> Document<'_, 'a> {
         self.check_against_prose(&start)?;
         let is_unread_start = |prose: &&&str| {
             let (name, value) = prose.split_once([':', '=']).unwrap_or_default();
-            label::exact_role(name) == Some(Role::Start)
+            label::exact_role(name) == Some(BoardRole::Start)
                 && !prose.starts_with('#')
-                && self.layout.blocks[0].roles == [Role::Goal]
+                && self.layout.blocks[0].roles == [BoardRole::Goal]
                 && words(value).next().is_some()
         };
         if let Some(prose) = self.layout.prose.iter().find(is_unread_start) {
@@ -216,7 +217,8 @@ impl<'a> Document<'_, 'a> {
             let has_cells = value.matches(|c: char| c.is_ascii_digit()).nth(2).is_some();
             let is_label = self.layout.blocks[0].label.map(position) == Some(position(prose));
             let is_cut_off = words(value).next().is_none() && !is_label;
-            let is_goal = label::exact_role(name) == Some(Role::Goal) && !prose.starts_with('#');
+            let is_goal =
+                label::exact_role(name) == Some(BoardRole::Goal) && !prose.starts_with('#');
             (is_goal && (has_cells || is_cut_off)) || label::describes_a_goal(prose)
         };
         let prose = || self.layout.prose.iter().copied();
@@ -268,18 +270,18 @@ impl<'a> Document<'_, 'a> {
 }
 
 impl Caption {
-    fn of(block: &Block) -> Self {
+    fn of(block: &TextBlock) -> Self {
         let role = block.roles.iter().copied().exactly_one().ok();
         Self { role, is_short: block.label.is_none_or(|it| label::terms(it).len() <= 3) }
     }
 
     /// For a label that stands above both boards, such as `Start    Goal`.
-    fn of_both(block: &Block) -> [Self; 2] {
+    fn of_both(block: &TextBlock) -> [Self; 2] {
         let is_short = block.label.is_none_or(|it| label::terms(it).len() <= 5);
         let caption = |role| Self { role: Some(role), is_short };
         match block.roles[..] {
             // "Reach the goal from the start" does not say which comes first.
-            [Role::Goal, _] if !is_short => [caption(Role::Goal), Self::default()],
+            [BoardRole::Goal, _] if !is_short => [caption(BoardRole::Goal), Self::default()],
             [first, second] => [first, second].map(caption),
             [_] => [Self::of(block), Self::default()],
             _ => Default::default(),

@@ -7,7 +7,7 @@ use crate::puzzle::Goal;
 
 /// One of a puzzle's two boards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Role {
+pub(super) enum BoardRole {
     Start,
     Goal,
 }
@@ -45,17 +45,17 @@ pub(super) fn terms(label: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_owned).collect()
 }
 
-fn role(term: &str) -> Option<Role> {
+fn role(term: &str) -> Option<BoardRole> {
     let is = |list, stem| is_in(list, term) || term.starts_with(stem);
     match (is(START, "start"), is(GOAL, "goal")) {
-        (true, false) => Some(Role::Start),
-        (false, true) => Some(Role::Goal),
+        (true, false) => Some(BoardRole::Start),
+        (false, true) => Some(BoardRole::Goal),
         _ => None,
     }
 }
 
 /// The boards that a piece of prose mentions, in its order.
-pub(super) fn roles(prose: &str) -> Vec<Role> {
+pub(super) fn roles(prose: &str) -> Vec<BoardRole> {
     let terms = terms(prose);
     // These name a board only directly before it.
     let counts = |(at, term): &(usize, &String)| !is_in("from to", term) || at + 1 == terms.len();
@@ -63,7 +63,7 @@ pub(super) fn roles(prose: &str) -> Vec<Role> {
 }
 
 /// The role that `label` names, if it says nothing else: `Initial state`, but not `start time`.
-pub(super) fn exact_role(label: &str) -> Option<Role> {
+pub(super) fn exact_role(label: &str) -> Option<BoardRole> {
     let terms = terms(label);
     let telling = terms.iter().filter(|term| !is_in(BOARD, term) && !is_in("the is str", term));
     telling.map(|term| role(term)).dedup().exactly_one().ok()?
@@ -82,7 +82,7 @@ pub(crate) fn named_goal(text: &str) -> Option<Goal> {
 pub(super) fn goal_named_in(prose: &str) -> Option<Goal> {
     let terms = terms(prose);
     let (name, label) = terms.split_last()?;
-    named_goal(name).filter(|_| exact_role(&label.join(" ")) == Some(Role::Goal))
+    named_goal(name).filter(|_| exact_role(&label.join(" ")) == Some(BoardRole::Goal))
 }
 
 /// Whether prose speaks of a goal that does not seem to be the default one.
@@ -104,7 +104,7 @@ fn lists_other_goal(prose: &str) -> bool {
     if !cell::is_ordinary(&cells) {
         cells = value.matches(is_digit).collect();
     }
-    exact_role(name) == Some(Role::Goal)
+    exact_role(name) == Some(BoardRole::Goal)
         && cell::is_ordinary(&cells)
         && cell::odd_cell(&cells, 1).is_some_and(|blank| {
             blank + 1 < cells.len() || !cells[..blank].is_sorted_by_key(|it| cell::whole_number(it))
@@ -153,8 +153,8 @@ impl Field {
         let is = |list| any(list) && only(&[list, BOARD, QUALIFIERS]);
         match exact_role(name) {
             _ if terms == ["solved"] => Self::Other,
-            Some(Role::Start) => Self::Start,
-            Some(Role::Goal) => Self::Goal,
+            Some(BoardRole::Start) => Self::Start,
+            Some(BoardRole::Goal) => Self::Goal,
             None if matches!(&terms[..], [kind, noun] if is_in("solution expected", kind) && is_in("state board grid", noun)) => {
                 Self::Goal
             }

@@ -6,7 +6,7 @@
 use itertools::Itertools;
 
 use super::cell::{self, HASH};
-use super::label::{self, Role};
+use super::label::{self, BoardRole};
 use super::limits::MAX_LINES;
 use super::source::{
     Source, end_of, is_closing, is_divider, is_opening, is_space, offset, open_brackets, quote,
@@ -21,21 +21,21 @@ const BLANK_WORDS: &str = "blank empty gap space hole nil undefined";
 
 #[derive(Default)]
 pub(super) struct Layout<'a> {
-    pub blocks: Vec<Block<'a>>,
+    pub blocks: Vec<TextBlock<'a>>,
     /// All that is not a row: titles, labels, remarks and comments.
     pub prose: Vec<&'a str>,
 }
 
 /// Rows with no line of prose between them. They may be more than one board.
 #[derive(Clone, Default)]
-pub(super) struct Block<'a> {
+pub(super) struct TextBlock<'a> {
     /// A row is a line or a part of one, or a list in brackets that runs over several lines.
     pub rows: Vec<&'a str>,
     /// The indices of the rows that follow an empty line, a rule or a comment.
     pub breaks: Vec<usize>,
     pub label: Option<&'a str>,
     /// What the label, and the remarks beside the rows, call the boards.
-    pub roles: Vec<Role>,
+    pub roles: Vec<BoardRole>,
 }
 
 /// The text with each `#` that could be a cell made into one, if there is any.
@@ -71,7 +71,7 @@ pub(super) fn read<'a>(source: &Source<'a>, shape: Option<&Shape>) -> Result<Lay
         };
         layout.prose.retain(|prose| offset(text, prose) < offset(text, last));
         let row = last.rsplit([':', '=']).next().filter(|row| words(row).next().is_some());
-        layout.blocks.push(Block { rows: vec![row.unwrap_or(last)], ..Block::default() });
+        layout.blocks.push(TextBlock { rows: vec![row.unwrap_or(last)], ..TextBlock::default() });
     }
     Ok(layout)
 }
@@ -309,7 +309,7 @@ impl<'a> Tokeniser<'a, '_> {
         if self.label.is_some() || self.layout.blocks.is_empty() {
             let label = self.label.take();
             let roles = label.map(label::roles).unwrap_or_default();
-            self.layout.blocks.push(Block { label, roles, ..Block::default() });
+            self.layout.blocks.push(TextBlock { label, roles, ..TextBlock::default() });
         }
         let Some(block) = self.layout.blocks.last_mut() else { return };
         if std::mem::take(&mut self.is_after_break) && !block.rows.is_empty() {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 
-use super::label::{self, Field, Role};
+use super::label::{self, BoardRole, Field};
 use super::source::{Source, is_space, quote, words};
 use super::{cell, title};
 use crate::puzzle::limits::{MAX_AXES, MAX_CELLS};
@@ -204,7 +204,7 @@ impl<'a> Record<'a> {
             None => {
                 let names_goal = label::named_goal(&value.text).is_some_and(|it| it != Goal::Last);
                 self.may_lack_goal(value)
-                    || (label::roles(name) == [Role::Goal]
+                    || (label::roles(name) == [BoardRole::Goal]
                         && (names_goal || value.cells().is_some()))
             }
         };

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::board;
 use super::cell::{self, could_be_goal, is_ordinary};
-use super::layout::Block;
+use super::layout::TextBlock;
 use super::source::{
     Source, is_closing, is_divider, is_opening, is_space, offset, trim_to_balance, words,
 };
@@ -21,14 +21,14 @@ pub(super) struct Halves<'a> {
 }
 
 /// Whether the block's only empty line parts its rows into two halves.
-pub(super) fn has_break_in_middle(block: &Block) -> bool {
+pub(super) fn has_break_in_middle(block: &TextBlock) -> bool {
     block.breaks == [block.rows.len().div_ceil(2)]
 }
 
 /// Two boards, one above the other or side by side. `is_certain` if the user has said so.
 pub(super) fn halves<'a>(
     source: &Source<'a>,
-    block: &Block<'a>,
+    block: &TextBlock<'a>,
     shape: Option<&Shape>,
     is_certain: bool,
 ) -> Option<Result<Halves<'a>, Invalid>> {
@@ -111,7 +111,7 @@ fn is_one_list(line: &str) -> bool {
 /// with bullets.
 pub(super) fn without_indices<'a>(
     source: &Source<'a>,
-    block: &Block<'a>,
+    block: &TextBlock<'a>,
     shape: Option<&Shape>,
 ) -> Option<WrittenBoard<'a>> {
     let is_index = |words: Vec<&str>| {

@@ -39,7 +39,7 @@ pub const UNCOUNTED_REQUEST_BYTES: usize = 128 << 10;
 pub const MAX_REQUEST_ID_BYTES: usize = 128;
 
 /// The longest `id` of a Verify item.
-pub const MAX_LABEL_BYTES: usize = 1024;
+pub const MAX_ITEM_ID_BYTES: usize = 1024;
 
 /// An error message travels in a header, and most clients accept only 8 KiB of headers.
 pub const MAX_ERROR_BYTES: usize = 1000;

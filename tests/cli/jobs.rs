@@ -136,3 +136,33 @@ fn status_shows_the_queue_and_the_budget() {
     assert!(ask(&daemon, &["status"]).exits(0).stdout.contains("store    healthy"));
     crate::run(&["status"]).exits(1).says(&["--server"]);
 }
+
+#[test]
+fn a_batch_is_sent_only_the_moves_that_it_prints() {
+    use std::net::{Shutdown, TcpListener, TcpStream};
+
+    let daemon = Daemon::start(&[]);
+    // Each of 200 tiles on a line passes 200 blanks.
+    let line = format!("[{}{}]", "0,".repeat(200), itertools::join(1..=200, ","));
+    let bytes_received = |flags: &[&str]| {
+        let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("http://{}", proxy.local_addr().unwrap());
+        let args = [&["solve", "--batch", "--server", &url, &line], flags].concat();
+        std::thread::scope(|scope| {
+            let ran = scope.spawn(|| crate::run(&args).exits(0));
+            let (client, _) = proxy.accept().unwrap();
+            let server = TcpStream::connect(daemon.url().trim_start_matches("http://")).unwrap();
+            let (mut from, mut to) = (client.try_clone().unwrap(), server.try_clone().unwrap());
+            scope.spawn(move || (std::io::copy(&mut from, &mut to), to.shutdown(Shutdown::Both)));
+            let mut bytes = 0;
+            let mut buffer = [0; 8192];
+            while let Ok(count @ 1..) = std::io::Read::read(&mut &server, &mut buffer) {
+                bytes += count;
+                _ = std::io::Write::write_all(&mut &client, &buffer[..count]);
+            }
+            assert!(ran.join().unwrap().stdout.contains("40000"));
+            bytes
+        })
+    };
+    assert!(bytes_received(&[]) < 40_000 && bytes_received(&["--json"]) > 400_000);
+}

@@ -6,7 +6,7 @@ use std::io::BufRead;
 use itertools::Itertools;
 
 use super::lines::Lines;
-use crate::notation::label::{self, Role};
+use crate::notation::label::{self, BoardRole};
 use crate::notation::normalize::normalize;
 use crate::notation::source::{is_gap, is_space, words};
 use crate::notation::{cell, layout};
@@ -41,7 +41,7 @@ pub(super) fn row(line: &str) -> Option<Vec<String>> {
 }
 
 /// The role in `Goal`, `Goal:` or `goal = ...`.
-pub(super) fn role(line: &str) -> Option<Role> {
+pub(super) fn role(line: &str) -> Option<BoardRole> {
     let line = normalize(&line[..line.floor_char_boundary(100)]);
     let (label, value) = line.split_once([':', '=']).unwrap_or((&line, ""));
     // A comment may be a label or name a goal, but a board in it is not read.

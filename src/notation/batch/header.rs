@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use itertools::Itertools;
 
 use super::{fields, positional};
-use crate::notation::label::{self, Field, Role};
+use crate::notation::label::{self, BoardRole, Field};
 use crate::notation::normalize::normalize;
 use crate::notation::record::{Record, Value};
 use crate::notation::source::{Source, is_divider};
@@ -174,7 +174,7 @@ fn cell_columns(names: &[&str]) -> Vec<Column> {
             0 | 1 => indices.len(),
             count => count,
         };
-        let is_goal = label::roles(&stem) == [Role::Goal] || label::terms(&stem) == ["g"];
+        let is_goal = label::roles(&stem) == [BoardRole::Goal] || label::terms(&stem) == ["g"];
         let field = if is_goal { Field::Goal } else { Field::Board };
         boards.push(Column {
             name: format!("{}...", names[indices[0]]),

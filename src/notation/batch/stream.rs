@@ -11,7 +11,7 @@ use super::item::{Item, ItemReader};
 use super::lines::{Line, Lines};
 use super::preamble::Preamble;
 use super::{fields, grids, positional};
-use crate::notation::label::{self, Field, Role};
+use crate::notation::label::{self, BoardRole, Field};
 use crate::notation::limits::{MAX_LINE_BYTES, MAX_NOTES};
 use crate::notation::options::GoalInput;
 use crate::notation::reader::{OVERRIDDEN, unclear_goal};
@@ -118,7 +118,7 @@ impl<'a, R: BufRead> Items<'a, R> {
         }
         if self.may_have_grids(&line) {
             let role = grids::role(&line.text);
-            if role == Some(Role::Goal) {
+            if role == Some(BoardRole::Goal) {
                 return self.shared_goal();
             }
             if let Some(item) = self.grid(&line, role.is_some()) {
@@ -238,7 +238,8 @@ impl<'a, R: BufRead> Items<'a, R> {
             false => self.lines.end_of_board(0, shape),
         };
         let next = self.lines.next_filled(end).filter(|_| self.reader.shared_goal.is_none());
-        let goal = next.filter(|&it| self.lines.peek(it).and_then(grids::role) == Some(Role::Goal));
+        let goal =
+            next.filter(|&it| self.lines.peek(it).and_then(grids::role) == Some(BoardRole::Goal));
         if let Some(goal) = goal {
             end = self.lines.end_of_labelled_board(goal, shape);
         }

@@ -2,7 +2,7 @@
 
 use std::iter::from_fn;
 
-use super::token::Token::*;
+use super::token::MoveToken::*;
 use super::token::Tokens;
 use super::words::Word as W;
 use crate::notation::source::offset;
@@ -56,7 +56,7 @@ pub(super) fn in_boxes(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// A label such as `Answer:`, `The solution is` or a line with only `Final answer`.
-pub(super) struct Label<'a> {
+pub(super) struct AnswerLabel<'a> {
     /// The text from the start of the label to the end.
     pub from_start: &'a str,
     /// The text after the label.
@@ -65,7 +65,7 @@ pub(super) struct Label<'a> {
 
 /// Every label that begins a line or a sentence, or follows `Here is`.
 /// `Wrong answer:` and `Legal moves:` are not labels.
-pub(super) fn labels(text: &str) -> impl Iterator<Item = Label<'_>> {
+pub(super) fn labels(text: &str) -> impl Iterator<Item = AnswerLabel<'_>> {
     // Every label contains the letter s, and a plain list does not. This saves a pass over it.
     let mut tokens = Tokens::new(if text.contains(['s', 'S']) { text } else { &text[..0] });
     let mut start = Some(tokens.rest);
@@ -82,7 +82,7 @@ pub(super) fn labels(text: &str) -> impl Iterator<Item = Label<'_>> {
                     start = None;
                     let is_first = from_start.len() == text.trim_start().len();
                     if let Some(after) = after_noun(tokens, noun == W::Answer || is_first) {
-                        return Some(Label { from_start, after });
+                        return Some(AnswerLabel { from_start, after });
                     }
                 }
                 _ => start = None,

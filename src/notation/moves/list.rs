@@ -10,7 +10,7 @@ use super::parser::{Parser, Skipped, Surroundings};
 use super::phrase::{Kind, Phrase};
 use super::play::{Game, Motion, ParsedMove};
 use super::style::{LETTERS, MoveStyle};
-use super::token::{Token, Tokens};
+use super::token::{MoveToken, Tokens};
 use crate::notation::source::{Source, quote};
 use crate::puzzle::{Board, Invalid};
 
@@ -155,13 +155,13 @@ fn style_of(kind: Option<Kind>, flag: Option<MoveStyle>) -> Result<MoveStyle, St
 fn plain_cells(phrase: &str) -> String {
     let (mut tokens, mut cells) = (Tokens::new(phrase), Vec::<Vec<String>>::new());
     let mut sign = "";
-    while tokens.token != Token::End {
+    while tokens.token != MoveToken::End {
         match (tokens.token, cells.last_mut()) {
-            (Token::Open, _) => cells.push(Vec::new()),
-            (Token::Number(number), Some(cell)) => cell.push(format!("{sign}{number}")),
+            (MoveToken::Open, _) => cells.push(Vec::new()),
+            (MoveToken::Number(number), Some(cell)) => cell.push(format!("{sign}{number}")),
             _ => {}
         }
-        sign = if tokens.token == Token::Dash { "-" } else { "" };
+        sign = if tokens.token == MoveToken::Dash { "-" } else { "" };
         tokens.advance();
     }
     cells.iter().map(|cell| format!("[{}]", cell.join(","))).join(" -> ")

@@ -3,14 +3,14 @@
 //! The first two say what they are. The others look like tiles with punctuation, so they count
 //! only at the start of a line, or in a list that began with one of the same form.
 
-use super::token::Token::{self, *};
+use super::token::MoveToken::{self, *};
 use super::token::{SyntaxError, Tokens};
 use super::words::Word as W;
 
 #[derive(Default)]
 pub(super) struct Numbering<'a> {
     /// The latest step number, and the token that marked it as one.
-    latest: Option<(u64, Token)>,
+    latest: Option<(u64, MoveToken)>,
     /// By how much the numbers go up: 1, or 0 in Markdown that leaves the counting to its renderer.
     increment: Option<u64>,
     /// The first number that is out of sequence.
@@ -21,7 +21,7 @@ pub(super) struct Numbering<'a> {
 
 /// Where the parser is in the list.
 #[derive(Clone, Copy)]
-pub(super) struct Position {
+pub(super) struct ListPosition {
     pub is_line_start: bool,
     pub is_list_start: bool,
     pub follows_step_number: bool,
@@ -33,7 +33,7 @@ impl<'a> Numbering<'a> {
     }
 
     /// Takes a step number from `tokens`, if one stands there.
-    pub fn take(&mut self, tokens: &mut Tokens<'a>, position: Position) -> bool {
+    pub fn take(&mut self, tokens: &mut Tokens<'a>, position: ListPosition) -> bool {
         let mut ahead = *tokens;
         let found = match ahead.token {
             Word(W::Step | W::Move) => self.take_named(&mut ahead),
@@ -60,7 +60,7 @@ impl<'a> Numbering<'a> {
         true
     }
 
-    fn take_named(&self, tokens: &mut Tokens) -> Option<(u64, Token)> {
+    fn take_named(&self, tokens: &mut Tokens) -> Option<(u64, MoveToken)> {
         let word = tokens.token;
         tokens.advance();
         let number = tokens.take_number()?;
@@ -76,7 +76,11 @@ impl<'a> Numbering<'a> {
         is_step.then_some((number, word))
     }
 
-    fn take_bare(&mut self, tokens: &mut Tokens, position: Position) -> Option<(u64, Token)> {
+    fn take_bare(
+        &mut self,
+        tokens: &mut Tokens,
+        position: ListPosition,
+    ) -> Option<(u64, MoveToken)> {
         let is_bracketed = tokens.take(&[Open]);
         let number = tokens.take_number()?;
         let (mark, is_fraction) = (tokens.token, tokens.text() == "/");
@@ -114,7 +118,7 @@ impl<'a> Numbering<'a> {
 }
 
 /// Whether a number and its `mark`, just before `tokens`, begin a line like `1. 2. 5.` or `1-2-5`.
-fn starts_tile_list(mut tokens: Tokens, mark: Token) -> bool {
+fn starts_tile_list(mut tokens: Tokens, mark: MoveToken) -> bool {
     tokens.take(&[Open]);
     if tokens.take_number().is_none() {
         return false;

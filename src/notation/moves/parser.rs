@@ -6,10 +6,10 @@
 //!
 //! Prose between two moves is always an error.
 
-use super::numbering::{Numbering, Position};
+use super::numbering::{ListPosition, Numbering};
 use super::phrase::{Kind, Phrase, expected};
 use super::prose::{Prose, foreign_letters, is_list_noun};
-use super::token::Token::*;
+use super::token::MoveToken::*;
 use super::token::{SyntaxError, Tokens};
 use super::words::{Word as W, after_runs};
 use crate::notation::source::quote;
@@ -111,7 +111,7 @@ impl<'a> Parser<'a> {
     pub fn next_phrase(&mut self) -> Checked<'a, Option<Phrase<'a>>> {
         while self.tokens.token != End {
             let at = self.tokens;
-            let position = Position {
+            let position = ListPosition {
                 is_line_start: self.is_line_start,
                 is_list_start: self.kind.is_none(),
                 follows_step_number: self.gap.has_step_number,

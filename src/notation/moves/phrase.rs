@@ -8,7 +8,7 @@
 //! ```
 
 use super::play::Motion;
-use super::token::Token::{self, *};
+use super::token::MoveToken::{self, *};
 use super::token::{RIGHT, SyntaxError, Tokens};
 use super::words::{DIRECTION_NAMES, Word as W, runs};
 use crate::notation::limits::MAX_RUN_LENGTH;
@@ -254,7 +254,7 @@ fn take_repeats(tokens: &mut Tokens) -> Option<u64> {
 /// Takes `[1,0] -> [2,0]`. Brackets without an arrow may hold a list of tiles, so they are a cell
 /// only if they have a number for each axis and `is_due` says that one move must come here.
 fn take_cells<'a>(tokens: &mut Tokens<'a>, shape: &Shape, is_due: bool) -> Parsed<'a, Motion> {
-    const JOINERS: [Token; 3] = [Link, Arrow(RIGHT), Word(W::To)];
+    const JOINERS: [MoveToken; 3] = [Link, Arrow(RIGHT), Word(W::To)];
 
     let mut ahead = *tokens;
     ahead.take_word(W::From);

@@ -1,7 +1,7 @@
 //! Words around a list. They may be skipped only if no move can be hidden in them.
 
 use super::phrase::is_count;
-use super::token::Token::*;
+use super::token::MoveToken::*;
 use super::token::Tokens;
 use super::words::{DIRECTION_NAMES, Word as W, direction_of_letter, runs};
 

@@ -5,7 +5,7 @@ use crate::notation::cell::whole_number;
 use crate::notation::source::is_space;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Token {
+pub(super) enum MoveToken {
     Number(u64),
     /// A word that is all directions: `down`, `D` or `D2LU2L`.
     Directions,
@@ -59,12 +59,12 @@ impl<'a> SyntaxError<'a> {
 /// A position in a text, with the token that stands there. To look ahead, advance a copy.
 #[derive(Clone, Copy)]
 pub(super) struct Tokens<'a> {
-    pub token: Token,
+    pub token: MoveToken,
     /// The text from the start of that token to the end.
     pub rest: &'a str,
     len: usize,
     /// What an arrow to the right is in this text.
-    right_arrow: Token,
+    right_arrow: MoveToken,
 }
 
 impl<'a> Tokens<'a> {
@@ -75,8 +75,8 @@ impl<'a> Tokens<'a> {
         let may_have_arrows = !text.is_ascii() || text.contains('\\');
         let are_moves = may_have_arrows && ARROWS.as_flattened().iter().any(|it| text.contains(it))
             || RIGHT_ARROWS.iter().any(|arrow| body.ends_with(arrow));
-        let right_arrow = if are_moves { Token::Arrow(RIGHT) } else { Token::Link };
-        let mut tokens = Self { token: Token::LineEnd, rest: text, len: 0, right_arrow };
+        let right_arrow = if are_moves { MoveToken::Arrow(RIGHT) } else { MoveToken::Link };
+        let mut tokens = Self { token: MoveToken::LineEnd, rest: text, len: 0, right_arrow };
         tokens.advance();
         tokens
     }
@@ -96,7 +96,7 @@ impl<'a> Tokens<'a> {
         let mut after = &self.rest[self.len..];
         loop {
             self.rest = after.trim_start_matches(|c| is_ignored(c) && !matches!(c, '\n' | '\r'));
-            let follows_space = self.rest.len() < after.len() || self.token == Token::LineEnd;
+            let follows_space = self.rest.len() < after.len() || self.token == MoveToken::LineEnd;
             let (token, len) = self.scan(follows_space);
             if let Some(token) = token {
                 (self.token, self.len) = (token, len);
@@ -112,7 +112,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// Advances if the current token is one of `wanted`.
-    pub fn take(&mut self, wanted: &[Token]) -> bool {
+    pub fn take(&mut self, wanted: &[MoveToken]) -> bool {
         let is_wanted = wanted.contains(&self.token);
         if is_wanted {
             self.advance();
@@ -121,25 +121,25 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn take_word(&mut self, wanted: Word) -> bool {
-        self.take(&[Token::Word(wanted)])
+        self.take(&[MoveToken::Word(wanted)])
     }
 
     pub fn take_number(&mut self) -> Option<u64> {
-        let Token::Number(number) = self.token else { return None };
+        let MoveToken::Number(number) = self.token else { return None };
         self.advance();
         Some(number)
     }
 
-    pub fn skip(&mut self, unwanted: &[Token]) {
+    pub fn skip(&mut self, unwanted: &[MoveToken]) {
         while self.take(unwanted) {}
     }
 
     pub fn is_at_line_end(&self) -> bool {
-        matches!(self.token, Token::LineEnd | Token::Comment | Token::End)
+        matches!(self.token, MoveToken::LineEnd | MoveToken::Comment | MoveToken::End)
     }
 
     pub fn is_at_direction(&self) -> bool {
-        matches!(self.token, Token::Directions | Token::Arrow(_))
+        matches!(self.token, MoveToken::Directions | MoveToken::Arrow(_))
     }
 
     /// Whether no letter or digit follows.
@@ -148,9 +148,9 @@ impl<'a> Tokens<'a> {
     }
 
     /// The token at the start of `self.rest`, or none for markup, and its length in bytes.
-    fn scan(&self, follows_space: bool) -> (Option<Token>, usize) {
+    fn scan(&self, follows_space: bool) -> (Option<MoveToken>, usize) {
         let text = self.rest;
-        let Some(first) = text.chars().next() else { return (Some(Token::End), 0) };
+        let Some(first) = text.chars().next() else { return (Some(MoveToken::End), 0) };
         let (token, len) = match first {
             '0'..='9' => number(text),
             _ if first.is_alphabetic() => word(text),
@@ -160,82 +160,82 @@ impl<'a> Tokens<'a> {
             '-' | '–' | '—' | '−' | '=' => {
                 let len = span(text, |c| c == first);
                 match first {
-                    _ if text[len..].starts_with('>') => (Token::Link, len + 1),
-                    '=' => (Token::Colon, len),
-                    _ => (Token::Dash, len),
+                    _ if text[len..].starts_with('>') => (MoveToken::Link, len + 1),
+                    '=' => (MoveToken::Colon, len),
+                    _ => (MoveToken::Dash, len),
                 }
             }
             // On its own, it stands for a move that the writer does not know.
-            '?' if follows_space => (Token::Other, 1),
-            '.' if text.starts_with("..") => (Token::Ellipsis, span(text, |c| c == '.')),
+            '?' if follows_space => (MoveToken::Other, 1),
+            '.' if text.starts_with("..") => (MoveToken::Ellipsis, span(text, |c| c == '.')),
             _ => (self.symbol(first), first.len_utf8()),
         };
         (Some(token), len)
     }
 
-    fn symbol(&self, symbol: char) -> Token {
+    fn symbol(&self, symbol: char) -> MoveToken {
         match symbol {
-            '\n' | '\r' => Token::LineEnd,
-            ',' | ';' | '，' | '；' | '、' => Token::Comma,
-            '.' | '!' | '?' | '。' | '！' => Token::Stop,
-            ':' | '：' => Token::Colon,
-            '|' | '/' => Token::Bar,
-            '[' | '(' | '{' | '（' => Token::Open,
-            ']' | ')' | '}' | '）' => Token::Close,
-            '+' | '•' | '·' | '◦' | '‣' | '▪' | '●' => Token::Bullet,
-            '>' | '⟶' | '➔' | '➜' => Token::Link,
-            '…' => Token::Ellipsis,
-            '×' => Token::Word(Word::Times),
+            '\n' | '\r' => MoveToken::LineEnd,
+            ',' | ';' | '，' | '；' | '、' => MoveToken::Comma,
+            '.' | '!' | '?' | '。' | '！' => MoveToken::Stop,
+            ':' | '：' => MoveToken::Colon,
+            '|' | '/' => MoveToken::Bar,
+            '[' | '(' | '{' | '（' => MoveToken::Open,
+            ']' | ')' | '}' | '）' => MoveToken::Close,
+            '+' | '•' | '·' | '◦' | '‣' | '▪' | '●' => MoveToken::Bullet,
+            '>' | '⟶' | '➔' | '➜' => MoveToken::Link,
+            '…' => MoveToken::Ellipsis,
+            '×' => MoveToken::Word(Word::Times),
             _ => self.arrow(&self.rest[..symbol.len_utf8()]),
         }
     }
 
-    fn arrow(&self, text: &str) -> Token {
+    fn arrow(&self, text: &str) -> MoveToken {
         match ARROWS.iter().position(|arrows| arrows.contains(&text)) {
-            Some(direction) => Token::Arrow(direction),
+            Some(direction) => MoveToken::Arrow(direction),
             None if RIGHT_ARROWS.contains(&text) => self.right_arrow,
-            None => Token::Other,
+            None => MoveToken::Other,
         }
     }
 
     /// `#` begins a comment, except in `Move #3` and in headings such as `## Step 3`.
-    fn hash(&self) -> (Option<Token>, usize) {
+    fn hash(&self) -> (Option<MoveToken>, usize) {
         use Word::*;
         let len = span(self.rest, |c| c == '#');
         let after = &self.rest[len..];
-        let is_number_sign = matches!(self.token, Token::Word(Move | Slide | Step | Tile))
+        let is_number_sign = matches!(self.token, MoveToken::Word(Move | Slide | Step | Tile))
             && after.starts_with(|c: char| c.is_ascii_digit());
         let title = after.trim_start_matches([' ', '*']);
         let first_word = Word::of(&title[..span(title, char::is_alphabetic)]);
         let is_heading = len > 1
-            && self.token == Token::LineEnd
+            && self.token == MoveToken::LineEnd
             && matches!(first_word, Step | Move | Final | Answer | Solution | Explanation);
         if is_number_sign || is_heading {
             return (None, len);
         }
-        (Some(Token::Comment), span(self.rest, |c| !matches!(c, '\n' | '\r')))
+        (Some(MoveToken::Comment), span(self.rest, |c| !matches!(c, '\n' | '\r')))
     }
 
     /// `*` and `_` are emphasis, except alone, or before a digit as in `7*2`.
-    fn emphasis(&self, follows_space: bool) -> (Option<Token>, usize) {
+    fn emphasis(&self, follows_space: bool) -> (Option<MoveToken>, usize) {
         let len = span(self.rest, |c| matches!(c, '*' | '_'));
         let next = self.rest[len..].chars().next().unwrap_or(' ');
         let is_alone = len == 1 && follows_space && next.is_whitespace();
-        let follows_move = matches!(self.token, Token::Number(_) | Token::Directions);
+        let follows_move = matches!(self.token, MoveToken::Number(_) | MoveToken::Directions);
         let token = match is_alone {
-            true if !follows_move && self.rest.starts_with('*') => Token::Bullet,
-            true => Token::Other,
-            false if follows_move && !follows_space && next.is_ascii_digit() => Token::Other,
+            true if !follows_move && self.rest.starts_with('*') => MoveToken::Bullet,
+            true => MoveToken::Other,
+            false if follows_move && !follows_space && next.is_ascii_digit() => MoveToken::Other,
             false => return (None, len),
         };
         (Some(token), len)
     }
 
-    fn latex(&self) -> (Option<Token>, usize) {
+    fn latex(&self) -> (Option<MoveToken>, usize) {
         let len = 1 + span(&self.rest[1..], |c| c.is_ascii_alphabetic());
         match &self.rest[..len] {
             "\\" | "\\text" | "\\textbf" | "\\texttt" | "\\mathrm" | "\\quad" => (None, len),
-            "\\to" => (Some(Token::Link), len),
+            "\\to" => (Some(MoveToken::Link), len),
             command => (Some(self.arrow(command)), len),
         }
     }
@@ -251,22 +251,22 @@ fn span(text: &str, wanted: impl Fn(char) -> bool) -> usize {
     text.find(|c| !wanted(c)).unwrap_or(text.len())
 }
 
-fn number(text: &str) -> (Token, usize) {
+fn number(text: &str) -> (MoveToken, usize) {
     let mut len = span(text, |c| c.is_ascii_digit());
     if let Some(fraction) = text[len..].strip_prefix('.')
         && let digits @ 1.. = span(fraction, |c| c.is_ascii_digit())
     {
         len += 1 + digits;
     }
-    (whole_number(&text[..len]).map_or(Token::Other, Token::Number), len)
+    (whole_number(&text[..len]).map_or(MoveToken::Other, MoveToken::Number), len)
 }
 
-fn word(text: &str) -> (Token, usize) {
+fn word(text: &str) -> (MoveToken, usize) {
     let rest = after_runs(text);
     // `Dx2` is a direction and a count.
     let after_x = rest.strip_prefix('x').filter(|it| it.starts_with(|c: char| c.is_ascii_digit()));
     if rest.len() < text.len() && (!rest.starts_with(char::is_alphabetic) || after_x.is_some()) {
-        return (Token::Directions, text.len() - rest.len());
+        return (MoveToken::Directions, text.len() - rest.len());
     }
     // With its apostrophe, or else `I'll` would end in two moves.
     let mut len = span(text, char::is_alphabetic);
@@ -275,5 +275,5 @@ fn word(text: &str) -> (Token, usize) {
     {
         len = text.len() - ending.len() + letters;
     }
-    (Token::Word(Word::of(&text[..len])), len)
+    (MoveToken::Word(Word::of(&text[..len])), len)
 }

@@ -77,7 +77,7 @@ impl JudgeReader {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum RecordKind {
+enum InputPart {
     #[default]
     Header,
     Row,
@@ -96,7 +96,7 @@ struct RecordParser {
     queries: Vec<JudgeQuery>,
     query_count: usize,
     /// The record that the next value belongs to, and how many values or cells it has so far.
-    kind: RecordKind,
+    kind: InputPart,
     filled: usize,
     line: Option<CurrentLine>,
     /// Just after the last value.
@@ -113,7 +113,7 @@ struct RecordParser {
 
 struct CurrentLine {
     start: TextPosition,
-    first_kind: RecordKind,
+    first_kind: InputPart,
     /// Numbers and cells, and cells alone.
     items: usize,
     cells: usize,
@@ -122,17 +122,17 @@ struct CurrentLine {
 impl ValueSink for RecordParser {
     fn value(&mut self, text: &str, at: TextPosition) -> Result<(), Invalid> {
         self.end = Some(TextPosition { column: at.column + text.len() as u64, ..at });
-        if self.kind == RecordKind::Row {
+        if self.kind == InputPart::Row {
             return self.read_cells(text, at);
         }
         self.count_item(at);
         let not_a_number = || format!("{} is not a whole number", quote(text));
         match self.kind {
-            RecordKind::Header => {
+            InputPart::Header => {
                 self.header[self.filled] =
                     count_of(text).ok_or_else(|| at.error(not_a_number()))?;
             }
-            RecordKind::Query => {
+            InputPart::Query => {
                 let coordinate = coordinate_of(text).ok_or_else(|| at.error(not_a_number()))?;
                 self.coordinates[self.filled] = coordinate;
             }
@@ -152,10 +152,10 @@ impl ValueSink for RecordParser {
         }
         let (found, columns) = (line.items, self.walls.columns);
         Err(line.start.error(match line.first_kind {
-            RecordKind::Header => {
+            InputPart::Header => {
                 format!("expected 3 numbers (rows, columns and queries), found {found}")
             }
-            RecordKind::Row => format!("this row has {found} cells, but the size says {columns}"),
+            InputPart::Row => format!("this row has {found} cells, but the size says {columns}"),
             _ => format!("expected 6 numbers (blank, piece and target), found {found}"),
         }))
     }
@@ -166,7 +166,7 @@ impl RecordParser {
         let cells = cell_digits(text).map_err(|problem| self.count_error(at, problem))?;
         self.transposed_runs += usize::from(cells.len() > 1 && cells.len() == self.walls.rows);
         for &digit in cells {
-            if self.kind != RecordKind::Row {
+            if self.kind != InputPart::Row {
                 let WallMap { rows, columns, .. } = self.walls;
                 let problem = format!("{} goes on past the {rows} rows of {columns}", quote(text));
                 return Err(self.count_error(at, problem));
@@ -182,12 +182,12 @@ impl RecordParser {
     fn count_item(&mut self, at: TextPosition) {
         let new = CurrentLine { start: at, first_kind: self.kind, items: 0, cells: 0 };
         let line = self.line.get_or_insert(new);
-        if self.filled == 0 && line.items > 0 && self.kind != RecordKind::None {
+        if self.filled == 0 && line.items > 0 && self.kind != InputPart::None {
             self.first_join.get_or_insert(at);
-            self.ignores_line_ends |= line.first_kind == RecordKind::Header;
+            self.ignores_line_ends |= line.first_kind == InputPart::Header;
         }
         line.items += 1;
-        line.cells += usize::from(self.kind == RecordKind::Row);
+        line.cells += usize::from(self.kind == InputPart::Row);
     }
 
     /// Counts a number or a cell towards its record, and goes on to the next if that is complete.
@@ -195,12 +195,12 @@ impl RecordParser {
         self.filled += 1;
         let [rows, columns, queries] = self.header;
         match self.kind {
-            RecordKind::Header if self.filled == self.header_len => {
+            InputPart::Header if self.filled == self.header_len => {
                 self.check_size.map_or(Ok(()), |check| check(rows, columns))?;
                 self.walls = WallMap { rows, columns, movable: Vec::new() };
             }
-            RecordKind::Row if self.filled == columns => {}
-            RecordKind::Query if self.filled == self.coordinates.len() => {
+            InputPart::Row if self.filled == columns => {}
+            InputPart::Query if self.filled == self.coordinates.len() => {
                 let [a, b, c, d, e, f] = self.coordinates;
                 self.queries
                     .push(JudgeQuery { line: at.line, positions: [[a, b], [c, d], [e, f]] });
@@ -210,11 +210,11 @@ impl RecordParser {
         }
         self.filled = 0;
         self.kind = if self.walls.movable.len() < rows * columns {
-            RecordKind::Row
+            InputPart::Row
         } else if self.query_count < queries {
-            RecordKind::Query
+            InputPart::Query
         } else {
-            RecordKind::None
+            InputPart::None
         };
         Ok(())
     }
@@ -223,21 +223,21 @@ impl RecordParser {
         let ([rows, columns, queries], end) =
             (self.header, self.end.unwrap_or(TextPosition::START));
         let shortage = match self.kind {
-            RecordKind::Header => {
+            InputPart::Header => {
                 "expected 3 numbers (rows, columns and queries), found 0".to_owned()
             }
-            RecordKind::Row => {
+            InputPart::Row => {
                 format!(
                     "{rows} rows are announced, but {} given",
                     self.walls.movable.len() / columns
                 )
             }
-            RecordKind::Query => {
+            InputPart::Query => {
                 format!("{queries} queries are announced, but {} given", self.query_count)
             }
-            RecordKind::None => String::new(),
+            InputPart::None => String::new(),
         };
-        if self.kind != RecordKind::None {
+        if self.kind != InputPart::None {
             return Err(self.count_error(end, shortage));
         }
         if let Some(at) = self.first_join {

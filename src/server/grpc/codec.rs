@@ -20,7 +20,7 @@ use super::error::Error;
 use super::pb;
 use crate::huarong::limits::MAX_BOARD_CELLS;
 use crate::puzzle::Invalid;
-use crate::server::limits::{MAX_LABEL_BYTES, MAX_QUERIES, UNCOUNTED_REQUEST_BYTES};
+use crate::server::limits::{MAX_ITEM_ID_BYTES, MAX_QUERIES, UNCOUNTED_REQUEST_BYTES};
 
 /// tonic's default buffers of 8 KiB would be most of the memory of an open call.
 const BUFFER_BYTES: usize = 256;
@@ -92,7 +92,7 @@ fn refused_item(mut bytes: &[u8], reason: &Invalid) -> Result<pb::VerifyRequest,
     while !bytes.is_empty() {
         if let (1, Some(id)) = next_field(&mut bytes)? {
             let id = str::from_utf8(id).map_err(malformed)?;
-            item.id = id[..id.floor_char_boundary(MAX_LABEL_BYTES)].to_owned();
+            item.id = id[..id.floor_char_boundary(MAX_ITEM_ID_BYTES)].to_owned();
         }
     }
     Ok(item)

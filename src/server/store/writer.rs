@@ -40,8 +40,9 @@ enum WriterCommand {
 }
 
 /// Changes the tables, and returns the callback that gets the commit's result.
-type Change = Box<dyn FnOnce(Result<&mut StoreTables, Error>) -> (Result<(), Error>, Reply) + Send>;
-type Reply = Box<dyn FnOnce(Result<(), Error>)>;
+type Change =
+    Box<dyn FnOnce(Result<&mut StoreTables, Error>) -> (Result<(), Error>, CommitCallback) + Send>;
+type CommitCallback = Box<dyn FnOnce(Result<(), Error>)>;
 
 impl Transactions {
     /// Opens the store in `folder`, and starts the writer thread.

@@ -20,7 +20,7 @@ use crate::server::grpc::error::{Error, clipped};
 use crate::server::grpc::pb::verify_request::MovesForm;
 use crate::server::grpc::{codec, convert, pb};
 use crate::server::jobs::Jobs;
-use crate::server::limits::MAX_LABEL_BYTES;
+use crate::server::limits::MAX_ITEM_ID_BYTES;
 
 pub(crate) fn verify(
     jobs: Arc<Jobs>,
@@ -62,7 +62,7 @@ async fn grade(
     call: &AnalysisCall,
     request: pb::VerifyRequest,
 ) -> Result<pb::VerifyResponse, Error> {
-    let id = request.id[..request.id.floor_char_boundary(MAX_LABEL_BYTES)].to_owned();
+    let id = request.id[..request.id.floor_char_boundary(MAX_ITEM_ID_BYTES)].to_owned();
     let replay_only = request.replay_only;
     // Even a short request goes to a compute thread, since `U9999` stands for many moves.
     let verdict = match call.jobs.pool().call(|| replay(request)).await? {
@@ -108,7 +108,7 @@ fn replay(request: pb::VerifyRequest) -> Result<(Puzzle, Limits, Verdict), Inval
     if let Some(refusal) = codec::refusal(&request) {
         return Err(refusal);
     }
-    convert::check_size("id", &request.id, MAX_LABEL_BYTES)?;
+    convert::check_size("id", &request.id, MAX_ITEM_ID_BYTES)?;
     let style = convert::known::<pb::MoveNotation>("notation", request.notation)?.style();
     let ParsedPuzzle { puzzle, limits, notes, .. } =
         convert::reading(request.puzzle, request.limits)?;
