@@ -26,7 +26,7 @@ fn named_goals_skip_fixed_cells() {
 fn a_start_and_a_goal_that_do_not_belong_together_are_refused() {
     let explicit = |text| Goal::Board(board(text));
     for (start, goal, expected) in [
-        ("1 2/3 4", Goal::Last, "no blank"),
+        ("1 1/2 2", Goal::Last, "no blank"),
         ("1 1/3 0", Goal::Last, "start cell [0,1]: tile 1 appears twice"),
         ("1 2/9 0", Goal::First, "start cell [1,0]: tile 9 is out of range"),
         ("1 ?/3 0", explicit("1 2/3 0"), "start cell [0,1]: `?` belongs in a goal"),
