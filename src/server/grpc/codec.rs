@@ -3,7 +3,6 @@
 //! Two bytes on the wire can decode to a message of dozens of bytes, so a limit on the encoded size
 //! is not enough. The items of a large request's repeated fields are counted before it is decoded.
 
-use std::collections::HashMap;
 use std::marker::PhantomData;
 use std::sync::LazyLock;
 
@@ -12,6 +11,7 @@ use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_f
 use prost::{Message, Name};
 use prost_types::field_descriptor_proto::{Label, Type};
 use prost_types::{DescriptorProto, FileDescriptorProto, FileDescriptorSet, MethodDescriptorProto};
+use rustc_hash::FxHashMap;
 use tonic::Status;
 use tonic::codec::{BufferSettings, Codec, DecodeBuf, Decoder};
 use tonic_prost::ProstEncoder;
@@ -192,11 +192,24 @@ static PROTO: LazyLock<FileDescriptorProto> = LazyLock::new(|| {
     files.into_iter().find(|file| file.package() == pb::Board::PACKAGE).expect("it has our proto")
 });
 
-/// The proto's messages, by their full names.
-static MESSAGES: LazyLock<HashMap<String, &DescriptorProto>> = LazyLock::new(|| {
-    let full_name = |message: &DescriptorProto| format!("{}.{}", PROTO.package(), message.name());
-    PROTO.message_type.iter().map(|message| (full_name(message), message)).collect()
+/// The messages that have something to count, by their full names.
+static MESSAGES: LazyLock<FxHashMap<String, &DescriptorProto>> = LazyLock::new(|| {
+    let counted = PROTO.message_type.iter().filter(|message| has_repeated_field(message));
+    counted.map(|message| (full_name(message), message)).collect()
 });
+
+fn full_name(message: &DescriptorProto) -> String {
+    format!("{}.{}", PROTO.package(), message.name())
+}
+
+/// Whether `message`, or any message within it, has a repeated field.
+fn has_repeated_field(message: &DescriptorProto) -> bool {
+    message.field.iter().any(|field| {
+        let name = field.type_name().rsplit('.').next();
+        let inner = PROTO.message_type.iter().find(|inner| Some(inner.name()) == name);
+        field.label() == Label::Repeated || inner.is_some_and(has_repeated_field)
+    })
+}
 
 pub(super) fn malformed(cause: impl std::fmt::Display) -> Invalid {
     Invalid::new(format!("the request is malformed: {cause}"))
