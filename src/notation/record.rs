@@ -159,6 +159,11 @@ impl<'a> Record<'a> {
     /// Takes the height and the width, and says where they stand. One is enough if it is called
     /// `rows` or `columns`; a lone `h` or `width` may as well describe a search.
     fn take_sides(&self, fields: &mut Vec<NamedValue<'_, 'a>>) -> Option<(&'a str, Vec<usize>)> {
+        // Together, `m` and `n` are the sides of an m x n board. Alone, each may be anything.
+        let position = |name| fields.iter().position(|it| it.0.eq_ignore_ascii_case(name));
+        if let (Some(m), Some(n)) = (position("m"), position("n")) {
+            (fields[m].1, fields[n].1) = (Field::Height, Field::Width);
+        }
         let find = |kind| fields.iter().find(|it| it.1 == kind);
         let other_side = |(name, _, value): &NamedValue| {
             let is_side = label::terms(name).iter().any(|it| label::is_in("rows cols columns", it));

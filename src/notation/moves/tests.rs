@@ -174,6 +174,8 @@ fn prose_and_lists_with_two_readings_are_refused() {
         ("D D ... L", "`...`"),
         ("~~up~~\ndown", "`~`"),
         ("7*2", "`*`"),
+        ("D D L' U U L", "column 6: expected U, D, L or R"),
+        ("DDL’UUL", "`’`"),
         ("down 2 left", "like the first move"),
         ("Up, →, Left", "`→`"),
         ("Move 7 to 4", "`to`"),

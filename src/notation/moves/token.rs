@@ -65,6 +65,9 @@ pub(super) struct Tokens<'a> {
     len: usize,
     /// What an arrow to the right is in this text.
     right_arrow: MoveToken,
+    /// The first apostrophe follows a direction, as in `L'`, so it closes no quote. In some
+    /// notations it inverts the move, so it cannot be ignored.
+    has_primes: bool,
 }
 
 impl<'a> Tokens<'a> {
@@ -76,7 +79,10 @@ impl<'a> Tokens<'a> {
         let are_moves = may_have_arrows && ARROWS.as_flattened().iter().any(|it| text.contains(it))
             || RIGHT_ARROWS.iter().any(|arrow| body.ends_with(arrow));
         let right_arrow = if are_moves { MoveToken::Arrow(RIGHT) } else { MoveToken::Link };
-        let mut tokens = Self { token: MoveToken::LineEnd, rest: text, len: 0, right_arrow };
+        let first_quote = text.find(['\'', '‘', '’']);
+        let has_primes = first_quote.is_some_and(|at| text[..at].ends_with(['U', 'D', 'L', 'R']));
+        let mut tokens =
+            Self { token: MoveToken::LineEnd, rest: text, len: 0, right_arrow, has_primes };
         tokens.advance();
         tokens
     }
@@ -94,6 +100,12 @@ impl<'a> Tokens<'a> {
 
     pub fn advance(&mut self) {
         let mut after = &self.rest[self.len..];
+        if self.has_primes && self.token == MoveToken::Directions && after.starts_with(['\'', '’'])
+        {
+            self.len = span(after, |c| matches!(c, '\'' | '’'));
+            (self.token, self.rest) = (MoveToken::Other, after);
+            return;
+        }
         loop {
             self.rest = after.trim_start_matches(|c| is_ignored(c) && !matches!(c, '\n' | '\r'));
             let follows_space = self.rest.len() < after.len() || self.token == MoveToken::LineEnd;

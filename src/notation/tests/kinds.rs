@@ -410,6 +410,7 @@ fn what_the_text_says_of_its_board_is_not_ignored() {
         "4 1 2/5 0 3",
         &[
             r#"{"w": 3, "h": 2, "tiles": [4,1,2,5,0,3]}"#,
+            r#"{"n": 3, "m": 2, "tiles": [4,1,2,5,0,3]}"#,
             r#"{"cols": 3, "tiles": [4,1,2,5,0,3]}"#,
             r#"{"rows": 2, "tiles": [4,1,2,5,0,3]}"#,
         ],
