@@ -142,8 +142,8 @@ fn a_batch_is_sent_only_the_moves_that_it_prints() {
     use std::net::{Shutdown, TcpListener, TcpStream};
 
     let daemon = Daemon::start(&[]);
-    // Each of 200 tiles on a line passes 200 blanks.
-    let line = format!("[{}{}]", "0,".repeat(200), itertools::join(1..=200, ","));
+    // Each of 200 tiles on a line passes 201 blanks.
+    let line = format!("[{}{}]", "0,".repeat(201), itertools::join(1..=200, ","));
     let bytes_received = |flags: &[&str]| {
         let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", proxy.local_addr().unwrap());
@@ -160,7 +160,7 @@ fn a_batch_is_sent_only_the_moves_that_it_prints() {
                 bytes += count;
                 _ = std::io::Write::write_all(&mut &client, &buffer[..count]);
             }
-            assert!(ran.join().unwrap().stdout.contains("40000"));
+            assert!(ran.join().unwrap().stdout.contains("40200"));
             bytes
         })
     };
