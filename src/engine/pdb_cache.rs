@@ -5,7 +5,7 @@ use std::io;
 use anyhow::{Context, ensure};
 
 use super::Engine;
-use crate::pdb::{Cache, CachedTable, LoadedTables};
+use crate::pdb::{Cache, CachedTable, LoadedTables, Purpose};
 use crate::puzzle::limits::MAX_TABLE_CELLS;
 use crate::puzzle::{Board, Content, Goal, Puzzle, Shape};
 use crate::search::Portfolio;
@@ -43,7 +43,7 @@ impl Engine {
         let goal = goal.board_for(&tiles)?;
         ensure!(goal.shape() == shape, "the goal is {}, not {shape}", goal.shape());
         let blank_home = goal.find(Content::Blank).next().context("the goal has no blank")?;
-        let shape_pdbs = self.resources.pdbs.shape_pdbs(&shape.squeezed(), blank_home).with_context(|| {
+        let shape_pdbs = self.resources.pdbs.shape_pdbs(&shape.squeezed(), Purpose::BlankHome(blank_home)).with_context(|| {
             format!("{shape} boards are solved without tables, which serve two or more axes and up to {MAX_TABLE_CELLS} cells")
         })?;
         shape_pdbs.prebuild(self.threads(), progress)

@@ -4,18 +4,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::RwLock;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Engine;
 use super::handle::SolveHandle;
 use super::limits::{MAX_REPORT_BYTES, MAX_SPREAD_CELLS};
+use crate::pdb::Partition;
 use crate::puzzle::solvability::{self, Solvability};
 use crate::puzzle::{Board, Classic, Content, Goal, Path, Puzzle, Shape, Solution};
 use crate::runtime::{SliceStatus, TimeSlice};
 pub(crate) use crate::search::LeaseId;
-use crate::search::{Bounds, Frontier, Ida, IdaWithPdbs};
+use crate::search::{Bounds, Frontier, Ida, RemoteLease, UnitSearch};
 
-/// Some subtrees of one IDA* iteration, with the puzzle that they belong to.
+/// Some subtrees of one IDA* iteration, with the puzzle that they belong to. That is the reverse of
+/// the job's puzzle if the job searches from the goal.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct WorkUnit {
     sides: Vec<usize>,
@@ -25,6 +27,14 @@ pub(crate) struct WorkUnit {
     /// building.
     job_time: Duration,
     frontier: Frontier,
+    /// The partitions that the daemon searches with. They are only advice, and come last, so that
+    /// daemons and workers of version 0.1.0, which lack them, still work with later ones.
+    #[serde(deserialize_with = "empty_if_missing")]
+    partitions: Vec<Partition>,
+}
+
+fn empty_if_missing<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<Partition>, D::Error> {
+    Ok(Vec::deserialize(source).unwrap_or_default())
 }
 
 /// A worker's result for a [`WorkUnit`].
@@ -53,10 +63,10 @@ impl SolveHandle {
     /// makes the local threads split more off.
     pub(crate) fn lease_unit(&self) -> Option<(LeaseId, WorkUnit)> {
         let ida = self.ida().filter(|_| !self.0.bounds.stop_flag().is_raised())?;
-        let (lease, frontier) = ida.lease_remote()?;
-        let Classic { shape, homes, blank } = Classic::of(&self.0.puzzle)?;
+        let RemoteLease { id, board, partitions, frontier } = ida.lease_remote()?;
+        let Classic { shape, homes, blank } = board;
         let (sides, job_time) = (shape.sides().to_vec(), self.0.clock.elapsed());
-        Some((lease, WorkUnit { sides, homes, blank, job_time, frontier }))
+        Some((id, WorkUnit { sides, homes, blank, job_time, frontier, partitions }))
     }
 
     /// Whether the proof still waits for this lease.
@@ -79,7 +89,9 @@ impl SolveHandle {
     pub(crate) fn complete_lease(&self, lease: LeaseId, report: WorkUnitReport) -> bool {
         let Some(ida) = self.ida().filter(|ida| ida.holds(lease)) else { return false };
         if let Some(bytes) = report.solution {
-            let path = Path::from_bytes(self.0.puzzle.shape(), bytes).map(Arc::new);
+            // Turning round ends all leases, so this one was made in the present direction.
+            let forward = |path: Path| if ida.is_backward() { path.reversed() } else { path };
+            let path = Path::from_bytes(self.0.puzzle.shape(), bytes).map(forward).map(Arc::new);
             let Some(solution) = path.and_then(|path| Solution::replay(&self.0.puzzle, path))
             else {
                 return false;
@@ -101,7 +113,7 @@ impl SolveHandle {
 
 /// A [`WorkUnit`] being searched, by any number of threads.
 pub(crate) struct WorkUnitTask {
-    search: IdaWithPdbs,
+    search: UnitSearch,
     bounds: Bounds,
     /// Each slice holds this for reading, and [`Self::report`] for writing.
     running_slices: RwLock<()>,
@@ -114,9 +126,9 @@ impl Engine {
             .filter(|classic| unit.frontier.is_valid_for(classic))
             .ok_or(UnitRefused)?;
         let bounds = Bounds::new(None);
-        let search = IdaWithPdbs::new(classic, &self.resources.pdbs, &bounds);
-        search.ida.restrict_to(unit.frontier);
-        search.assume_search_time(unit.job_time);
+        let WorkUnit { frontier, partitions, job_time, .. } = unit;
+        let pdbs = &self.resources.pdbs;
+        let search = UnitSearch::new(classic, frontier, partitions, job_time, pdbs, &bounds);
         Ok(WorkUnitTask { search, bounds, running_slices: RwLock::new(()) })
     }
 }

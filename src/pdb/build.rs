@@ -4,12 +4,18 @@
 //! The entries of a block have their tiles on the same cells, so their distances have one parity.
 //! At each depth, the blocks of that parity gain entries from the frontiers of the others. One bit
 //! array therefore holds both the old frontier and the new one.
+//!
+//! A move takes all states of a block to one other block, so the search keeps a block's entries
+//! together. [`super::transpose`] then puts them into the order of the finished database.
 
 use super::database::Pattern;
 use super::huge_pages::HugePages;
-use super::ranking::{Ranker, Ranking, TileMove};
+use super::permutations::{self, Transitions, factorial};
+use super::ranking::Ranking;
+use super::transpose::transpose;
+use crate::puzzle::Cell;
 use crate::puzzle::geometry::bitboard::{CellSet, members};
-use crate::runtime::simd::{prefetch, run_fastest};
+use crate::runtime::simd::{Cpu, prefetch};
 use crate::runtime::{MemoryBudget, yield_now};
 
 /// Scratch space, as a multiple of the table's own size.
@@ -21,35 +27,45 @@ pub(super) async fn build(
     pattern: Pattern,
     memory: &MemoryBudget,
 ) -> Option<HugePages> {
-    let pages = || HugePages::zeroed(ranking.words(), memory);
+    let block_words = factorial(ranking.tiles).div_ceil(64);
+    let pages = || HugePages::zeroed(ranking.blocks * block_words, memory);
     let (mut bits, mut seen, mut frontier) = (pages()?, pages()?, pages()?);
     for pages in [&mut bits, &mut seen, &mut frontier] {
         pages.touch().await;
     }
-    let _reservation = memory.reserve((ranking.blocks * size_of::<BlockState>()) as u64)?;
+    let block_bytes = (ranking.blocks * size_of::<BlockState>()) as u64;
+    let _reservation = memory.reserve(block_bytes + Transitions::bytes(ranking.tiles))?;
+    let permutations = permutations::list(ranking.tiles);
     let mut search = BackwardBfs {
         ranking,
-        ranker: ranking.ranker(),
+        transitions: Transitions::new(&permutations, ranking.tiles).await,
+        permutations: permutations.len(),
         bits: bits.words_mut(),
         seen: seen.words_mut(),
         frontier: frontier.words_mut(),
         blocks: describe_blocks(ranking).await,
-        pending: [vec![0; ranking.blocks.div_ceil(64)], vec![0; ranking.blocks.div_ceil(64)]],
-        found: vec![0; ranking.block_words],
+        pending: [vec![0; ranking.row_words], vec![0; ranking.row_words]],
+        found: vec![0; block_words],
         sources: Vec::new(),
         depth: 0,
     };
-    search.start(ranking.ranker().block(pattern.homes, pattern.blank));
+    search.start(ranking.block(pattern.homes, pattern.blank));
     while search.expand_layer().await {}
-    for word in bits.words_mut().iter_mut().filter(|_| cfg!(target_endian = "big")) {
-        *word = word.to_le();
-    }
-    Some(bits)
+    let occupied: Vec<_> = search.blocks.into_iter().map(|block| block.occupied).collect();
+    drop((seen, frontier));
+
+    let mut table = HugePages::zeroed(ranking.words(), memory)?;
+    table.touch().await;
+    let (from, to) = (bits.words_mut(), table.words_mut());
+    transpose(ranking, pattern, &permutations, &occupied, from, to).await;
+    Some(table)
 }
 
 struct BackwardBfs<'a> {
     ranking: &'a Ranking,
-    ranker: Ranker<'a>,
+    transitions: Transitions,
+    permutations: usize,
+    /// Bit 1 of each entry's distance.
     bits: &'a mut [u64],
     seen: &'a mut [u64],
     frontier: &'a mut [u64],
@@ -73,20 +89,36 @@ struct BlockState {
     frontier_depth: u16,
 }
 
+/// A tile's move: the occupied cells after it, and the tile's position before and after.
+#[derive(Clone, Copy)]
+struct TileMove {
+    occupied: CellSet,
+    from_position: usize,
+    to_position: usize,
+}
+
+impl TileMove {
+    #[inline(always)]
+    fn new(before: CellSet, from: Cell, to: Cell) -> Self {
+        let occupied = before ^ 1 << from ^ 1 << to;
+        let position =
+            |cells: CellSet, cell: Cell| (cells & !(CellSet::MAX << cell)).count_ones() as usize;
+        Self {
+            occupied,
+            from_position: position(before, from),
+            to_position: position(occupied, to),
+        }
+    }
+}
+
 async fn describe_blocks(ranking: &Ranking) -> Vec<BlockState> {
+    let unseen = factorial(ranking.tiles) as u16;
     let mut blocks = Vec::with_capacity(ranking.blocks);
     for (count, occupied) in ranking.sets().enumerate() {
         for blank in members(ranking.grid.dilate(occupied) & !occupied) {
-            let index = ranking.ranker().block(occupied, blank);
+            let index = ranking.block(occupied, blank);
             if index >= blocks.len() {
-                blocks.resize(
-                    index + 1,
-                    BlockState {
-                        occupied,
-                        unseen: ranking.permutations as u16,
-                        ..BlockState::default()
-                    },
-                );
+                blocks.resize(index + 1, BlockState { occupied, unseen, ..BlockState::default() });
             }
             blocks[index].targets |= 1 << blank;
         }
@@ -108,7 +140,7 @@ impl BackwardBfs<'_> {
     async fn expand_layer(&mut self) -> bool {
         const WORDS_BETWEEN_YIELDS: usize = 4096;
         self.depth += 1;
-        let parity = usize::from(self.depth % 2);
+        let (cpu, parity) = (Cpu::fastest(), usize::from(self.depth % 2));
         let (mut any_pending, mut words) = (false, 0);
         for group in 0..self.pending[parity].len() {
             let mut pending = std::mem::take(&mut self.pending[parity][group]);
@@ -116,11 +148,11 @@ impl BackwardBfs<'_> {
                 let block = 64 * group + pending.trailing_zeros() as usize;
                 pending &= pending - 1;
                 any_pending = true;
-                run_fastest(
+                cpu.run(
                     #[inline(always)]
-                    || self.visit(block),
+                    |_| self.visit(block),
                 );
-                words += 4 + self.ranking.block_words;
+                words += 4 + self.found.len();
                 if words >= WORDS_BETWEEN_YIELDS {
                     words = 0;
                     yield_now().await;
@@ -136,7 +168,7 @@ impl BackwardBfs<'_> {
             return;
         }
         self.list_sources(block);
-        let words = self.ranking.block_words;
+        let words = self.found.len();
         let words_of = |block: usize| block * words..(block + 1) * words;
         let seen = &self.seen[words_of(block)];
         let found = &mut self.found[..words];
@@ -161,17 +193,17 @@ impl BackwardBfs<'_> {
             sources.filter(|(_, tile_move)| tile_move.from_position != tile_move.to_position)
         {
             let frontier = &self.frontier[words_of(source)];
-            let missing = self.ranking.permutations - count_ones(found);
+            let missing = self.permutations - count_ones(found);
             if usize::from(self.blocks[source].frontier_size) < missing {
                 push(
                     frontier,
-                    self.ranker.transitions(tile_move.to_position, tile_move.from_position),
+                    self.transitions.of_move(tile_move.to_position, tile_move.from_position),
                     found,
                 );
             } else {
                 pull(
                     frontier,
-                    self.ranker.transitions(tile_move.from_position, tile_move.to_position),
+                    self.transitions.of_move(tile_move.from_position, tile_move.to_position),
                     found,
                 );
             }
@@ -189,9 +221,9 @@ impl BackwardBfs<'_> {
                 let to = usize::from(step[from]);
                 if targets >> to & 1 == 1 {
                     let tile_move = TileMove::new(occupied, from, to);
-                    let source = self.ranker.block(tile_move.occupied, from);
+                    let source = self.ranking.block(tile_move.occupied, from);
                     prefetch(&self.blocks[source]);
-                    prefetch(&self.frontier[source * self.ranking.block_words]);
+                    prefetch(&self.frontier[source * self.found.len()]);
                     self.sources.push((source, tile_move));
                 }
             }
@@ -210,7 +242,6 @@ impl BackwardBfs<'_> {
             words.iter_mut().zip(&self.found).for_each(|(word, new)| *word |= new)
         };
         add_to(&mut self.seen[words.clone()]);
-        // An entry is bit 1 of its distance.
         if self.depth & 2 != 0 {
             add_to(&mut self.bits[words.clone()]);
         }

@@ -2,150 +2,147 @@
 //!
 //! A *partition* splits the tiles into disjoint patterns, and its value h_p is the sum of their
 //! distances. Each h_p is admissible (see [`super::database`]), and so is the maximum over any of
-//! them. Partitions often have a pattern in common, so each distinct pattern has one *slot*, in
-//! which a search node keeps that pattern's state.
+//! them. Partitions often have a pattern in common, and then one look-up serves them all.
 
-use super::collection_spec::{CollectionSpec, MAX_PARTITIONS, MAX_SLOTS, SlotSpec};
-use super::database::{AbstractState, Pattern, PatternDatabase, PdbReader};
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::database::{PatternDatabase, PlacedPattern};
+use super::descent::{Distance, distances, tile_cells};
+use super::limits::{MAX_PARTITIONS, MAX_PATTERNS};
 use super::move_pruning::PruningAutomaton;
-use super::ranking::BlankRegions;
-use crate::puzzle::Cell;
-use crate::puzzle::geometry::bitboard::{Bitboard, PerCell, Symmetry, members};
+use super::partition::Partition;
+use crate::puzzle::geometry::bitboard::{Bitboard, CellSet, members};
 use crate::puzzle::limits::MAX_TABLE_CELLS;
+use crate::puzzle::{Cell, Classic};
 
-/// A [`CollectionSpec`] with its tables and its pruning automaton in memory.
-pub(crate) struct PdbCollection {
+/// A set of a collection's partitions: bit `p` stands for partition `p`.
+pub(crate) type PartitionMask = u64;
+
+const _: () = assert!(MAX_PARTITIONS == PartitionMask::BITS as usize);
+
+/// A bit for each pattern of each partition. Element `i` has the bits of the `i`-th patterns.
+pub(crate) type PatternBits = [PartitionMask; MAX_PATTERNS];
+
+/// Databases of one shape that are in memory, and a pruning automaton to go with them.
+#[derive(Clone)]
+pub(crate) struct TableSet {
     pub grid: Bitboard,
     pub automaton: PruningAutomaton,
-    pub partition_count: usize,
-    pub slots: Vec<PatternSlot>,
-    /// For each tile, the slots whose pattern contains it.
-    of_tile: [SlotMask; MAX_TABLE_CELLS],
-    /// For each byte of a partition mask and each value of that byte, the slots of those
-    /// partitions.
-    of_partitions: [[SlotMask; 256]; MAX_PARTITIONS / 8],
+    pub databases: Vec<PatternDatabase>,
 }
 
-/// A set of slots: bit `i` stands for the slot at index `i`.
-pub(crate) type SlotMask = u64;
+impl TableSet {
+    /// The databases of all `sets`, of which there must be some, and their largest automaton.
+    pub fn union(sets: &[Arc<Self>]) -> Self {
+        let largest = sets.iter().max_by_key(|set| set.automaton.rows().len()).expect("a set");
+        let databases = sets.iter().flat_map(|set| &set.databases).unique_by(|it| it.pattern);
+        Self { databases: databases.cloned().collect(), ..Self::clone(largest) }
+    }
 
-const _: () = assert!(MAX_SLOTS <= SlotMask::BITS as usize);
+    /// The number of databases in `sets`, which shows cheaply whether their union has changed.
+    pub fn count(sets: &[Arc<Self>]) -> usize {
+        sets.iter().map(|set| set.databases.len()).sum()
+    }
 
-/// One pattern of a collection, with the database that has its distances.
-pub(crate) struct PatternSlot {
-    /// A bit for each partition that contains the pattern.
-    pub partition_mask: u32,
-    /// Maps the board's cells to the database's, so that congruent patterns share a database.
-    symmetry: Symmetry,
-    table: PatternDatabase,
+    /// Every pattern that has a table here if the blank ends on `blank_home`.
+    ///
+    /// A table has the distances to one region of the blank, so it serves a congruent pattern only
+    /// if the symmetry maps the blank's home into that region.
+    pub fn placements(&self, blank_home: Cell) -> FxHashMap<CellSet, PlacedPattern> {
+        let (symmetries, mut placed) = (self.grid.symmetries(), FxHashMap::default());
+        for table in &self.databases {
+            let goal_region = self.grid.region(table.pattern.homes, table.pattern.blank);
+            for symmetry in
+                symmetries.iter().filter(|it| goal_region >> it.cell(blank_home) & 1 == 1)
+            {
+                let homes = symmetry.preimage(&self.grid, table.pattern.homes);
+                placed.entry(homes).or_insert_with(|| PlacedPattern::new(table, *symmetry));
+            }
+        }
+        placed
+    }
+}
+
+/// Up to [`MAX_PARTITIONS`] partitions for one home of the blank, with their tables.
+pub(crate) struct PdbCollection {
+    pub grid: Bitboard,
+    pub blank_home: Cell,
+    pub automaton: PruningAutomaton,
+    /// The different patterns of the partitions.
+    pub patterns: Vec<PlacedPattern>,
+    /// Each partition, as indices into `patterns`.
+    pub partitions: Vec<Vec<usize>>,
+    of_tile: Box<[TilePatterns; MAX_TABLE_CELLS]>,
+}
+
+/// The patterns that contain one tile, of which each partition has one.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(crate) struct TilePatterns {
+    pub bits: PatternBits,
+    /// For each partition, all the partitions that have the same pattern.
+    pub shared_by: [PartitionMask; MAX_PARTITIONS],
+    /// For each partition, the pattern's index in the collection.
+    pub index: [u16; MAX_PARTITIONS],
 }
 
 impl PdbCollection {
-    pub(super) fn new(
-        spec: &CollectionSpec,
-        automaton: PruningAutomaton,
-        table: impl Fn(Pattern) -> PatternDatabase,
+    /// `place` finds the database for a pattern.
+    pub fn new(
+        tables: &TableSet,
+        blank_home: Cell,
+        partitions: &[Partition],
+        place: impl Fn(CellSet) -> PlacedPattern,
     ) -> Self {
-        let mut collection = Self {
-            grid: spec.grid.clone(),
-            automaton,
-            partition_count: spec.partition_count,
-            slots: Vec::new(),
-            of_tile: Default::default(),
-            of_partitions: [[0; _]; _],
-        };
-        for (index, slot) in spec.slots.iter().enumerate() {
-            let SlotSpec { homes, partition_mask, pattern, .. } = *slot;
-            collection.slots.push(PatternSlot::new(slot, table(pattern)));
-            members(homes).for_each(|tile| collection.of_tile[tile] |= 1 << index);
-            for (of_byte, byte) in
-                collection.of_partitions.iter_mut().zip(partition_mask.to_le_bytes())
-            {
-                for (slots, value) in of_byte.iter_mut().zip(0..=u8::MAX) {
-                    *slots |= SlotMask::from(value & byte != 0) << index;
+        let distinct = partitions.iter().flatten().copied().unique().collect_vec();
+        let index_of = |homes| distinct.iter().position(|it| it == homes).expect("it is listed");
+        let empty = TilePatterns { bits: [0; _], shared_by: [0; _], index: [0; _] };
+        let mut of_tile = Box::new([empty; _]);
+        for (number, partition) in partitions.iter().enumerate() {
+            for (place, homes) in partition.iter().enumerate() {
+                let shared_by = partitions.iter().positions(|other| other.contains(homes));
+                let (shared_by, index) = (shared_by.map(|it| 1 << it).sum(), index_of(homes));
+                for tile in members(*homes) {
+                    let patterns: &mut TilePatterns = &mut of_tile[tile];
+                    patterns.bits[place] |= 1 << number;
+                    (patterns.shared_by[number], patterns.index[number]) =
+                        (shared_by, index as u16);
                 }
             }
         }
-        collection
-    }
-
-    /// A reader for each slot. If `N` exceeds the number of slots, the rest are unused copies.
-    pub fn readers<const N: usize>(&self) -> [SlotReader<'_>; N] {
-        std::array::from_fn(|index| self.slots[index % self.slots.len()].reader())
-    }
-
-    /// The slots whose distance changes when `tile` moves: one in each partition.
-    #[inline(always)]
-    pub fn slots_of_tile(&self, tile: u8) -> SlotMask {
-        self.of_tile[usize::from(tile) % MAX_TABLE_CELLS]
-    }
-
-    /// The slots that belong to any partition in the mask.
-    #[inline(always)]
-    pub fn slots_in(&self, partition_mask: u32) -> SlotMask {
-        let bytes = self.of_partitions.iter().zip(partition_mask.to_le_bytes());
-        bytes.fold(0, |all, (of_byte, byte)| all | of_byte[usize::from(byte)])
-    }
-
-    /// The heuristic's value, given the state of each slot.
-    pub fn h(&self, states: &[AbstractState]) -> u16 {
-        self.h_values(states).into_iter().fold(0, u16::max)
-    }
-
-    /// h_p for each partition p, given the state of each slot.
-    pub fn h_values(&self, states: &[AbstractState]) -> [u16; MAX_PARTITIONS] {
-        let mut sums = [0; MAX_PARTITIONS];
-        for (slot, state) in self.slots.iter().zip(states) {
-            members(slot.partition_mask).for_each(|partition| sums[partition] += state.distance);
+        Self {
+            grid: tables.grid.clone(),
+            blank_home,
+            automaton: tables.automaton.clone(),
+            partitions: partitions.iter().map(|it| it.iter().map(index_of).collect()).collect(),
+            patterns: distinct.iter().copied().map(place).collect(),
+            of_tile,
         }
-        sums
-    }
-}
-
-impl PatternSlot {
-    pub(super) fn new(spec: &SlotSpec, table: PatternDatabase) -> Self {
-        Self { partition_mask: spec.partition_mask, symmetry: spec.symmetry, table }
     }
 
-    /// The pattern's state on a solvable board. `homes[cell]` is the home of the tile on `cell`.
-    pub fn locate(&self, homes: &[u8], blank: Cell) -> AbstractState {
-        let mut mapped = PerCell::default();
-        for (cell, &home) in homes.iter().enumerate() {
-            mapped[self.symmetry.cell(cell)] = self.symmetry.cell(home.into()) as u8;
-        }
-        self.table.locate(&mapped, self.symmetry.cell(blank))
-    }
-
-    pub(super) fn reader(&self) -> SlotReader<'_> {
-        let Self { partition_mask, symmetry, ref table } = *self;
-        SlotReader { partition_mask, symmetry, reader: table.reader() }
-    }
-}
-
-/// A [`PatternSlot`] with its pointers resolved, for the hot loop.
-#[derive(Clone, Copy)]
-#[repr(align(128))]
-pub(crate) struct SlotReader<'g> {
-    pub partition_mask: u32,
-    symmetry: Symmetry,
-    reader: PdbReader<'g>,
-}
-
-impl<'g> SlotReader<'g> {
-    /// [`PdbReader::slide`], in the board's own cells.
     #[inline(always)]
-    pub fn slide(
-        &self,
-        before: AbstractState,
-        from: Cell,
-        to: Cell,
-    ) -> (AbstractState, BlankRegions<'g>) {
-        self.reader.slide(before, self.symmetry.cell(from), self.symmetry.cell(to))
+    pub fn of_tile(&self, tile: u8) -> &TilePatterns {
+        &self.of_tile[usize::from(tile) % MAX_TABLE_CELLS]
     }
 
-    /// [`PdbReader::entry`], in the board's own cells.
-    #[inline(always)]
-    pub fn entry(&self, state: &AbstractState, regions: BlankRegions, blank: Cell) -> &'g u8 {
-        self.reader.entry(state, regions, self.symmetry.cell(blank))
+    /// The homes of each partition's patterns.
+    #[cfg(any(test, feature = "cluster"))]
+    pub fn partition_homes(&self) -> Vec<Partition> {
+        let homes = |&index: &usize| self.patterns[index].homes;
+        self.partitions.iter().map(|partition| partition.iter().map(homes).collect()).collect()
+    }
+
+    /// The distance of each pattern on a solvable board.
+    pub fn distances(&self, board: &Classic) -> Vec<Distance> {
+        distances(&self.grid, &self.patterns, &tile_cells(board), board.blank)
+    }
+
+    /// h_p for each partition p, given the distance of each pattern.
+    pub fn h_values(&self, distances: &[Distance]) -> impl Iterator<Item = u64> {
+        let moves = |&index: &usize| u64::from(distances[index].moves);
+        self.partitions.iter().map(move |partition| partition.iter().map(moves).sum())
     }
 }

@@ -3,34 +3,34 @@
 use itertools::Itertools;
 
 use super::database::Pattern;
-use super::limits::{MAX_PATTERN_TILES, MAX_TABLE_BYTES};
+use super::limits::{MAX_PARTITIONS, MAX_PATTERN_TILES, MAX_TABLE_BYTES};
 use super::partition::{self, Partition};
 use super::ranking::Ranking;
 use crate::puzzle::Cell;
 use crate::puzzle::geometry::bitboard::{Bitboard, CellSet, Symmetry};
 
-/// A search node has a byte for each partition, and they must fit one vector register.
-pub(crate) const MAX_PARTITIONS: usize = 32;
-
-/// A search node has an abstract state for each slot, and is copied for every child.
-pub(crate) const MAX_SLOTS: usize = 48;
-
-/// The specification of a maximum over additive partitions, before any table is made.
+/// The specification of some tables, before any is made.
 #[derive(Clone, Debug)]
 pub(crate) struct CollectionSpec {
     pub grid: Bitboard,
-    pub partition_count: usize,
-    pub slots: Vec<SlotSpec>,
-    /// Each database that the slots read, with its estimated size in bytes. The largest is first.
+    /// Each database, with its estimated size in bytes. The largest is first.
     pub tables: Vec<(Pattern, u64)>,
+    /// The standard partitions that use them. A pool has none.
+    pub standard: Option<StandardPartitions>,
+}
+
+/// The partitions with which every board starts whose blank ends on `blank_home`.
+#[derive(Clone, Debug)]
+pub(crate) struct StandardPartitions {
+    pub blank_home: Cell,
+    pub partitions: Vec<Partition>,
+    pub slots: Vec<SlotSpec>,
 }
 
 /// One pattern, and the database that has its distances. Congruent patterns share a database.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SlotSpec {
     pub homes: CellSet,
-    /// A bit for each partition that contains the pattern.
-    pub partition_mask: u32,
     pub pattern: Pattern,
     /// Maps the board's cells to the database's.
     pub symmetry: Symmetry,
@@ -50,7 +50,13 @@ impl CollectionSpec {
         let (mirrors, onto_board) =
             (mapping(canonical_home, canonical_home), mapping(canonical_home, blank_home));
 
-        let tuned = parse_tiers(include_str!("tuned.txt"), grid, canonical_home);
+        let tuned = parse_tiers(
+            &std::env::var("TUNED").map_or(include_str!("tuned.txt").into(), |it| {
+                std::fs::read_to_string(it).unwrap()
+            }),
+            grid,
+            canonical_home,
+        );
         let largest_tuned =
             tuned.iter().flatten().take(1).flatten().map(|homes| homes.count_ones() as usize).max();
         let tiles = grid.shape().cell_count() - 1;
@@ -59,12 +65,8 @@ impl CollectionSpec {
             .take_while(|&size| Ranking::estimate_bytes(grid, size) <= MAX_TABLE_BYTES);
         // A partition with more patterns misses more conflicts, so its tier needs more partitions.
         let count = |size| (2 * tiles.div_ceil(size) - 2).clamp(1, size - 2);
-        let mut tiers = sizes.map(|size| (size, count(size))).collect_vec();
-        // Once patterns can grow no more, more partitions still help on the hardest boards.
-        let widest = tiers.last().filter(|&&(size, _)| tuned.is_empty() && tiles > 2 * size);
-        tiers.extend(widest.map(|&(size, count)| (size, 3 * count)));
-        let derive = |(size, count)| partition::derive(grid, canonical_home, &mirrors, size, count);
-        let derived = tiers.into_iter().map(derive);
+        let derived =
+            sizes.map(|size| partition::derive(grid, canonical_home, &mirrors, size, count(size)));
 
         let spec = |partitions: Vec<Partition>| {
             let images =
@@ -81,30 +83,20 @@ impl CollectionSpec {
         symmetries: &[Symmetry],
         partitions: impl Iterator<Item = Partition>,
     ) -> Self {
-        let mut spec =
-            Self { grid: grid.clone(), partition_count: 0, slots: Vec::new(), tables: Vec::new() };
-        for partition in partitions.take(MAX_PARTITIONS) {
-            let position =
-                |slots: &[SlotSpec], homes| slots.iter().position(|slot| slot.homes == homes);
-            let new_slots =
-                partition.iter().filter(|&&homes| position(&spec.slots, homes).is_none());
-            if spec.slots.len() + new_slots.count() > MAX_SLOTS {
-                break;
-            }
-            for homes in partition {
-                let index = position(&spec.slots, homes).unwrap_or_else(|| {
-                    spec.slots.push(SlotSpec::new(grid, blank_home, symmetries, homes));
-                    spec.slots.len() - 1
-                });
-                spec.slots[index].partition_mask |= 1 << spec.partition_count;
-            }
-            spec.partition_count += 1;
-        }
-        let patterns = spec.slots.iter().map(|slot| slot.pattern).unique();
-        let sized =
-            patterns.map(|pattern| (pattern, Ranking::estimate_bytes(grid, pattern.tiles())));
-        spec.tables = sized.sorted_by_key(|&(_, bytes)| std::cmp::Reverse(bytes)).collect();
-        spec
+        let partitions = partitions.take(MAX_PARTITIONS).collect_vec();
+        let slot = |&homes| SlotSpec::new(grid, blank_home, symmetries, homes);
+        let slots = partitions.iter().flatten().unique().map(slot).collect_vec();
+        let spec = Self::of_tables(grid, slots.iter().map(|slot| slot.pattern));
+        Self { standard: Some(StandardPartitions { blank_home, partitions, slots }), ..spec }
+    }
+
+    pub(super) fn of_tables(grid: &Bitboard, patterns: impl Iterator<Item = Pattern>) -> Self {
+        let by_size = patterns.unique().into_group_map_by(Pattern::tiles);
+        let sized = by_size.into_iter().flat_map(|(tiles, patterns)| {
+            patterns.into_iter().zip(std::iter::repeat(Ranking::estimate_bytes(grid, tiles)))
+        });
+        let tables = sized.sorted_by_key(|&(_, bytes)| std::cmp::Reverse(bytes)).collect();
+        Self { grid: grid.clone(), tables, standard: None }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -128,7 +120,7 @@ impl SlotSpec {
                 homes: symmetry.cells(homes),
                 blank: symmetry.cells(region).trailing_zeros() as Cell,
             };
-            Self { homes, partition_mask: 0, pattern, symmetry: *symmetry }
+            Self { homes, pattern, symmetry: *symmetry }
         };
         symmetries.iter().map(mapped_by).min_by_key(|slot| slot.pattern).expect("the identity")
     }

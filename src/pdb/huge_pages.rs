@@ -33,6 +33,12 @@ impl HugePages {
         }
     }
 
+    /// The bytes and the zeros after them, which spares the hot loop a bounds check.
+    #[inline(always)]
+    pub fn mapped(&self) -> &[u8] {
+        &self.map
+    }
+
     #[inline(always)]
     pub fn bytes(&self) -> &[u8] {
         &self.map[..self.len]

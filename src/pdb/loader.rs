@@ -13,9 +13,9 @@ use rustc_hash::FxHashMap;
 
 use super::build::{self, SCRATCH_FACTOR};
 use super::cache::{Cache, CachedTable};
-use super::collection::PdbCollection;
-use super::collection_spec::CollectionSpec;
-use super::database::{Pattern, PatternDatabase};
+use super::collection::{PdbCollection, TableSet};
+use super::collection_spec::{CollectionSpec, StandardPartitions};
+use super::database::{Pattern, PatternDatabase, PlacedPattern};
 use super::huge_pages::HugePages;
 use super::limits::MAX_TABLE_BYTES;
 use super::move_pruning::{self, PruningAutomaton};
@@ -156,17 +156,40 @@ async fn load_or(
 
 fn table_name(spec: &CollectionSpec, pattern: Pattern) -> String {
     let Pattern { homes, blank } = pattern;
-    format!("{}-{}tiles-{homes:08x}-{blank}", spec.grid.shape(), pattern.tiles())
+    format!("{}-{}tiles-{homes:08x}-{blank}-excess", spec.grid.shape(), pattern.tiles())
 }
 
 fn automaton_name(spec: &CollectionSpec) -> String {
     format!("{}-pruning-{}", spec.grid.shape(), spec.automaton_boards())
 }
 
+/// The tables of a [`CollectionSpec`], and its standard partitions if it has any.
+#[derive(Clone)]
+pub(super) struct LoadedTier {
+    pub tables: Arc<TableSet>,
+    pub collection: Option<Arc<PdbCollection>>,
+}
+
+impl LoadedTier {
+    fn new(spec: &CollectionSpec, tables: TableSet) -> Self {
+        let collection = spec.standard.as_ref().map(|standard| {
+            let StandardPartitions { blank_home, partitions, slots } = standard;
+            let place = |homes| {
+                let slot = slots.iter().find(|slot| slot.homes == homes)?;
+                let table = tables.databases.iter().find(|it| it.pattern == slot.pattern)?;
+                Some(PlacedPattern::new(table, slot.symmetry))
+            };
+            let place = |homes| place(homes).expect("the spec lists it");
+            Arc::new(PdbCollection::new(&tables, *blank_home, partitions, place))
+        });
+        Self { tables: Arc::new(tables), collection }
+    }
+}
+
 /// The state of a [`PendingCollection`].
 pub(super) enum LoadStatus {
     Pending,
-    Ready(Arc<PdbCollection>),
+    Ready(LoadedTier),
     /// Memory was lacking, or a build panicked.
     Failed,
 }
@@ -180,7 +203,7 @@ impl PendingCollection {
     }
 
     /// Makes the collection, and calls `report` between slices. None if that fails.
-    pub fn finish(&self, threads: usize, report: impl FnMut()) -> Option<Arc<PdbCollection>> {
+    pub fn finish(&self, threads: usize, report: impl FnMut()) -> Option<LoadedTier> {
         let work = || match self.status() {
             LoadStatus::Pending if self.advance(&TimeSlice::new(SLICE, &Default::default())) => {
                 SliceStatus::Worked
@@ -207,10 +230,12 @@ impl PendingCollection {
             _ if failed => LoadStatus::Failed,
             (Some(None), _) => LoadStatus::Failed,
             (Some(Some(automaton)), Some(tables)) => {
-                let find = |pattern| tables.iter().find(|table| table.pattern == pattern).copied();
-                let table = |pattern| find(pattern).expect("the spec lists it").clone();
-                let collection = PdbCollection::new(&self.spec, automaton.clone(), table);
-                LoadStatus::Ready(Arc::new(collection))
+                let (grid, automaton) = (self.spec.grid.clone(), automaton.clone());
+                let databases = tables.into_iter().cloned().collect();
+                LoadStatus::Ready(LoadedTier::new(
+                    &self.spec,
+                    TableSet { grid, automaton, databases },
+                ))
             }
             _ => LoadStatus::Pending,
         }

@@ -4,34 +4,48 @@
 //! that a tile has in the goal, and tiles are named by their homes. Read these in order:
 //!
 //! - [`database`]: one PDB, and why a sum of PDBs is admissible.
+//! - [`ranking`] and [`lookup`]: where an entry lies, and how many are read at once.
 //! - [`collection`]: the heuristic, which is the maximum over several such sums.
 //! - [`collection_spec`]: which collections there are for a shape, from cheap to strong.
-//! - [`upgrade_policy`]: when a stronger collection is worth its cost.
-//! - [`loader`]: how its tables are loaded from the [`cache`] or built.
+//! - [`pool`] and [`candidates`]: further tables, and the partitions that they offer a hard board.
+//! - [`upgrade_policy`]: when more tables are worth their cost.
+//! - [`loader`]: how they are loaded from the [`cache`] or built.
 
 mod build;
 mod cache;
+mod candidates;
 mod collection;
 mod collection_spec;
+mod covers;
 mod database;
+mod descent;
 mod huge_pages;
 mod limits;
 mod loader;
+mod lookup;
 mod move_pruning;
 mod partition;
+mod permutations;
+mod pool;
 mod ranking;
 mod resampling;
 #[cfg(test)]
 pub(crate) mod tests;
+mod tracker;
+mod transpose;
 #[cfg(feature = "tuning")]
 pub mod tuning;
 mod upgrade_policy;
 
 pub(crate) use cache::{Cache, CachedTable};
-pub(crate) use collection::{PdbCollection, SlotMask, SlotReader};
-pub(crate) use collection_spec::MAX_SLOTS;
-pub(crate) use database::AbstractState;
+pub(crate) use candidates::Candidates;
+pub(crate) use collection::{PartitionMask, PatternBits, PdbCollection, TableSet};
+pub(crate) use descent::tile_cells;
+pub(crate) use limits::MAX_PARTITIONS;
+pub(crate) use lookup::Lookups;
 pub(crate) use move_pruning::{AutomatonState, PRUNED};
-pub(crate) use ranking::{BlankRegions, binomial};
+#[cfg(any(test, feature = "cluster"))]
+pub(crate) use partition::{Partition, is_partition_of};
+pub(crate) use ranking::binomial;
 pub(crate) use resampling::{Weighted, resample};
-pub(crate) use upgrade_policy::{LoadedTables, PdbRegistry, ShapePdbs, Upgrades};
+pub(crate) use upgrade_policy::{LoadedTables, PdbRegistry, Purpose, ShapePdbs, Upgrades};

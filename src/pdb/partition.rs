@@ -13,7 +13,15 @@ use crate::puzzle::geometry::bitboard::{Bitboard, CellSet, Symmetry, members};
 use crate::puzzle::limits::MAX_TABLE_CELLS;
 
 /// The homes of each pattern's tiles. Every tile is in exactly one.
-pub(super) type Partition = Vec<CellSet>;
+pub(crate) type Partition = Vec<CellSet>;
+
+/// Whether each of `tiles` is in exactly one of a few `patterns`, and nothing else is. Only then is
+/// the sum of their distances admissible, and 0 only in the goal.
+#[cfg(any(test, feature = "cluster"))]
+pub(crate) fn is_partition_of(patterns: &[CellSet], tiles: CellSet) -> bool {
+    patterns.len() <= super::limits::MAX_PATTERNS
+        && patterns.iter().flat_map(|&homes| members(homes)).sorted().eq(members(tiles))
+}
 
 /// About `count` different partitions into patterns of up to `size` tiles, with their images under
 /// `mirrors`. A small shape may have fewer.
@@ -54,10 +62,10 @@ pub(super) fn images(
 
 /// The gain from keeping two tiles in one pattern: proportional to 1 / (distance of their homes)^2,
 /// and 1.5 times that if the homes are on one line.
-struct Affinity([[i64; MAX_TABLE_CELLS]; MAX_TABLE_CELLS]);
+pub(super) struct Affinity([[i64; MAX_TABLE_CELLS]; MAX_TABLE_CELLS]);
 
 impl Affinity {
-    fn new(grid: &Bitboard) -> Self {
+    pub fn new(grid: &Bitboard) -> Self {
         let shape = grid.shape();
         let mut affinity = Self([[0; _]; _]);
         for (a, b) in
@@ -69,6 +77,11 @@ impl Affinity {
             affinity.0[a][b] = if in_line { 3 << 20 } else { 2 << 20 } / (distance * distance);
         }
         affinity
+    }
+
+    /// The total over all pairs of `cells`, each counted twice.
+    pub fn within(&self, cells: CellSet) -> i64 {
+        members(cells).map(|cell| self.between(cell, cells)).sum()
     }
 
     fn between(&self, cell: Cell, cells: CellSet) -> i64 {

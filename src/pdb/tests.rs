@@ -1,16 +1,25 @@
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::slice;
 use std::sync::Arc;
 use std::time::Duration;
 
 use itertools::Itertools;
 use parking_lot::Mutex;
+use rand::SeedableRng;
+use rand::seq::IteratorRandom;
+use rand_chacha::ChaCha8Rng;
 
 use super::collection_spec::CollectionSpec;
+use super::database::PlacedPattern;
 use super::loader::PdbLoader;
+use super::tracker::{Position, Tracker};
 use super::*;
 use crate::puzzle::geometry::bitboard::{Bitboard, members};
 use crate::puzzle::{Cell, Classic, Shape};
+use crate::runtime::coroutine::run_to_completion;
 use crate::runtime::{MemoryBudget, Reclaim, Reservation, StopFlag, TimeSlice};
+
+const CORNER: Purpose = Purpose::BlankHome(0);
 
 /// The collections of all tiers up to a size, from cheap to strong.
 pub(crate) fn collections(
@@ -30,8 +39,18 @@ pub(crate) fn collection_of_many_partitions(shape: &str, blank_home: Cell) -> Ar
     let symmetries = grid.symmetries();
     let partitions = partition::derive(&grid, blank_home, &symmetries[..1], 4, 200);
     let spec = CollectionSpec::new(&grid, blank_home, &symmetries, partitions.into_iter());
-    assert!(spec.partition_count >= 12, "{} partitions", spec.partition_count);
-    make(&spec, None)
+    let collection = make(&spec, None);
+    assert!(collection.partitions.len() >= 12, "{} partitions", collection.partitions.len());
+    collection
+}
+
+/// The tables of a pool of patterns with up to `size` tiles.
+pub(crate) fn pool_tables(shape: &str, size: usize) -> TableSet {
+    let grid = Bitboard::of(&shape.parse().unwrap()).unwrap();
+    let patterns = run_to_completion(pool::ranked_tables(&grid, size));
+    let spec = CollectionSpec::of_tables(&grid, patterns.into_iter().take(40));
+    let loader = PdbLoader::new(None, MemoryBudget::new(u64::MAX));
+    TableSet::clone(&loader.request(&spec).finish(1, || ()).unwrap().tables)
 }
 
 /// Every board within `depth` moves of the goal with its distance, by breadth-first search.
@@ -63,16 +82,11 @@ fn tiers(shape: &str, blank_home: Cell) -> Vec<CollectionSpec> {
 /// Makes a collection with a new loader.
 fn make(spec: &CollectionSpec, cache: Option<&Cache>) -> Arc<PdbCollection> {
     let loader = PdbLoader::new(cache.cloned(), MemoryBudget::new(u64::MAX));
-    loader.request(spec).finish(1, || ()).unwrap()
-}
-
-fn distances(collection: &PdbCollection, board: &Classic) -> Vec<AbstractState> {
-    let homes = board.homes.iter().map(|&home| home as u8).collect_vec();
-    collection.slots.iter().map(|slot| slot.locate(&homes, board.blank)).collect()
+    loader.request(spec).finish(1, || ()).unwrap().collection.unwrap()
 }
 
 pub(super) fn estimate(collection: &PdbCollection, board: &Classic) -> u64 {
-    collection.h(&distances(collection, board)).into()
+    collection.h_values(&collection.distances(board)).max().unwrap()
 }
 
 #[test]
@@ -97,20 +111,66 @@ fn every_collection_is_admissible_on_every_board_of_the_small_shapes() {
     }
 }
 
+/// Compares the distances of `patterns` on a sample of boards with breadth-first search.
+fn assert_true_distances(grid: &Bitboard, home: Cell, patterns: &[PlacedPattern]) {
+    let boards = boards_near_goal(&grid.shape().to_string(), home, 12);
+    for pattern in patterns {
+        let expected = pattern_distances(grid, members(pattern.homes).collect(), home);
+        for (board, _) in boards.iter().rev().step_by(boards.len() / 40) {
+            let cells = tile_cells(board);
+            let state = (members(pattern.homes).map(|it| cells[it].into()).collect(), board.blank);
+            let found = descent::distances(grid, slice::from_ref(pattern), &cells, board.blank);
+            assert_eq!(found[0].moves, expected[&state]);
+        }
+    }
+}
+
 #[test]
 fn a_table_holds_the_fewest_moves_of_its_own_tiles() {
     for (shape, home) in [("3x4", 5), ("2x2x3", 0)] {
-        let (spec, collection) = (&tiers(shape, home)[0], &collections(shape, home, 20_000)[0]);
-        let boards = boards_near_goal(shape, home, 13);
-        for (index, slot) in spec.slots.iter().enumerate() {
-            let expected = pattern_distances(&spec.grid, members(slot.homes).collect(), home);
-            for (board, _) in boards.iter().step_by(17) {
-                let cell_of =
-                    |home| board.homes.iter().position(|&held| usize::from(held) == home).unwrap();
-                let state = (members(slot.homes).map(cell_of).collect_vec(), board.blank);
-                assert_eq!(distances(collection, board)[index].distance, expected[&state]);
-            }
+        let collection = &collections(shape, home, 20_000)[0];
+        assert_true_distances(&collection.grid, home, &collection.patterns);
+    }
+}
+
+#[test]
+fn a_pool_serves_every_home_of_the_blank_with_true_distances() {
+    for (shape, homes) in [("3x3", [0, 5, 4]), ("2x5", [9, 1, 7]), ("2x2x3", [0, 4, 11])] {
+        let tables = pool_tables(shape, 3);
+        for home in homes {
+            let placed = tables.placements(home);
+            let stock = placed.keys().copied().collect_vec();
+            let partitions =
+                run_to_completion(covers::best_covers(&tables.grid, home, &stock, 500));
+            assert!(partitions.len() > 4 && partitions.iter().all_unique(), "{shape}, {home}");
+            let tiles = tables.grid.all() & !(1 << home);
+            assert!(partitions.iter().all(|partition| is_partition_of(partition, tiles)));
+            assert_true_distances(&tables.grid, home, &placed.into_values().collect_vec());
         }
+    }
+}
+
+#[test]
+fn distances_followed_along_a_walk_equal_those_found_afresh() {
+    let pdbs = collection_of_many_partitions("3x4", 6);
+    let mut board = boards_near_goal("3x4", 6, 0).remove(0).0;
+    let (cells, distances) = (tile_cells(&board), pdbs.distances(&board));
+    let mut position = Position { cells, blank: board.blank, distances };
+    let (mut tracker, mut rng) =
+        (Tracker::new(&pdbs.grid, &pdbs.patterns), ChaCha8Rng::seed_from_u64(1));
+    for _ in 0..500 {
+        let from = board.shape.neighbours(board.blank).choose(&mut rng).unwrap();
+        board.homes.swap(std::mem::replace(&mut board.blank, from), from);
+        position = tracker.slide(&position, from);
+        assert_eq!(position.distances, pdbs.distances(&board));
+    }
+}
+
+#[test]
+fn overlapping_or_missing_tiles_are_no_partition() {
+    assert!(is_partition_of(&[0b0110, 0b1000], 0b1110));
+    for wrong in [&[0b0110, 0b1100][..], &[0b0110], &[0b0111, 0b1000], &[]] {
+        assert!(!is_partition_of(wrong, 0b1110));
     }
 }
 
@@ -183,16 +243,10 @@ fn every_partition_of_every_tier_counts_each_tile_once() {
             .into_iter()
             .flat_map(|home| tiers(shape, home).into_iter().map(move |spec| (home, spec)))
         {
-            assert!(spec.partition_count > 0);
-            for partition in 0..spec.partition_count {
-                let slots =
-                    spec.slots.iter().filter(|slot| slot.partition_mask >> partition & 1 == 1);
-                let tiles = slots.flat_map(|slot| members(slot.homes)).sorted();
-                assert!(
-                    tiles.eq((0..cells).filter(|&cell| cell != home)),
-                    "{shape} with the blank on {home}"
-                );
-            }
+            let (tiles, partitions) =
+                (spec.grid.all() & !(1 << home), spec.standard.unwrap().partitions);
+            assert!(!partitions.is_empty());
+            assert!(partitions.iter().all(|it| is_partition_of(it, tiles)), "{shape}, {home}");
         }
     }
 }
@@ -210,7 +264,7 @@ fn tuned_tiers_fit_a_search_node_from_any_corner() {
     for (shape, corners, partitions) in [("5x5", [0, 4, 24], 32), ("3x3x3", [0, 8, 26], 30)] {
         for home in corners {
             assert_eq!(
-                tiers(shape, home).pop().unwrap().partition_count,
+                tiers(shape, home).pop().unwrap().standard.unwrap().partitions.len(),
                 partitions,
                 "{shape}, {home}"
             );
@@ -278,7 +332,7 @@ fn tables_stay_within_the_memory_budget_and_give_it_back() {
 fn tables_are_built_only_after_enough_search_and_evicted_only_when_unused() {
     let memory = MemoryBudget::new(4 << 20);
     let registry = PdbRegistry::new(None, &memory);
-    let shape_pdbs = registry.shape_pdbs(&"4x4".parse().unwrap(), 0).unwrap();
+    let shape_pdbs = registry.shape_pdbs(&"4x4".parse().unwrap(), CORNER).unwrap();
     search_for(&shape_pdbs, 1e-5);
     assert!(shape_pdbs.collection().is_none());
     search_for(&shape_pdbs, 3600.0);
@@ -291,19 +345,20 @@ fn tables_are_built_only_after_enough_search_and_evicted_only_when_unused() {
 /// Records `seconds` of search, and builds what that makes due.
 fn search_for(pdbs: &ShapePdbs, seconds: f64) {
     pdbs.record_search_time(Duration::from_secs_f64(seconds));
-    while pdbs.is_building() {
-        pdbs.build(&TimeSlice::new(Duration::from_secs(1), &StopFlag::default()));
-    }
+    while pdbs.build(&TimeSlice::new(Duration::from_secs(1), &StopFlag::default()))
+        || pdbs.is_building()
+    {}
 }
 
 #[test]
 fn loaded_tables_count_shared_ones_once() {
     let memory = MemoryBudget::new(u64::MAX);
     let (registry, shape) = (PdbRegistry::new(None, &memory), "2x4".parse().unwrap());
-    let corners = [0, 7].map(|home| registry.shape_pdbs(&shape, home).unwrap());
+    let corners = [0, 7].map(|home| registry.shape_pdbs(&shape, Purpose::BlankHome(home)).unwrap());
     let loaded = || registry.loaded().iter().map(|it| (it.bytes, it.building)).collect_vec();
     assert_eq!(loaded(), []);
     corners[0].record_search_time(Duration::from_secs(60));
+    corners[0].build(&TimeSlice::new(Duration::from_secs(1), &StopFlag::default()));
     assert_eq!(loaded(), [(0, true)]);
     corners.iter().for_each(|pdbs| search_for(pdbs, 60.0));
     assert_eq!(loaded(), [(memory.used(), false)]);
@@ -322,24 +377,28 @@ fn a_panic_in_a_build_does_not_reach_later_searches() {
     }
 
     let memory = MemoryBudget::new(1 << 30);
-    let pdbs = PdbRegistry::new(None, &memory).shape_pdbs(&"2x4".parse().unwrap(), 0).unwrap();
+    let pdbs = PdbRegistry::new(None, &memory).shape_pdbs(&"2x4".parse().unwrap(), CORNER).unwrap();
     let fault = Arc::new(PanicsOnce(Mutex::new(memory.reserve(memory.limit()))));
     memory.reclaim_from(Arc::downgrade(&fault) as _);
     let first = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| search_for(&pdbs, 60.0)));
     assert!(fault.0.lock().is_none(), "the build has panicked");
     search_for(&pdbs, 600.0);
     assert!(first.is_ok(), "the search that was building goes on too");
-    assert_eq!(pdbs.collection().unwrap().slots.len(), 1, "it has the strongest tier in the end");
+    assert_eq!(
+        pdbs.collection().unwrap().patterns.len(),
+        1,
+        "it has the strongest tier in the end"
+    );
 }
 
 #[test]
 fn a_tier_that_finds_no_room_gives_way_to_a_weaker_one() {
     let memory = MemoryBudget::new(1 << 30);
-    let pdbs = PdbRegistry::new(None, &memory).shape_pdbs(&"2x4".parse().unwrap(), 0).unwrap();
+    let pdbs = PdbRegistry::new(None, &memory).shape_pdbs(&"2x4".parse().unwrap(), CORNER).unwrap();
     let others = memory.reserve(memory.limit() - 200_000);
     search_for(&pdbs, 60.0);
-    assert!(pdbs.collection().unwrap().slots.len() > 1);
+    assert!(pdbs.collection().unwrap().patterns.len() > 1);
     drop(others);
     search_for(&pdbs, 60.0);
-    assert_eq!(pdbs.collection().unwrap().slots.len(), 1);
+    assert_eq!(pdbs.collection().unwrap().patterns.len(), 1);
 }

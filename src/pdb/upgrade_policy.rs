@@ -14,12 +14,14 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::cache::{Cache, CachedTable};
-use super::collection::PdbCollection;
+use super::collection::{PdbCollection, TableSet};
 use super::collection_spec::CollectionSpec;
-use super::loader::{LoadStatus, PdbLoader, PendingCollection};
+use super::loader::{LoadStatus, LoadedTier, PdbLoader, PendingCollection};
+use super::pool;
 use crate::puzzle::geometry::bitboard::Bitboard;
 use crate::puzzle::{Cell, Shape};
-use crate::runtime::{MemoryBudget, Reclaim, TimeSlice};
+use crate::runtime::coroutine::run_to_completion;
+use crate::runtime::{MemoryBudget, Reclaim, SharedCoroutine, SliceStatus, TimeSlice};
 
 /// A collection is requested once search time >= its cost / this. It is more than 1 because the
 /// next iteration of a search costs several times as much as all those before it.
@@ -28,10 +30,19 @@ const COST_PER_SEARCH_TIME: u32 = 3;
 /// Below this search time, even listing the tiers would cost too much.
 const FIRST_CHECK: Duration = Duration::from_micros(300);
 
-/// The tables of one engine, by shape and home of the blank.
+/// What a series of tiers is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Purpose {
+    /// The standard collections for boards whose blank ends on this cell.
+    BlankHome(Cell),
+    /// The [pools](pool), from which partitions are chosen for hard boards.
+    Pool,
+}
+
+/// The tables of one engine, by shape and purpose.
 pub(crate) struct PdbRegistry {
     loader: Arc<PdbLoader>,
-    shapes: Mutex<FxHashMap<(Shape, Cell), Arc<ShapePdbs>>>,
+    shapes: Mutex<FxHashMap<(Shape, Purpose), Arc<ShapePdbs>>>,
 }
 
 impl PdbRegistry {
@@ -42,15 +53,14 @@ impl PdbRegistry {
         registry
     }
 
-    /// The tables for boards of `shape` whose blank ends on `blank_home`. None if the shape has
-    /// only one axis, or too many cells.
-    pub fn shape_pdbs(&self, shape: &Shape, blank_home: Cell) -> Option<Arc<ShapePdbs>> {
-        let key = (shape.clone(), blank_home);
+    /// None if the shape has only one axis, or too many cells.
+    pub fn shape_pdbs(&self, shape: &Shape, purpose: Purpose) -> Option<Arc<ShapePdbs>> {
+        let key = (shape.clone(), purpose);
         let mut shapes = self.shapes.lock();
         if let Some(shape_pdbs) = shapes.get(&key) {
             return Some(shape_pdbs.clone());
         }
-        let shape_pdbs = ShapePdbs::new(self.loader.clone(), Bitboard::of(shape)?, blank_home);
+        let shape_pdbs = ShapePdbs::new(self.loader.clone(), Bitboard::of(shape)?, purpose);
         Some(shapes.entry(key).or_insert(Arc::new(shape_pdbs)).clone())
     }
 
@@ -86,11 +96,12 @@ impl Reclaim for PdbRegistry {
     }
 }
 
-/// The collection in use for one shape and home of the blank, and its upgrades. All jobs share it.
+/// The tier in use for one shape and purpose, and its upgrades. All jobs share it.
 pub(crate) struct ShapePdbs {
     loader: Arc<PdbLoader>,
-    grid: Bitboard,
-    blank_home: Cell,
+    purpose: Purpose,
+    /// Lists the tiers, which for pools takes many slices.
+    tiers: SharedCoroutine<Vec<CollectionSpec>>,
     state: Mutex<UpgradeState>,
 }
 
@@ -108,7 +119,7 @@ struct UpgradeState {
     pending: Option<(Arc<PendingCollection>, usize)>,
     /// The collection in use. The second field holds strong references to its tables, so that the
     /// loader's weak cache still finds them for other homes of the blank.
-    current: Option<(Arc<PdbCollection>, Arc<PendingCollection>)>,
+    current: Option<(LoadedTier, Arc<PendingCollection>)>,
 }
 
 /// The tiers that are stronger than the one in use, and fit the memory budget.
@@ -120,7 +131,7 @@ pub(crate) struct Upgrades {
 }
 
 impl ShapePdbs {
-    fn new(loader: Arc<PdbLoader>, grid: Bitboard, blank_home: Cell) -> Self {
+    fn new(loader: Arc<PdbLoader>, grid: Bitboard, purpose: Purpose) -> Self {
         let state = UpgradeState {
             search_time: Duration::ZERO,
             next_check: FIRST_CHECK,
@@ -130,23 +141,42 @@ impl ShapePdbs {
             pending: None,
             current: None,
         };
-        Self { loader, grid, blank_home, state: Mutex::new(state) }
+        let tiers = SharedCoroutine::new(async move {
+            match purpose {
+                Purpose::BlankHome(home) => CollectionSpec::tiers(&grid, home),
+                Purpose::Pool => pool::list(grid).await,
+            }
+        });
+        Self { loader, purpose, tiers, state: Mutex::new(state) }
     }
 
-    /// The strongest collection that is ready.
+    /// The standard collection of the strongest tier that is ready.
     pub fn collection(&self) -> Option<Arc<PdbCollection>> {
+        self.current()?.collection
+    }
+
+    /// The tables of the strongest tier that is ready.
+    pub fn tables(&self) -> Option<Arc<TableSet>> {
+        Some(self.current()?.tables)
+    }
+
+    fn current(&self) -> Option<LoadedTier> {
         let mut state = self.state.lock();
         state.last_used = Instant::now();
-        state.current.as_ref().map(|(collection, _)| collection.clone())
+        state.current.as_ref().map(|(tier, _)| tier.clone())
+    }
+
+    /// Whether it has tables, and no stronger ones fit the memory budget.
+    pub fn is_complete(&self) -> bool {
+        let state = self.state.lock();
+        state.current.is_some() && state.upgrades.as_ref().is_some_and(Vec::is_empty)
     }
 
     /// Records processor time spent on searching, and requests stronger tables if they are due.
     pub fn record_search_time(&self, time: Duration) {
         let mut state = self.state.lock();
         state.search_time = state.search_time.saturating_add(time);
-        if state.pending.is_none() && state.search_time >= state.next_check {
-            self.request_upgrade(&mut state);
-        }
+        self.request_upgrade_if_due(&mut state);
     }
 
     #[cfg(feature = "cluster")]
@@ -166,6 +196,12 @@ impl ShapePdbs {
 
     /// Works on the requested tables. False if there is nothing for this thread to do.
     pub fn build(&self, slice: &TimeSlice) -> bool {
+        if self.tiers.output().is_none() {
+            let is_due = self.state.lock().search_time >= FIRST_CHECK;
+            let worked = is_due && self.tiers.advance(slice) == SliceStatus::Worked;
+            self.request_upgrade_if_due(&mut self.state.lock());
+            return worked;
+        }
         let Some((loading, tier)) = self.state.lock().pending.clone() else { return false };
         let worked = loading.advance(slice);
         let collection = match loading.status() {
@@ -194,10 +230,16 @@ impl ShapePdbs {
     }
 
     /// Requests the strongest tier that the search time justifies, if there is one.
-    fn request_upgrade(&self, state: &mut UpgradeState) {
-        let upgrades = state.upgrades.get_or_insert_with(|| self.specs());
-        let due_times: Vec<_> =
-            upgrades.iter().map(|spec| self.loader.cost(spec) / COST_PER_SEARCH_TIME).collect();
+    fn request_upgrade_if_due(&self, state: &mut UpgradeState) {
+        let is_due = state.pending.is_none() && state.search_time >= state.next_check;
+        let Some(tiers) = self.tiers.output().filter(|_| is_due) else { return };
+        let upgrades = state.upgrades.get_or_insert_with(|| self.within_budget(tiers));
+        let due_time = |spec| match self.purpose {
+            Purpose::BlankHome(_) => self.loader.cost(spec) / COST_PER_SEARCH_TIME,
+            // A larger pool gains only a small factor.
+            Purpose::Pool => self.loader.cost(spec),
+        };
+        let due_times: Vec<_> = upgrades.iter().map(due_time).collect();
         let strongest_due = due_times.iter().rposition(|&due| due <= state.search_time);
         state.pending =
             strongest_due.map(|tier| (Arc::new(self.loader.request(&upgrades[tier])), tier));
@@ -210,10 +252,8 @@ impl ShapePdbs {
         }
     }
 
-    fn specs(&self) -> Vec<CollectionSpec> {
-        let mut specs = CollectionSpec::tiers(&self.grid, self.blank_home);
-        specs.retain(|spec| self.loader.has_room_for(spec));
-        specs
+    fn within_budget(&self, tiers: &[CollectionSpec]) -> Vec<CollectionSpec> {
+        tiers.iter().filter(|spec| self.loader.has_room_for(spec)).cloned().collect()
     }
 
     /// Makes the tables of every tier in advance, and lists their files. `progress` is called with
@@ -223,7 +263,7 @@ impl ShapePdbs {
         threads: usize,
         mut progress: impl FnMut(f64),
     ) -> anyhow::Result<Vec<CachedTable>> {
-        let specs = self.specs();
+        let specs = self.within_budget(run_to_completion(self.tiers.finish()));
         let total = specs.iter().map(CollectionSpec::bytes).sum::<u64>() as f64;
         let (mut done, mut files) = (0, Vec::new());
         for spec in &specs {

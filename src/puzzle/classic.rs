@@ -40,6 +40,13 @@ impl Classic {
         self.homes[self.blank].into()
     }
 
+    /// The puzzle from this one's goal to its start. Its solutions are this one's, backwards.
+    pub fn reversed(&self) -> Self {
+        let mut homes = self.homes.clone();
+        self.homes.iter().zip(0..).for_each(|(&home, cell)| homes[usize::from(home)] = cell);
+        Self { shape: self.shape.clone(), homes, blank: self.blank_home() }
+    }
+
     /// The sum of the tiles' Manhattan distances from their homes. It is admissible, because a move
     /// takes one tile one cell.
     pub fn manhattan(&self) -> u64 {

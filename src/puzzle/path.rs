@@ -86,6 +86,15 @@ impl Path {
         self.len += 1;
     }
 
+    /// The path that undoes this one.
+    pub fn reversed(&self) -> Self {
+        let (steps, mut reversed) = (self.steps().collect::<Vec<_>>(), Self::new(&self.shape));
+        for Step { source, target } in steps.into_iter().rev() {
+            reversed.push(Step { source: target, target: source });
+        }
+        reversed
+    }
+
     pub fn steps(&self) -> impl Iterator<Item = Step> + '_ {
         let mut cursor = PathCursor::default();
         std::iter::from_fn(move || self.read(&mut cursor))

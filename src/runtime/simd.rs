@@ -2,137 +2,136 @@
 
 #![allow(unsafe_code, reason = "instructions that the compiler may not assume")]
 
-/// One vector register of bytes. IDA* keeps the slack of each partition in one lane.
-pub(crate) type Lanes = [u8; 32];
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::*;
 
 /// An instruction set. Holding a value proves that this processor has it.
-pub(crate) trait Cpu: Copy + Send + Sync + 'static {
-    /// Runs `work`, which must be `#[inline(always)]`, compiled for this instruction set.
-    fn run<T>(self, work: impl FnOnce() -> T) -> T;
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cpu(InstructionSet);
 
-    /// Subtracts 1 from each lane whose bit is set in `mask`.
-    fn decrement(self, lanes: &mut Lanes, mask: u32);
-
-    /// A mask of the lanes that hold at most `limit`.
-    fn at_most(self, lanes: &Lanes, limit: u8) -> u32;
+#[derive(Clone, Copy, Debug)]
+enum InstructionSet {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
 }
 
-/// Any processor.
-#[derive(Clone, Copy)]
-pub(crate) struct Portable;
-
-impl Cpu for Portable {
-    #[inline(always)]
-    fn run<T>(self, work: impl FnOnce() -> T) -> T {
-        work()
+impl Cpu {
+    /// The instruction sets of this processor, from the slowest to the fastest.
+    pub fn available() -> impl Iterator<Item = Self> {
+        #[cfg(target_arch = "x86_64")]
+        let vector = {
+            let avx2 = is_x86_feature_detected!("avx2")
+                && is_x86_feature_detected!("bmi1")
+                && is_x86_feature_detected!("bmi2")
+                && is_x86_feature_detected!("popcnt");
+            let avx512 = avx2
+                && is_x86_feature_detected!("avx512vl")
+                && is_x86_feature_detected!("avx512dq")
+                && is_x86_feature_detected!("avx512vbmi")
+                && is_x86_feature_detected!("avx512vpopcntdq");
+            [avx2.then_some(InstructionSet::Avx2), avx512.then_some(InstructionSet::Avx512)]
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let vector = [None];
+        std::iter::once(InstructionSet::Portable).chain(vector.into_iter().flatten()).map(Self)
     }
 
+    pub fn fastest() -> Self {
+        Self::available().last().expect("the portable one")
+    }
+
+    /// Runs `work`, which must be `#[inline(always)]`, compiled for this instruction set. Its
+    /// argument is a constant there, so the methods below cost no branch.
     #[inline(always)]
-    fn decrement(self, lanes: &mut Lanes, mask: u32) {
-        for (index, lane) in lanes.iter_mut().enumerate() {
-            *lane -= (mask >> index & 1) as u8;
+    pub fn run<T>(self, work: impl FnOnce(Self) -> T) -> T {
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+        fn with_avx2<T>(work: impl FnOnce(Cpu) -> T) -> T {
+            work(Cpu(InstructionSet::Avx2))
+        }
+
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "bmi1,bmi2,popcnt,avx512vl,avx512dq,avx512vbmi,avx512vpopcntdq")]
+        fn with_avx512<T>(work: impl FnOnce(Cpu) -> T) -> T {
+            work(Cpu(InstructionSet::Avx512))
+        }
+
+        match self.0 {
+            InstructionSet::Portable => work(Self(InstructionSet::Portable)),
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: `self` exists only where its features were detected.
+            InstructionSet::Avx2 => unsafe { with_avx2(work) },
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: as above.
+            InstructionSet::Avx512 => unsafe { with_avx512(work) },
         }
     }
 
+    /// `table[index]` for each of `indices`, which must be below 32.
     #[inline(always)]
-    fn at_most(self, lanes: &Lanes, limit: u8) -> u32 {
-        // Eight lanes at a time: the product gathers their flags in its highest byte.
-        const GATHER: u64 = 0x0102_0408_1020_4080;
-        let flags = lanes.map(|lane| u8::from(lane <= limit));
-        let gather = |&eight| (u64::from_le_bytes(eight).wrapping_mul(GATHER) >> 56) as u32;
-        flags.as_chunks().0.iter().map(gather).rfold(0, |found, eight| found << 8 | eight)
+    pub fn shuffle(self, table: &[u8; 32], indices: [u8; 8]) -> [u8; 8] {
+        match self.0 {
+            InstructionSet::Portable => indices.map(|index| table[usize::from(index % 32)]),
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: `self` exists only where its features were detected.
+            InstructionSet::Avx2 => unsafe {
+                let indices = _mm_cvtsi64_si128(i64::from_le_bytes(indices));
+                let [low, high]: [__m128i; 2] = bytemuck::cast(*table);
+                let (low, high) = (_mm_shuffle_epi8(low, indices), _mm_shuffle_epi8(high, indices));
+                // The blend tests bit 7, and bit 4 of an index tells the halves apart.
+                _mm_cvtsi128_si64(_mm_blendv_epi8(low, high, _mm_slli_epi16::<3>(indices)))
+                    .to_le_bytes()
+            },
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: as above.
+            InstructionSet::Avx512 => unsafe {
+                let indices = _mm256_set1_epi64x(i64::from_le_bytes(indices));
+                let found = _mm256_permutexvar_epi8(indices, bytemuck::cast(*table));
+                _mm256_extract_epi64::<0>(found).to_le_bytes()
+            },
+        }
+    }
+
+    /// The first index of `value` in `bytes`, or 32 if there is none.
+    #[inline(always)]
+    pub fn position(self, bytes: &[u8; 32], value: u8) -> usize {
+        match self.0 {
+            InstructionSet::Portable => {
+                let indices: [u8; 32] = std::array::from_fn(|index| index as u8);
+                let matches = bytes.iter().zip(indices);
+                let found = matches.map(|(&byte, index)| if byte == value { index } else { 32 });
+                found.fold(32, u8::min).into()
+            }
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: `self` exists only where its features were detected.
+            InstructionSet::Avx2 | InstructionSet::Avx512 => unsafe {
+                let equal =
+                    _mm256_cmpeq_epi8(bytemuck::cast(*bytes), _mm256_set1_epi8(value as i8));
+                _mm256_movemask_epi8(equal).trailing_zeros() as usize
+            },
+        }
     }
 }
 
-/// The best instruction set of this architecture, if this processor has it.
-#[cfg(not(target_arch = "x86_64"))]
-pub(crate) fn vector_cpu() -> Option<Portable> {
-    None
-}
-
-#[cfg(target_arch = "x86_64")]
-pub(crate) use x86::vector_cpu;
-
-/// Runs `work`, which must be `#[inline(always)]`, compiled for this processor's best instructions.
-#[inline(always)]
-pub(crate) fn run_fastest<T>(work: impl FnOnce() -> T) -> T {
-    match vector_cpu() {
-        Some(cpu) => cpu.run(work),
-        None => work(),
-    }
-}
-
-/// Starts to fetch `value` from memory.
+/// Starts to fetch `value` from memory into the second-level cache, which can wait for about three
+/// times as many lines at once as the first level.
 #[inline(always)]
 pub(crate) fn prefetch<T>(value: &T) {
     let address = std::ptr::from_ref(value);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a hint with no effect on the program; SSE is part of the baseline.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+        _mm_prefetch::<_MM_HINT_T1>(address.cast());
     }
     #[cfg(target_arch = "aarch64")]
     // SAFETY: a hint with no effect on the program.
     unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly));
+        std::arch::asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, readonly));
     }
     let _ = address;
-}
-
-#[cfg(target_arch = "x86_64")]
-mod x86 {
-    use std::arch::x86_64::*;
-
-    use super::{Cpu, Lanes};
-
-    /// AVX2, with the bit-counting instructions that came with it.
-    #[derive(Clone, Copy)]
-    pub(crate) struct Avx2(());
-
-    /// The best instruction set of this architecture, if this processor has it.
-    pub(crate) fn vector_cpu() -> Option<Avx2> {
-        let present = is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("bmi2")
-            && is_x86_feature_detected!("popcnt");
-        present.then_some(Avx2(()))
-    }
-
-    impl Cpu for Avx2 {
-        #[inline(always)]
-        fn run<T>(self, work: impl FnOnce() -> T) -> T {
-            #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-            fn with_features<T>(work: impl FnOnce() -> T) -> T {
-                work()
-            }
-            // SAFETY: `self` exists only where the features were detected.
-            unsafe { with_features(work) }
-        }
-
-        #[inline(always)]
-        fn decrement(self, lanes: &mut Lanes, mask: u32) {
-            const BYTES: i64 = 0x0101_0101_0101_0101;
-            // SAFETY: `self` exists only where the features were detected.
-            unsafe {
-                // Lane i picks byte i / 8 of `chosen`, and tests bit i % 8 of it.
-                let byte = _mm256_setr_epi64x(0, BYTES, 2 * BYTES, 3 * BYTES);
-                let bit = _mm256_set1_epi64x(0x8040_2010_0804_0201_u64 as i64);
-                let picked = _mm256_shuffle_epi8(_mm256_set1_epi32(mask as i32), byte);
-                let minus_one = _mm256_cmpeq_epi8(_mm256_and_si256(picked, bit), bit);
-                *lanes = bytemuck::cast(_mm256_add_epi8(bytemuck::cast(*lanes), minus_one));
-            }
-        }
-
-        #[inline(always)]
-        fn at_most(self, lanes: &Lanes, limit: u8) -> u32 {
-            // SAFETY: `self` exists only where the features were detected.
-            unsafe {
-                let excess =
-                    _mm256_subs_epu8(bytemuck::cast(*lanes), _mm256_set1_epi8(limit as i8));
-                _mm256_movemask_epi8(_mm256_cmpeq_epi8(excess, _mm256_setzero_si256())) as u32
-            }
-        }
-    }
 }
 
 #[cfg(test)]
@@ -141,23 +140,15 @@ mod tests {
 
     use super::*;
 
-    fn check(cpu: impl Cpu) {
-        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
-        for _ in 0..1000 {
-            let before: Lanes = std::array::from_fn(|_| random.random_range(1..=u8::MAX));
-            let (mut after, mask, limit) = (before, random.random(), random.random());
-            cpu.decrement(&mut after, mask);
-            let found = cpu.at_most(&after, limit);
-            for lane in 0..before.len() {
-                assert_eq!(u32::from(before[lane] - after[lane]), mask >> lane & 1);
-                assert_eq!(found >> lane & 1 == 1, after[lane] <= limit);
-            }
-        }
-    }
-
     #[test]
-    fn every_instruction_set_treats_each_lane_alike() {
-        check(Portable);
-        vector_cpu().into_iter().for_each(check);
+    fn every_instruction_set_gives_the_plain_result() {
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        for (cpu, _) in itertools::iproduct!(Cpu::available().collect::<Vec<_>>(), 0..1000) {
+            let (table, value): ([u8; 32], u8) = (random.random(), random.random());
+            let indices = [(); 8].map(|()| random.random_range(0..32));
+            assert_eq!(cpu.shuffle(&table, indices), indices.map(|it| table[usize::from(it)]));
+            let position = table.iter().position(|&byte| byte == value);
+            assert_eq!(cpu.position(&table, value), position.unwrap_or(32));
+        }
     }
 }

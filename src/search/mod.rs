@@ -15,4 +15,4 @@ pub use anytime::training;
 pub(crate) use bounds::Bounds;
 pub(crate) use portfolio::{Portfolio, Resources};
 #[cfg(feature = "cluster")]
-pub(crate) use {ida::Frontier, ida::Ida, ida::IdaWithPdbs, ida::LeaseId};
+pub(crate) use {ida::Frontier, ida::Ida, ida::LeaseId, ida::RemoteLease, ida::UnitSearch};

@@ -237,9 +237,12 @@ impl ExactSearch {
             return Self::None;
         }
         match for_ida(puzzle) {
-            Some(classic) => {
-                Self::Ida(Box::new(IdaWithPdbs::new(classic, &resources.pdbs, bounds)))
-            }
+            Some(classic) => Self::Ida(Box::new(IdaWithPdbs::new(
+                classic,
+                &resources.pdbs,
+                &resources.memory,
+                bounds,
+            ))),
             None => Self::AStar(astar::exact(puzzle, &resources.memory, bounds)),
         }
     }

@@ -7,7 +7,7 @@ use rand::{Rng, RngExt};
 use super::candidates::Candidate;
 use super::options::TuningOptions;
 use super::sample::NodeSample;
-use crate::pdb::collection_spec::CollectionSpec;
+use crate::pdb::collection::PdbCollection;
 
 /// A step that multiplies the nodes by r > 1 is accepted with probability r^(-1 / temperature). The
 /// temperature falls geometrically from the first value to the second.
@@ -36,12 +36,8 @@ impl Usage {
         }
     }
 
-    pub fn of_spec(spec: &CollectionSpec) -> Self {
-        Self {
-            partitions: spec.partition_count,
-            slots: spec.slots.len(),
-            tables: spec.tables.len(),
-        }
+    pub fn of_collection(pdbs: &PdbCollection, tables: usize) -> Self {
+        Self { partitions: pdbs.partitions.len(), slots: pdbs.patterns.len(), tables }
     }
 
     pub fn is_within(self, limits: &TuningOptions) -> bool {

@@ -16,8 +16,8 @@ use itertools::Itertools;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use super::collection_spec::{CollectionSpec, MAX_PARTITIONS, MAX_SLOTS};
-use super::limits::{MAX_PATTERN_TILES, MAX_TABLE_BYTES};
+use super::collection_spec::CollectionSpec;
+use super::limits::{MAX_PARTITIONS, MAX_PATTERN_TILES, MAX_PATTERNS, MAX_TABLE_BYTES};
 use super::loader::PdbLoader;
 use super::partition::Partition;
 use super::ranking::Ranking;
@@ -44,7 +44,7 @@ pub fn tune(options: &TuningOptions, mut log: impl FnMut(&str)) -> anyhow::Resul
         options.max_partitions <= MAX_PARTITIONS,
         "at most {MAX_PARTITIONS} partitions fit a node"
     );
-    ensure!(options.max_slots <= MAX_SLOTS, "at most {MAX_SLOTS} pattern slots fit a node");
+    ensure!(*patterns <= MAX_PATTERNS, "a partition has at most {MAX_PATTERNS} patterns");
     // `tuned.txt` is read for the lowest of the cells that are congruent to the blank's home.
     let congruent = grid.symmetries().into_iter().map(|symmetry| symmetry.cell(options.blank_home));
     let home = congruent.min().expect("the identity");
@@ -65,12 +65,14 @@ pub fn tune(options: &TuningOptions, mut log: impl FnMut(&str)) -> anyhow::Resul
     let current = comparable.unwrap_or(&tiers[0]);
     log("building the tables that are in use now");
     let loader = PdbLoader::new(None, MemoryBudget::new(u64::MAX));
-    let pdbs = loader.request(current).finish(1, || ()).context("the tables could not be built")?;
+    let pdbs = loader.request(current).finish(1, || ()).and_then(|tier| tier.collection);
+    let pdbs = pdbs.context("the tables could not be built")?;
 
     log("sampling search trees");
     let mut rng = ChaCha8Rng::seed_from_u64(options.seed);
     let mut samples = [options.boards, options.held_out_boards]
         .map(|boards| NodeSample::of_random_boards(&pdbs, home, boards.get(), options, &mut rng));
+    let current_usage = Usage::of_collection(&pdbs, current.tables.len());
     drop(pdbs);
     sample::look_up_patterns(&mut samples, &grid, &candidates, &mut log)?;
 
@@ -85,7 +87,7 @@ pub fn tune(options: &TuningOptions, mut log: impl FnMut(&str)) -> anyhow::Resul
     let current_nodes = samples.each_ref().map(NodeSample::reference_weight);
     for (name, [training, held_out], Usage { partitions, slots, tables }) in [
         ("these partitions", chosen_nodes, usage),
-        ("those in use now", current_nodes, Usage::of_spec(current)),
+        ("those in use now", current_nodes, current_usage),
     ] {
         text += &format!(
             "#   {name:<22}{training:>13.0}{held_out:>13.0}{partitions:>12}{slots:>7}{tables:>8}\n"

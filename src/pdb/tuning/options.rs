@@ -3,7 +3,6 @@
 use std::fmt;
 use std::num::NonZeroUsize;
 
-use crate::pdb::collection_spec::{MAX_PARTITIONS, MAX_SLOTS};
 use crate::puzzle::Shape;
 
 /// Chooses the partitions into pattern databases that make IDA* expand the fewest nodes.
@@ -36,11 +35,11 @@ pub struct TuningOptions {
     pub seed: u64,
 
     /// The most partitions to choose, mirror images included
-    #[arg(long, value_name = "N", default_value_t = MAX_PARTITIONS)]
+    #[arg(long, value_name = "N", default_value_t = 32)]
     pub max_partitions: usize,
 
     /// The most different patterns in them
-    #[arg(long, value_name = "N", default_value_t = MAX_SLOTS)]
+    #[arg(long, value_name = "N", default_value_t = 48)]
     pub max_slots: usize,
 
     /// The most tables for those patterns; congruent patterns share one

@@ -17,11 +17,13 @@ use rustc_hash::FxHashMap;
 use super::candidates::Candidate;
 use super::options::TuningOptions;
 use crate::pdb::build::build;
-use crate::pdb::collection::{PatternSlot, PdbCollection};
-use crate::pdb::database::{AbstractState, PatternDatabase};
+use crate::pdb::collection::PdbCollection;
+use crate::pdb::database::{PatternDatabase, PlacedPattern};
+use crate::pdb::descent::{distances, tile_cells};
 use crate::pdb::partition::Partition;
 use crate::pdb::ranking::Ranking;
 use crate::pdb::resampling::{Weighted, resample};
+use crate::pdb::tracker::{Position, Tracker};
 use crate::puzzle::geometry::bitboard::{Bitboard, CellSet};
 use crate::puzzle::{Cell, Classic};
 use crate::runtime::MemoryBudget;
@@ -34,19 +36,17 @@ pub(super) type NodeSet = Vec<u64>;
 pub(super) struct NodeSample {
     nodes: Vec<Weighted<SampledNode>>,
     /// For each pattern, its distance in each node.
-    distances: FxHashMap<CellSet, Vec<u8>>,
+    distances: FxHashMap<CellSet, Vec<u16>>,
 }
 
 #[derive(Clone)]
 struct SampledNode {
-    homes: Vec<u8>,
-    blank: Cell,
+    /// It has the distances of the *reference* collection, which only steers the sampling.
+    position: Position,
     previous_blank: Cell,
     /// The threshold less g.
     moves_left: i32,
     manhattan: i32,
-    /// The slots of the *reference* collection, which only steers the sampling.
-    states: Vec<AbstractState>,
     /// (threshold - g - h) / 2 for the reference. It is negative if the reference prunes the node.
     slack: i32,
 }
@@ -82,10 +82,13 @@ impl NodeSample {
         let importance = |slack: i32| if slack < 0 { 10_f64 } else { 3.0 }.powi(slack);
         let root = SampledNode::root(reference, board, options.slack().into());
         let (mut layer, mut seen) = (vec![Weighted { item: root, weight }], Vec::new());
+        let mut tracker = Tracker::new(&reference.grid, &reference.patterns);
         while !layer.is_empty() {
             let mut children = Vec::new();
             for &Weighted { ref item, weight } in &layer {
-                children.extend(item.children(reference).map(|item| Weighted { item, weight }));
+                children.extend(
+                    item.children(reference, &mut tracker).map(|item| Weighted { item, weight }),
+                );
             }
             resample(&mut children, options.nodes.get(), |node| importance(node.slack), rng);
             seen.append(&mut std::mem::replace(&mut layer, children));
@@ -150,16 +153,16 @@ pub(super) fn look_up_patterns(
             done += 1;
             let bits = run_to_completion(build(&ranking, pattern, &memory)).context(NO_MEMORY)?;
             let table = PatternDatabase { pattern, ranking: ranking.clone(), bits: bits.into() };
-            for spec in slots {
-                let slot = PatternSlot::new(spec, table.clone());
-                // Rounding a distance down to 255 keeps it admissible.
-                let distance =
-                    |node: &SampledNode| slot.locate(&node.homes, node.blank).distance.min(255);
-                for NodeSample { nodes, distances } in &mut *samples {
-                    distances.insert(
-                        spec.homes,
-                        nodes.iter().map(|it| distance(&it.item) as u8).collect(),
-                    );
+            let patterns =
+                slots.iter().map(|it| PlacedPattern::new(&table, it.symmetry)).collect_vec();
+            for sample in &mut *samples {
+                for node in &sample.nodes {
+                    let Position { cells, blank, .. } = &node.item.position;
+                    for (pattern, distance) in
+                        patterns.iter().zip(distances(grid, &patterns, cells, *blank))
+                    {
+                        sample.distances.entry(pattern.homes).or_default().push(distance.moves);
+                    }
                 }
             }
         }
@@ -169,46 +172,37 @@ pub(super) fn look_up_patterns(
 
 impl SampledNode {
     fn root(reference: &PdbCollection, board: &Classic, slack: i32) -> Self {
-        let (homes, blank) =
-            (board.homes.iter().map(|&home| home as u8).collect_vec(), board.blank);
-        let states = reference.slots.iter().map(|slot| slot.locate(&homes, blank)).collect_vec();
+        let (blank, distances) = (board.blank, reference.distances(board));
+        let position = Position { cells: tile_cells(board), blank, distances };
         let (moves_left, manhattan) =
-            (i32::from(reference.h(&states)) + 2 * slack, board.manhattan() as i32);
-        Self { homes, blank, previous_blank: blank, moves_left, manhattan, states, slack }
+            (h(reference, &position) + 2 * slack, board.manhattan() as i32);
+        Self { position, previous_blank: blank, moves_left, manhattan, slack }
     }
 
     /// The children that the Manhattan distance does not prune.
-    fn children(&self, reference: &PdbCollection) -> impl Iterator<Item = Self> {
-        let shape = reference.grid.shape();
-        shape.neighbours(self.blank).filter_map(move |from| {
-            let (tile, to, moves_left) = (self.homes[from], self.blank, self.moves_left - 1);
-            let distance = |cell| shape.distance(cell, tile.into()) as i32;
-            let manhattan = self.manhattan + distance(to) - distance(from);
+    fn children(
+        &self,
+        reference: &PdbCollection,
+        tracker: &mut Tracker,
+    ) -> impl Iterator<Item = Self> {
+        let (shape, Position { cells, blank, .. }) = (reference.grid.shape(), &self.position);
+        shape.neighbours(*blank).filter_map(move |from| {
+            let tile = cells.iter().position(|&cell| Cell::from(cell) == from)?;
+            let distance = |cell| shape.distance(cell, tile) as i32;
+            let (manhattan, moves_left) =
+                (self.manhattan + distance(*blank) - distance(from), self.moves_left - 1);
             if from == self.previous_blank || manhattan > moves_left {
                 return None;
             }
-            let (mut homes, mut states) = (self.homes.clone(), self.states.clone());
-            homes.swap(from, to);
-            for (index, (slot, state)) in reference.slots.iter().zip(&mut states).enumerate() {
-                if reference.slots_of_tile(tile) >> index & 1 == 1 {
-                    let reader = slot.reader();
-                    let (moved, regions) = reader.slide(*state, from, to);
-                    *state = moved;
-                    state.apply_entry(*reader.entry(&moved, regions, from));
-                }
-            }
-            let slack = (moves_left - i32::from(reference.h(&states))) / 2;
-            Some(Self {
-                homes,
-                blank: from,
-                previous_blank: to,
-                moves_left,
-                manhattan,
-                states,
-                slack,
-            })
+            let position = tracker.slide(&self.position, from);
+            let slack = (moves_left - h(reference, &position)) / 2;
+            Some(Self { position, previous_blank: *blank, moves_left, manhattan, slack })
         })
     }
+}
+
+fn h(pdbs: &PdbCollection, position: &Position) -> i32 {
+    pdbs.h_values(&position.distances).fold(0, u64::max) as i32
 }
 
 /// A uniformly random solvable board: one whose permutation has the parity of the blank's distance

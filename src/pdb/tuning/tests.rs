@@ -74,16 +74,8 @@ fn a_sample_estimates_the_exact_size_of_a_tree() {
     assert!((estimated / exact - 1.0).abs() < 0.1, "{estimated} for {exact}");
 
     // The same partitions give the same estimate when they are looked up as candidates.
-    let spec = CollectionSpec::tiers(&grid, 0).remove(0);
-    let partition = |index: usize| {
-        spec.slots
-            .iter()
-            .filter(|it| it.partition_mask >> index & 1 == 1)
-            .map(|it| it.homes)
-            .collect()
-    };
-    let images = (0..spec.partition_count).map(partition).collect();
-    let candidates = [candidates::Candidate { images, slots: spec.slots.clone() }];
+    let standard = CollectionSpec::tiers(&grid, 0).remove(0).standard.unwrap();
+    let candidates = [candidates::Candidate { images: standard.partitions, slots: standard.slots }];
     sample::look_up_patterns(&mut samples, &grid, &candidates, |_| ()).unwrap();
     assert_eq!(samples[0].weight_of(&samples[0].unpruned(&candidates[0].images)), estimated);
 }
@@ -107,7 +99,7 @@ fn the_output_depends_on_the_seed_alone_and_reads_back_within_the_limits() {
     let mirrors = symmetries.iter().copied().filter(|it| it.cell(0) == 0).collect_vec();
     let images = tiers[0].iter().flat_map(|it| partition::images(it, &mirrors)).unique();
     let spec = CollectionSpec::new(&grid, 0, &symmetries, images);
-    assert!(spec.partition_count > 2 && spec.tables.len() <= 3, "{text}");
+    assert!(spec.tables.len() <= 3 && spec.standard.unwrap().partitions.len() > 2, "{text}");
 }
 
 #[test]
@@ -118,7 +110,7 @@ fn impossible_requests_are_errors() {
         "--patterns 2 --tiles 9",
         "--patterns 2 --tiles 0",
         "--patterns 2 --tiles 4 --max-tables 0",
-        "--patterns 2 --tiles 4 --max-slots 49",
+        "--patterns 2 --tiles 4 --max-partitions 65",
         "--patterns 2 --tiles 4 --blank-home 9",
     ] {
         assert!(tune(&options(&format!("--shape 3x3 {wrong}")).0, |_| ()).is_err(), "{wrong}");

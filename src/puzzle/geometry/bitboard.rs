@@ -1,5 +1,7 @@
 //! Geometry for boards so small that a set of cells is one machine word.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use crate::puzzle::limits::MAX_TABLE_CELLS;
@@ -29,6 +31,7 @@ pub(crate) struct Bitboard {
     axes: Vec<(usize, CellSet)>,
     /// For each direction, the next cell; at the edge, the cell itself.
     steps: Vec<PerCell>,
+    left_behind: Arc<[[CellSet; MAX_TABLE_CELLS]; MAX_TABLE_CELLS]>,
 }
 
 impl Bitboard {
@@ -47,7 +50,18 @@ impl Bitboard {
             let has_next = cells.clone().filter(|&cell| steps[2 * axis + 1][cell] != cell as u8);
             (stride, has_next.map(|cell| 1 << cell).sum())
         });
-        Some(Self { axes: axes.collect(), steps, shape })
+        let mut left_behind = [[0; MAX_TABLE_CELLS]; MAX_TABLE_CELLS];
+        for (direction, step) in steps.iter().enumerate() {
+            let layer = |cell| shape.coordinate(cell, direction / 2);
+            let mut layers = [0; MAX_TABLE_CELLS];
+            cells.clone().for_each(|cell| layers[layer(cell)] |= 1 << cell);
+            for from in cells.clone().filter(|&from| usize::from(step[from]) != from) {
+                let at = layer(from);
+                let behind = if direction % 2 == 1 { &layers[..=at] } else { &layers[at..] };
+                left_behind[from][usize::from(step[from])] = behind.iter().sum();
+            }
+        }
+        Some(Self { axes: axes.collect(), left_behind: Arc::new(left_behind), steps, shape })
     }
 
     pub fn shape(&self) -> &Shape {
@@ -62,6 +76,12 @@ impl Bitboard {
     #[inline(always)]
     pub fn steps(&self) -> &[PerCell] {
         &self.steps
+    }
+
+    /// The homes that are farther from `to` than from its neighbour `from`.
+    #[inline(always)]
+    pub fn left_behind(&self, from: Cell, to: Cell) -> CellSet {
+        self.left_behind[from % MAX_TABLE_CELLS][to % MAX_TABLE_CELLS]
     }
 
     /// The cells that are adjacent to any of `cells`.
@@ -114,6 +134,16 @@ impl Symmetry {
     #[inline(always)]
     pub fn cell(&self, cell: Cell) -> Cell {
         self.0[cell % MAX_TABLE_CELLS].into()
+    }
+
+    #[inline(always)]
+    pub fn images(&self) -> &PerCell {
+        &self.0
+    }
+
+    /// The cells whose images are in `cells`.
+    pub fn preimage(&self, grid: &Bitboard, cells: CellSet) -> CellSet {
+        members(grid.all()).map(|cell| (cells >> self.cell(cell) & 1) << cell).sum()
     }
 
     pub fn cells(&self, cells: CellSet) -> CellSet {

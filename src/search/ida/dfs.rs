@@ -39,8 +39,8 @@ pub(super) trait DfsFactory: Send + Sync {
     /// The heuristic's value at the start.
     fn root_h(&self) -> u64;
 
-    /// The longest path that its searches can store.
-    fn max_depth(&self) -> u64;
+    /// The greatest `f_limit` that its searches can count up to. No iteration gets near it.
+    fn max_threshold(&self) -> u64;
 
     fn new_dfs(&self, threshold: Threshold) -> Box<dyn Dfs>;
 
@@ -51,7 +51,7 @@ pub(super) trait DfsFactory: Send + Sync {
 /// Some nodes of one depth, for sampling a tree breadth first.
 pub(super) trait Layer: Send {
     /// How many nodes may be expanded at once within [`LAYER_BYTES`].
-    fn width(&self) -> usize;
+    fn max_width(&self) -> usize;
 
     /// Replaces all nodes by the children of `parents` that are not pruned. A child has the weight
     /// of its parent.

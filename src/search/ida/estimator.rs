@@ -27,6 +27,9 @@ const UPDATE_INTERVAL: Duration = Duration::from_millis(100);
 const WORK_PER_SAMPLING: u32 = 40;
 const WORK_PER_UPDATE: u32 = 200;
 
+/// The nodes of a sample, which sets the resolution of `iteration_done`.
+pub(super) const SAMPLE_NODES: usize = 512;
+
 /// A tree is sampled up to this many times. The error falls with the square root of the number.
 const MAX_RUNS: u32 = 16;
 
@@ -159,9 +162,7 @@ impl Samples {
         }
 
         let ahead = context.incumbent.map(|length| length.saturating_sub(f_limit + 2) / 2);
-        // A node's path has a maximum length, which limits how far ahead a tree can be sampled.
-        let storable = factory.max_depth().saturating_sub(f_limit + 2) / 2;
-        let sampled_ahead = ahead.unwrap_or(0).min(storable);
+        let sampled_ahead = ahead.unwrap_or(0).min((factory.max_threshold() - f_limit) / 2);
         let last = (sampled_ahead > 0).then(|| Threshold::new(f_limit + 2 * sampled_ahead));
         let may_sample = context.elapsed >= self.sampling_time * WORK_PER_SAMPLING;
         let wanted = if may_sample { [Some(frontier.threshold), last] } else { [None, None] };
@@ -224,7 +225,8 @@ impl Samples {
         {
             self.runs_started += 1;
             let seed = self.runs_started;
-            let sample = async move { TreeSample::new(&*factory, threshold, seed).await };
+            let sample =
+                async move { TreeSample::new(&*factory, threshold, SAMPLE_NODES, seed).await };
             self.running = Some((index, Coroutine::new(sample)));
         }
     }

@@ -44,6 +44,11 @@ impl Forecast {
         self.with_heuristic = SearchCost::default();
     }
 
+    /// For a search that has turned round, whose nodes lie at other depths.
+    pub fn forget_depths(&mut self) {
+        self.nodes_by_depth.clear();
+    }
+
     /// Makes the speed include what other machines do while this one searches.
     #[cfg(feature = "cluster")]
     pub fn add_remote_nodes(&mut self, nodes: u64) {
@@ -64,9 +69,10 @@ impl Forecast {
         let (total, mut tail) = (nodes_by_depth.iter().sum::<u64>(), 0);
         let tail_start = nodes_by_depth.iter().rposition(|nodes| {
             tail += nodes;
-            tail > total / TAIL
+            tail > total / super::pdb_dfs::tune(5) as u64
         });
-        tail_start.map_or(Threshold::NO_OVERSHOOT, |depth| depth as u64 + DEEPENING)
+        tail_start
+            .map_or(Threshold::NO_OVERSHOOT, |depth| depth as u64 + super::pdb_dfs::tune(6) as u64)
     }
 
     /// The processor seconds that this iteration and `further` more would take.

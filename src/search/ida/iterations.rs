@@ -9,11 +9,12 @@ use super::dfs::{DfsFactory, Expansion, SubtreeSearch, Threshold};
 use super::forecast::Forecast;
 use super::frontier::{Frontier, fingerprint};
 use super::linear_conflict::LinearConflicts;
-use super::pdb_dfs;
+use super::pdb_dfs::PdbRoot;
 use super::subtrees::{self, Subtrees};
 use super::work_queue::{LeaseId, WorkQueue};
 use crate::pdb::PdbCollection;
 use crate::puzzle::Classic;
+use crate::runtime::simd::Cpu;
 use crate::runtime::{SliceStatus, TimeSlice};
 use crate::search::bounds::Bounds;
 
@@ -25,17 +26,19 @@ const RECORD_INTERVAL: Duration = Duration::from_millis(250);
 
 /// IDA* on one solvable puzzle.
 pub(crate) struct Ida {
-    pub(super) classic: Classic,
     pub(super) state: Mutex<IdaState>,
 }
 
 pub(super) struct IdaState {
+    /// The puzzle that is searched: the one that was asked, or its reverse.
+    pub board: Arc<Classic>,
+    is_backward: bool,
     pub threshold: Threshold,
     pub queue: WorkQueue,
     /// Searches that no thread is running just now.
     parked: Vec<LeasedSearch>,
     pub factory: Arc<dyn DfsFactory>,
-    pdbs: Option<Arc<PdbCollection>>,
+    pub pdbs: Option<Arc<PdbCollection>>,
     pub forecast: Forecast,
     /// The nodes of the current iteration that this process has expanded.
     pub iteration_nodes: u64,
@@ -49,6 +52,8 @@ struct LeasedSearch {
     lease: LeaseId,
     search: SubtreeSearch,
     factory: Arc<dyn DfsFactory>,
+    board: Arc<Classic>,
+    is_backward: bool,
     recorded: Instant,
 }
 
@@ -60,6 +65,8 @@ impl Ida {
         let known = bounds.lower() + (bounds.lower() + factory.root_h()) % 2;
         let threshold = Threshold::new(known.max(factory.root_h()));
         let mut state = IdaState {
+            board: Arc::new(classic),
+            is_backward: false,
             threshold,
             queue: WorkQueue::default(),
             parked: Vec::new(),
@@ -70,22 +77,39 @@ impl Ida {
             wanted_items: 0,
             owns_proof: true,
         };
-        state.start_iteration(threshold, &classic, bounds);
-        Self { classic, state: Mutex::new(state) }
+        state.start_iteration(threshold, bounds);
+        Self { state: Mutex::new(state) }
+    }
+
+    pub fn board(&self) -> Arc<Classic> {
+        self.state.lock().board.clone()
+    }
+
+    /// Whether it searches from the goal to the start.
+    pub fn is_backward(&self) -> bool {
+        self.state.lock().is_backward
+    }
+
+    /// Searches from the other end, with tables for that direction. The iteration starts again.
+    pub fn turn_round(&self, pdbs: &Arc<PdbCollection>, bounds: &Bounds) {
+        let mut state = self.state.lock();
+        state.reverse(Some(pdbs.clone()));
+        let f_limit = state.threshold.f_limit.max(state.factory.root_h());
+        state.start_iteration(Threshold::new(f_limit), bounds);
     }
 
     /// Switches to stronger tables. Nothing that was searched is searched again.
     pub fn set_heuristic(&self, pdbs: Arc<PdbCollection>, bounds: &Bounds) {
         let mut state = self.state.lock();
-        if state.pdbs.as_ref().is_some_and(|current| Arc::ptr_eq(current, &pdbs)) {
+        // The search may have turned round since the caller found these tables.
+        let suits = pdbs.blank_home == state.board.blank_home();
+        if !suits || state.pdbs.as_ref().is_some_and(|current| Arc::ptr_eq(current, &pdbs)) {
             return;
         }
-        state.factory = factory_for(&self.classic, Some(&pdbs), state.threshold.f_limit);
-        state.pdbs = Some(pdbs);
-        state.forecast.reset_speed();
+        state.use_tables(Some(pdbs));
         let f_limit = state.factory.root_h();
         if state.owns_proof && f_limit > state.threshold.f_limit {
-            state.start_iteration(Threshold::new(f_limit), &self.classic, bounds);
+            state.start_iteration(Threshold::new(f_limit), bounds);
         }
     }
 
@@ -99,17 +123,26 @@ impl Ida {
                 dfs.expand(todo, bounds.nodes_left().clamp(1, NODES_PER_STEP), &mut result);
             bounds.add_nodes(result.nodes);
             if let Some(solution) = &result.solution {
-                let path = subtrees::path_of(&self.classic, solution);
-                bounds.update_incumbent(path.expect("searches stay on the board"));
+                let path = subtrees::path_of(&leased.board, solution);
+                let path = path.expect("searches stay on the board");
+                bounds.update_incumbent(if leased.is_backward { path.reversed() } else { path });
             }
 
             let mut state = self.state.lock();
             state.forecast.record(result.nodes, started.elapsed(), &result.nodes_by_depth);
             state.iteration_nodes += result.nodes;
+            if super::pdb_dfs::tune(7) == 1 && bounds.is_settled() {
+                eprintln!(
+                    "FIN {} {} {}",
+                    bounds.nodes(),
+                    state.iteration_nodes,
+                    u64::from(bounds.upper() == Some(state.threshold.f_limit))
+                );
+            }
             if is_done {
                 state.queue.end(leased.lease);
                 if state.needs_next_iteration(bounds) {
-                    state.start_next_iteration(&self.classic, bounds);
+                    state.start_next_iteration(bounds);
                 }
             } else {
                 state.park(leased, bounds);
@@ -135,38 +168,51 @@ impl Ida {
             state.queue.narrow(leased.lease, leased.search.open());
         }
         let open = state.queue.open().cloned().collect();
-        Frontier { fingerprint: fingerprint(&self.classic), threshold: state.threshold, open }
+        Frontier { fingerprint: fingerprint(&state.board), threshold: state.threshold, open }
     }
 
     /// Skips what an earlier run of the current iteration has finished. A frontier from another
     /// puzzle, version or iteration is ignored.
     pub fn skip_to(&self, frontier: Frontier, bounds: &Bounds) {
         let mut state = self.state.lock();
-        let is_current = frontier.threshold.f_limit == state.threshold.f_limit;
-        if is_current && frontier.is_valid_for(&self.classic) {
-            state.reset_iteration(frontier.threshold, frontier.open, &self.classic);
+        if frontier.threshold.f_limit != state.threshold.f_limit {
+            return;
+        }
+        if !frontier.is_valid_for(&state.board) && frontier.is_valid_for(&state.board.reversed()) {
+            state.reverse(None);
+        }
+        if frontier.is_valid_for(&state.board) {
+            state.reset_iteration(frontier.threshold, frontier.open);
             if state.needs_next_iteration(bounds) {
-                state.start_next_iteration(&self.classic, bounds);
+                state.start_next_iteration(bounds);
             }
         }
     }
 }
 
 impl IdaState {
-    fn start_iteration(&mut self, threshold: Threshold, classic: &Classic, bounds: &Bounds) {
+    /// The caller must then reset the iteration, because its subtrees are of the other tree.
+    fn reverse(&mut self, pdbs: Option<Arc<PdbCollection>>) {
+        (self.board, self.is_backward) = (Arc::new(self.board.reversed()), !self.is_backward);
+        self.forecast.forget_depths();
+        self.use_tables(pdbs);
+    }
+
+    fn use_tables(&mut self, pdbs: Option<Arc<PdbCollection>>) {
+        self.factory = factory_for(&self.board, pdbs.as_ref(), self.threshold.f_limit);
+        self.pdbs = pdbs;
+        self.forecast.reset_speed();
+    }
+
+    fn start_iteration(&mut self, threshold: Threshold, bounds: &Bounds) {
         bounds.raise_lower(threshold.f_limit);
-        self.reset_iteration(threshold, vec![Subtrees::whole_tree()], classic);
+        self.reset_iteration(threshold, vec![Subtrees::whole_tree()]);
     }
 
     /// Sets the threshold, drops all searches, and makes `open` the only work items.
-    pub fn reset_iteration(
-        &mut self,
-        threshold: Threshold,
-        open: Vec<Subtrees>,
-        classic: &Classic,
-    ) {
-        if threshold.f_limit + 2 > self.factory.max_depth() {
-            self.factory = factory_for(classic, None, threshold.f_limit);
+    pub fn reset_iteration(&mut self, threshold: Threshold, open: Vec<Subtrees>) {
+        if threshold.f_limit > self.factory.max_threshold() {
+            self.factory = factory_for(&self.board, None, threshold.f_limit);
             self.forecast.reset_speed();
         }
         self.threshold = threshold;
@@ -183,10 +229,10 @@ impl IdaState {
         self.owns_proof && self.queue.is_empty() && !is_solved
     }
 
-    pub fn start_next_iteration(&mut self, classic: &Classic, bounds: &Bounds) {
+    pub fn start_next_iteration(&mut self, bounds: &Bounds) {
         let overshoot_depth = self.forecast.next_iteration();
         let f_limit = self.threshold.f_limit + 2;
-        self.start_iteration(Threshold { f_limit, overshoot_depth }, classic, bounds);
+        self.start_iteration(Threshold { f_limit, overshoot_depth }, bounds);
     }
 
     /// A parked search, or else a new one for the next queued item.
@@ -201,8 +247,9 @@ impl IdaState {
             return None;
         };
         let search = SubtreeSearch { todo, dfs: self.factory.new_dfs(self.threshold) };
-        let factory = self.factory.clone();
-        Some(LeasedSearch { lease, search, factory, recorded: Instant::now() })
+        let (factory, board, is_backward) =
+            (self.factory.clone(), self.board.clone(), self.is_backward);
+        Some(LeasedSearch { lease, search, factory, board, is_backward, recorded: Instant::now() })
     }
 
     /// Keeps an unfinished search for any thread to continue, and splits it if others want work.
@@ -232,17 +279,16 @@ impl IdaState {
     }
 }
 
-/// Uses the pattern databases if there are some and their nodes can store a path of `f_limit` + 2
-/// moves. Otherwise it uses linear conflicts.
+/// Uses the pattern databases if there are some that can serve `f_limit`, or else linear conflicts.
 fn factory_for(
     classic: &Classic,
     pdbs: Option<&Arc<PdbCollection>>,
     f_limit: u64,
 ) -> Arc<dyn DfsFactory> {
     if let Some(pdbs) = pdbs {
-        let factory = pdb_dfs::factory(classic, pdbs.clone());
-        if f_limit.max(factory.root_h()) + 2 <= factory.max_depth() {
-            return factory;
+        let factory = PdbRoot::new(Cpu::fastest(), classic, pdbs.clone());
+        if f_limit <= factory.max_threshold() {
+            return Arc::new(factory);
         }
     }
     Arc::new(LinearConflicts::new(classic))

@@ -12,7 +12,7 @@ impl DfsFactory for LinearConflicts {
         self.h()
     }
 
-    fn max_depth(&self) -> u64 {
+    fn max_threshold(&self) -> u64 {
         u64::MAX
     }
 
@@ -37,7 +37,7 @@ struct LinearConflictLayer {
 }
 
 impl Layer for LinearConflictLayer {
-    fn width(&self) -> usize {
+    fn max_width(&self) -> usize {
         self.width
     }
 

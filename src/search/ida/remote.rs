@@ -6,18 +6,34 @@ use super::frontier::{Frontier, fingerprint};
 use super::iterations::Ida;
 use super::subtrees::Subtrees;
 use super::work_queue::LeaseId;
+use crate::pdb::Partition;
+use crate::puzzle::Classic;
 use crate::search::bounds::Bounds;
 use crate::search::limits::MAX_QUEUED_FOR_SPLIT;
+
+/// A work item, with all that another machine needs to search it.
+pub(crate) struct RemoteLease {
+    pub id: LeaseId,
+    /// The puzzle that is searched: the one that was asked, or its reverse.
+    pub board: Classic,
+    pub partitions: Vec<Partition>,
+    pub frontier: Frontier,
+}
 
 impl Ida {
     /// Leases a work item to another machine. If none is queued, the local searches soon split some
     /// off.
-    pub fn lease_remote(&self) -> Option<(LeaseId, Frontier)> {
+    pub fn lease_remote(&self) -> Option<RemoteLease> {
         let mut state = self.state.lock();
         state.wanted_items = state.wanted_items.max(2);
-        let (lease, subtrees) = state.queue.lease()?;
-        let fingerprint = fingerprint(&self.classic);
-        Some((lease, Frontier { fingerprint, threshold: state.threshold, open: vec![subtrees] }))
+        let (id, subtrees) = state.queue.lease()?;
+        let (fingerprint, threshold) = (fingerprint(&state.board), state.threshold);
+        Some(RemoteLease {
+            id,
+            board: Classic::clone(&state.board),
+            partitions: state.pdbs.as_ref().map(|it| it.partition_homes()).unwrap_or_default(),
+            frontier: Frontier { fingerprint, threshold, open: vec![subtrees] },
+        })
     }
 
     pub fn holds(&self, lease: LeaseId) -> bool {
@@ -41,7 +57,7 @@ impl Ida {
     pub fn complete_lease(&self, lease: LeaseId, left: Frontier, bounds: &Bounds) -> bool {
         let mut state = self.state.lock();
         let is_valid =
-            left.is_valid_for(&self.classic) && left.threshold.f_limit == state.threshold.f_limit;
+            left.is_valid_for(&state.board) && left.threshold.f_limit == state.threshold.f_limit;
         if !is_valid || state.queue.end(lease).is_none() {
             return false;
         }
@@ -52,7 +68,7 @@ impl Ida {
         }
         state.queue.enqueue(rest);
         if state.needs_next_iteration(bounds) {
-            state.start_next_iteration(&self.classic, bounds);
+            state.start_next_iteration(bounds);
         }
         true
     }
@@ -63,10 +79,10 @@ impl Ida {
     }
 
     /// Makes this a worker's search of `frontier` alone, which must be valid for the puzzle.
-    pub fn restrict_to(&self, frontier: Frontier) {
+    pub(super) fn restrict_to(&self, frontier: Frontier) {
         let mut state = self.state.lock();
         state.owns_proof = false;
-        state.reset_iteration(frontier.threshold, frontier.open, &self.classic);
+        state.reset_iteration(frontier.threshold, frontier.open);
     }
 
     /// Whether nothing is left of what it was restricted to.

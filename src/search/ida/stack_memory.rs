@@ -14,7 +14,8 @@ use crate::runtime::{MemoryBudget, Reservation, SliceStatus};
 pub(crate) fn stack_bytes(shape: &Shape) -> u64 {
     let (cells, axes) = (shape.cell_count() as u64, shape.squeezed().axes() as u64);
     if cells <= MAX_TABLE_CELLS as u64 {
-        // A node takes up to 512 bytes, and its path about 128 more. The stack grows by up to about
+        // A node takes 192 bytes, and its path up to about 448 more, in the tree of paths and in
+        // the work queue. The stack grows by up to about
         // 64 * axes nodes for each unit of the root's slack, which stays below cells / 2.
         640 * 32 * axes * cells
     } else {

@@ -4,17 +4,21 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::dfs::DfsFactory;
+use super::estimator::SAMPLE_NODES;
 use super::frontier::Frontier;
+use super::greedy;
 use super::iterations::{Ida, NODES_PER_STEP};
 use super::linear_conflict::LinearConflicts;
-use super::pdb_dfs;
+use super::pdb_dfs::PdbRoot;
 use super::tree_sample::TreeSample;
 use super::{ProofEstimator, SolveContext, stack_bytes};
 use crate::pdb::PdbCollection;
-use crate::pdb::tests::{boards_near_goal, collection_of_many_partitions, collections};
-use crate::puzzle::{Classic, Goal, Puzzle};
+use crate::pdb::tests::{
+    boards_near_goal, collection_of_many_partitions, collections, pool_tables,
+};
+use crate::puzzle::{Classic, Goal, Puzzle, Step};
 use crate::runtime::coroutine::run_to_completion;
-use crate::runtime::simd::Portable;
+use crate::runtime::simd::Cpu;
 use crate::runtime::{MemoryBudget, StopFlag, TimeSlice};
 use crate::search::bounds::Bounds;
 
@@ -122,29 +126,112 @@ fn dropping_partitions_loses_no_shortest_solution() {
     }
 }
 
+/// Whether the incumbent takes `board` to its goal.
+fn is_solved_by_incumbent(board: &Classic, bounds: &Bounds) -> bool {
+    let (mut homes, mut blank) = (board.homes.clone(), board.blank);
+    for Step { source, target } in bounds.incumbent().unwrap().steps() {
+        if target != blank {
+            return false;
+        }
+        homes.swap(std::mem::replace(&mut blank, source), source);
+    }
+    homes.is_sorted()
+}
+
+#[test]
+fn chosen_partitions_find_the_distance_from_either_end() {
+    for (shape, home, depth) in [("3x3", 8, 31), ("2x5", 2, 30), ("2x2x3", 4, 13)] {
+        let (boards, tables) = (boards_near_goal(shape, home, depth), pool_tables(shape, 3));
+        for (index, (board, distance)) in boards.iter().rev().step_by(boards.len() / 40).enumerate()
+        {
+            let choose = |board: Classic| {
+                run_to_completion(greedy::choose(tables.clone(), board, *distance, 64))
+                    .unwrap()
+                    .pdbs
+            };
+            let bounds = Bounds::new(None);
+            let ida = Ida::new(board.clone(), Some(choose(board.clone())), &bounds);
+            (0..index % 4).for_each(|_| step(&ida, &bounds));
+            if index % 3 > 0 && !bounds.is_settled() {
+                ida.turn_round(&choose(board.reversed()), &bounds);
+            }
+            assert_eq!(finish(&ida, &bounds), (*distance, *distance), "{board:?}");
+            assert!(is_solved_by_incumbent(board, &bounds), "{board:?}");
+        }
+    }
+}
+
+#[test]
+fn chosen_partitions_leave_fewer_nodes_than_as_many_fixed_ones() {
+    let (board, f_limit) = (classic(HARDER.0), HARDER.1 - 2);
+    let choice = run_to_completion(greedy::choose(pool_tables("4x4", 4), board, f_limit, 512));
+    let [chosen, fixed] =
+        [choice.unwrap().pdbs, collection_of_many_partitions("4x4", 0)].map(|pdbs| {
+            let (ida, bounds) = start_at(f_limit, Some(pdbs));
+            while bounds.lower() == f_limit {
+                step(&ida, &bounds);
+            }
+            bounds.nodes()
+        });
+    assert!(chosen < fixed, "{chosen} and {fixed}");
+}
+
+#[test]
+fn a_backward_search_resumes_backwards() {
+    let (board, bounds) = (classic(HARDER.0), Bounds::new(None));
+    let backward = collections("4x4", board.blank, 1 << 20).pop().unwrap();
+    bounds.raise_lower(HARDER.1 - 2);
+    let first = Ida::new(board.clone(), None, &bounds);
+    first.turn_round(&backward, &bounds);
+    step(&first, &bounds);
+
+    let second = Ida::new(board.clone(), None, &bounds);
+    second.skip_to(first.frontier(), &bounds);
+    let open =
+        |ida: &Ida| ida.frontier().open.into_iter().flat_map(|it| it.0).sorted().collect_vec();
+    assert!(second.is_backward() && open(&second) == open(&first));
+    second.set_heuristic(backward, &bounds);
+    assert_eq!(finish(&second, &bounds), (HARDER.1, HARDER.1));
+    assert!(is_solved_by_incumbent(&board, &bounds));
+}
+
+#[test]
+fn tables_serve_paths_of_any_length() {
+    // On two rows, the reversed order of the columns takes a number of moves that grows with the
+    // square of the width. The search is cut short, so it only has to reach such depths.
+    let mut board = boards_near_goal("2x16", 0, 0).remove(0).0;
+    board.homes.reverse();
+    board.blank = 31;
+    let (pdbs, bounds) = (collections("2x16", 0, 1 << 20).remove(0), Bounds::new(None));
+    let root = PdbRoot::new(Cpu::fastest(), &board, pdbs.clone());
+    bounds.raise_lower(root.max_threshold());
+    let ida = Ida::new(board.clone(), Some(pdbs), &bounds);
+    assert_eq!(ida.state.lock().factory.root_h(), root.root_h());
+    (0..40).for_each(|_| step(&ida, &bounds));
+    let frontier = ida.frontier();
+    assert!(frontier.is_valid_for(&board));
+    assert!(frontier.open.iter().flat_map(|item| &item.0).any(|prefix| prefix.len() > 200));
+}
+
 /// The counts change only with the tables, the pruning or the order of the search. A change that
 /// is meant to alter none of those must leave them as they are.
 #[test]
-fn node_count_signature_on_the_portable_and_the_vector_path() {
+fn node_count_signature_on_every_instruction_set() {
     let nodes = |(text, length): (&str, u64), factory: &dyn Fn(&Classic) -> Arc<dyn DfsFactory>| {
         let bounds = Bounds::new(None);
         let ida = Ida::new(classic(text), None, &bounds);
-        ida.state.lock().factory = factory(&ida.classic);
+        ida.state.lock().factory = factory(&classic(text));
         assert_eq!(finish(&ida, &bounds), (length, length));
         bounds.nodes()
     };
-    let on_both_paths = |collection: Arc<PdbCollection>| {
-        let portable =
-            nodes(HARDER, &|board| pdb_dfs::factory_on(Portable, board, collection.clone()));
-        [portable, nodes(HARDER, &|board| pdb_dfs::factory(board, collection.clone()))]
+    let on_all_paths = |pdbs: Arc<PdbCollection>| {
+        let on = |cpu| nodes(HARDER, &|board| Arc::new(PdbRoot::new(cpu, board, pdbs.clone())));
+        Cpu::available().map(on).all_equal_value().unwrap()
     };
-    let few_partitions = on_both_paths(collections("4x4", 0, 1 << 20).pop().unwrap());
-    let many_partitions = on_both_paths(collection_of_many_partitions("4x4", 0));
+    let few_partitions = on_all_paths(collections("4x4", 0, 1 << 20).pop().unwrap());
+    let many_partitions = on_all_paths(collection_of_many_partitions("4x4", 0));
     let without_tables = nodes(EASY, &|board| Arc::new(LinearConflicts::new(board)));
-    assert_eq!(
-        (few_partitions, many_partitions, without_tables),
-        ([178_591; 2], [54_381; 2], 101_872)
-    );
+    assert_eq!((few_partitions, many_partitions, without_tables), (178_591, 54_381, 101_872));
 }
 
 #[test]
@@ -257,7 +344,8 @@ fn a_sample_estimates_the_nodes_of_an_iteration() {
         let (ida, bounds) = start_at(f_limit, pdbs);
         let threshold = ida.frontier().threshold;
         let factory = ida.state.lock().factory.clone();
-        let sample = |seed| run_to_completion(TreeSample::new(&*factory, threshold, seed));
+        let sample =
+            |seed| run_to_completion(TreeSample::new(&*factory, threshold, SAMPLE_NODES, seed));
         let mut mean = sample(0);
         (1..8).for_each(|seed| mean.merge(sample(seed)));
         while bounds.lower() == f_limit {
@@ -326,7 +414,7 @@ fn the_stack_of_a_hard_iteration_is_within_its_estimate() {
         for _ in 0..20 {
             step(&ida, &bounds);
             let open = ida.frontier().open.into_iter().flat_map(|item| item.0);
-            let bytes: usize = open.map(|path| 512 + size_of_val(&path) + path.len()).sum();
+            let bytes: usize = open.map(|path| 192 + size_of_val(&path) + path.len()).sum();
             assert!(bytes <= allowed, "{shape}: {bytes} of {allowed}");
         }
     }

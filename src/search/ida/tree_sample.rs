@@ -13,9 +13,6 @@ use super::subtrees::{Prefix, Subtrees};
 use crate::pdb::{Weighted, resample};
 use crate::runtime::yield_now;
 
-/// The nodes that a sample keeps, which sets the resolution of [`TreeSample::share_within`].
-const KEPT_NODES: usize = 512;
-
 /// Sampling gives up on a tree that is deeper or larger than this. It is far out of reach anyway.
 const MAX_DEPTH: usize = 512;
 const MAX_NODES: f64 = 1e40;
@@ -26,13 +23,18 @@ pub(super) struct TreeSample {
     pub runs: u32,
     /// False if sampling gave up, so that the tree has more nodes than estimated.
     pub is_complete: bool,
-    nodes: Vec<Weighted<Prefix>>,
+    pub nodes: Vec<Weighted<Prefix>>,
     rng: ChaCha8Rng,
 }
 
 impl TreeSample {
-    pub async fn new(factory: &dyn DfsFactory, threshold: Threshold, seed: u64) -> Self {
-        const KEPT_PER_LAYER: usize = 16;
+    /// A sample of about `count` nodes, drawn from layers that are twice as wide.
+    pub async fn new(
+        factory: &dyn DfsFactory,
+        threshold: Threshold,
+        count: usize,
+        seed: u64,
+    ) -> Self {
         let (mut rng, mut tree) = (ChaCha8Rng::seed_from_u64(seed), factory.root_layer(threshold));
         let mut layer = vec![Weighted { item: LayerNode::default(), weight: 1.0 }];
         let (mut nodes, mut total) = (Vec::new(), 0.0);
@@ -41,22 +43,22 @@ impl TreeSample {
                 break;
             }
             let mut kept = layer.clone();
-            resample(&mut kept, KEPT_PER_LAYER, |_| 1.0, &mut rng);
+            resample(&mut kept, count.div_ceil(24), |_| 1.0, &mut rng);
             for Weighted { item, weight } in kept {
                 nodes.push(Weighted { item: tree.prefix(item), weight });
                 total += weight;
             }
-            if nodes.len() >= 2 * KEPT_NODES {
-                resample(&mut nodes, KEPT_NODES, |_| 1.0, &mut rng);
+            if nodes.len() >= 2 * count {
+                resample(&mut nodes, count, |_| 1.0, &mut rng);
             }
             // Relative to the greatest slack, so that the power cannot overflow.
             let most = layer.iter().map(|node| node.item.slack).max().unwrap_or(0);
             let importance = |node: &LayerNode| 3_f64.powi(-((most - node.slack) as i32));
-            resample(&mut layer, tree.width(), importance, &mut rng);
+            resample(&mut layer, tree.max_width().min(2 * count), importance, &mut rng);
             layer = tree.advance(&layer);
             yield_now().await;
         }
-        resample(&mut nodes, KEPT_NODES, |_| 1.0, &mut rng);
+        resample(&mut nodes, count, |_| 1.0, &mut rng);
         Self { threshold, runs: 1, is_complete: layer.is_empty(), nodes, rng }
     }
 
@@ -64,8 +66,9 @@ impl TreeSample {
     pub fn merge(&mut self, mut other: Self) {
         self.runs += other.runs;
         self.is_complete &= other.is_complete;
+        let count = self.nodes.len().max(other.nodes.len());
         self.nodes.append(&mut other.nodes);
-        resample(&mut self.nodes, KEPT_NODES, |_| 1.0, &mut self.rng);
+        resample(&mut self.nodes, count, |_| 1.0, &mut self.rng);
     }
 
     /// The estimated number of nodes in the tree.

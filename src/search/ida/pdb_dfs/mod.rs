@@ -15,46 +15,21 @@
 //! If h_p falls, slack_p stays the same. If h_p rises, slack_p falls by 1. So a move is pruned
 //! exactly if it raises h_p for a *tight* partition, which is one with a slack of 0.
 //!
-//! `BatchedDfs::expand_batch` in [`batched`] puts each move through three tests, cheapest first:
+//! `Batch::surviving_moves` in [`batch`] puts each move through three tests, cheapest first:
 //!
 //! 1. The automaton of `pdb/move_pruning.rs` rejects a move that leaves the board, or that ends a
 //!    sequence of moves for which it knows an equivalent one that is searched instead.
 //! 2. One look-up in one tight partition rejects most of the others.
-//! 3. The child is made, with look-ups for all active partitions, and any tight one may reject it.
+//! 3. The other active partitions are looked up, and any tight one may reject the move.
 //!
 //! Two refinements make the search prune less, and so cannot lose a solution. A subtree stops using
 //! the partitions that have much slack, and those that it keeps are called *active*. And the
 //! deepest nodes get 1 more slack: see `Threshold::overshoot_depth`.
 
-mod batched;
+mod batch;
 mod node;
-mod probe;
+mod path_tree;
+mod search;
+mod slack;
 
-use std::sync::Arc;
-
-use super::dfs::DfsFactory;
-use crate::pdb::{MAX_SLOTS, PdbCollection};
-use crate::puzzle::Classic;
-use crate::runtime::simd::{Cpu, Portable, vector_cpu};
-use node::PdbRoot;
-
-/// Searches of `classic` with `pdbs`, on the best instructions that the processor has.
-pub(super) fn factory(classic: &Classic, pdbs: Arc<PdbCollection>) -> Arc<dyn DfsFactory> {
-    match vector_cpu() {
-        Some(cpu) => factory_on(cpu, classic, pdbs),
-        None => factory_on(Portable, classic, pdbs),
-    }
-}
-
-/// Nodes are copied often, so this picks the smallest node type that has enough slots.
-pub(super) fn factory_on<C: Cpu>(
-    cpu: C,
-    classic: &Classic,
-    pdbs: Arc<PdbCollection>,
-) -> Arc<dyn DfsFactory> {
-    match pdbs.slots.len() {
-        ..=8 => Arc::new(PdbRoot::<C, 8>::new(cpu, classic, pdbs)),
-        9..=32 => Arc::new(PdbRoot::<C, 32>::new(cpu, classic, pdbs)),
-        _ => Arc::new(PdbRoot::<C, MAX_SLOTS>::new(cpu, classic, pdbs)),
-    }
-}
+pub(super) use node::{PdbRoot, tune};

@@ -3,108 +3,111 @@
 use std::hint::select_unpredictable;
 use std::sync::Arc;
 
-use crate::pdb::{AbstractState, AutomatonState, PdbCollection, SlotMask};
+use super::path_tree::{PathId, ROOT_PATH};
+use super::slack::Slack;
+use crate::pdb::{AutomatonState, PartitionMask, PatternBits, PdbCollection, tile_cells};
 use crate::puzzle::Classic;
-use crate::puzzle::geometry::bitboard::{PerCell, members};
+use crate::puzzle::geometry::bitboard::PerCell;
 use crate::puzzle::limits::MAX_TABLE_CELLS;
-use crate::runtime::simd::{Cpu, Lanes};
+use crate::runtime::simd::Cpu;
 use crate::search::ida::dfs::Threshold;
-use crate::search::ida::subtrees::Prefix;
 
-/// A search node. A child starts as a copy of its parent, so no move is ever undone.
+/// A search node. A child is a changed copy of its parent, so no move is ever undone.
 #[derive(Clone, Copy)]
-#[repr(C, align(32))]
-pub(super) struct PdbNode<const SLOTS: usize> {
-    /// The state of each pattern, by the pattern's slot in the collection.
-    pub states: [AbstractState; SLOTS],
-    pub header: NodeHeader,
-}
-
-/// The part of a node that has the same size for all collections.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub(super) struct NodeHeader {
-    /// The home of each cell's tile.
-    pub board: PerCell,
-    /// For each partition p, (f_limit - g - h_p) / 2: how many more moves may raise h_p.
-    pub slack: Lanes,
-    /// The directions of the moves from the root, `move_bits` bits each.
-    packed_path: [u8; PATH_BYTES],
-    /// The partitions that this subtree still uses. Only their slack and slots are up to date.
-    pub active: u32,
+#[repr(C, align(64))]
+pub(super) struct PdbNode {
+    /// The patterns whose excess is odd: their entries in the databases.
+    odd: PatternBits,
+    slack: Slack,
+    /// The partitions that this subtree still uses. Only their `odd` and `slack` are up to date.
+    pub active: PartitionMask,
     /// The active partitions with a slack of 0.
-    pub tight: u32,
+    pub tight: PartitionMask,
+    /// The cell of each tile. The blank counts as the tile of its home.
+    pub cells: PerCell,
     /// The state of the move pruning automaton.
     pub state: AutomatonState,
+    pub path: PathId,
     /// g, the number of moves from the root.
-    pub depth: u8,
+    pub depth: u32,
     blank: u8,
-    /// The bits that a direction takes in `packed_path`.
-    move_bits: u8,
 }
 
-/// Two cache lines (128 bytes) less the header's other 80 bytes. That holds 192 moves on two axes
-/// and 96 on more, and so caps the threshold at 189 and 93. Beyond that, linear conflicts take
-/// over.
-const PATH_BYTES: usize = 48;
+/// A move that has not been pruned so far.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub(super) struct Candidate {
+    /// The partitions whose h rises. It is right only for those that have been looked up.
+    pub rising: PartitionMask,
+    /// The partitions that the first look-up has settled.
+    pub known: PartitionMask,
+    /// The index of the node that it leaves.
+    pub parent: u32,
+    pub state: AutomatonState,
+    pub direction: u8,
+    pub tile: u8,
+    /// The cell that the tile leaves, where the blank is afterwards.
+    pub from: u8,
+    manhattan_rises: bool,
+}
 
-impl NodeHeader {
-    pub fn new(board: PerCell, blank: usize, pdbs: &PdbCollection) -> Self {
-        Self {
-            board,
-            slack: Lanes::default(),
-            packed_path: [0; _],
-            active: u32::MAX >> (u32::BITS as usize - pdbs.partition_count),
-            tight: 0,
-            state: pdbs.automaton.start(blank),
-            depth: 0,
-            blank: blank as u8,
-            move_bits: if pdbs.grid.shape().axes() == 2 { 2 } else { 4 },
+pub(super) static TUNE: [std::sync::atomic::AtomicU32; 8] =
+    [const { std::sync::atomic::AtomicU32::new(0) }; 8];
+
+pub fn tune(i: usize) -> u32 {
+    TUNE[i].load(std::sync::atomic::Ordering::Relaxed)
+}
+impl PdbNode {
+    /// Fills in a candidate of which only the direction is known. Of the formula in
+    /// `pdb/database.rs`, `rising` then lacks only the new entries.
+    #[inline(always)]
+    pub fn describe(&self, cpu: Cpu, pdbs: &PdbCollection, candidate: &mut Candidate) {
+        let steps = &pdbs.grid.steps()[usize::from(candidate.direction)];
+        let from = steps[usize::from(self.blank) % MAX_TABLE_CELLS];
+        let tile = cpu.position(&self.cells, from) % MAX_TABLE_CELLS;
+        let manhattan_rises =
+            pdbs.grid.left_behind(from.into(), self.blank.into()) >> tile & 1 == 1;
+        let patterns = self.odd.iter().zip(&pdbs.of_tile(tile as u8).bits);
+        let was_odd = patterns.fold(0, |all, (odd, with_tile)| all | odd & with_tile);
+        candidate.rising = was_odd ^ all_if(manhattan_rises);
+        (candidate.tile, candidate.from) = (tile as u8, from);
+        candidate.manhattan_rises = manhattan_rises;
+    }
+
+    /// The cell of each tile after the one on `from` has moved.
+    #[inline(always)]
+    pub fn cells_after(&self, from: u8) -> PerCell {
+        let mut cells = self.cells;
+        for cell in &mut cells {
+            let is_swapped = (*cell == from) | (*cell == self.blank);
+            *cell ^= if is_swapped { from ^ self.blank } else { 0 };
         }
+        cells
     }
 
-    pub fn max_depth(&self) -> usize {
-        8 * PATH_BYTES / usize::from(self.move_bits)
-    }
-
-    /// The move in `direction`, which takes the automaton to `state`.
+    /// The node after a move that was looked up in all active partitions, and was not pruned.
     #[inline(always)]
-    pub fn step(&self, pdbs: &PdbCollection, direction: u8, state: AutomatonState) -> BlankMove {
-        let from = pdbs.grid.steps()[usize::from(direction)][cell(self.blank)];
-        BlankMove { state, direction, tile: self.board[cell(from)], from, to: self.blank }
-    }
-
-    /// The slots of active partitions that `step` changes.
-    #[inline(always)]
-    pub fn active_slots(&self, pdbs: &PdbCollection, step: BlankMove) -> SlotMask {
-        pdbs.slots_in(self.active) & pdbs.slots_of_tile(step.tile)
-    }
-
-    /// Makes a move, but leaves the slots and the slack as they are.
-    #[inline(always)]
-    pub fn slide(&mut self, step: BlankMove) {
-        let bit = usize::from(self.depth) * usize::from(self.move_bits);
-        self.packed_path[bit / 8] |= step.direction << (bit % 8);
-        self.board.swap(cell(step.from), cell(step.to));
-        (self.blank, self.state, self.depth) = (step.from, step.state, self.depth + 1);
-    }
-
-    /// The pruning test: whether g + h stays within the threshold after a move that raises h_p for
-    /// the partitions in `h_increased`.
-    #[inline(always)]
-    pub fn allows(&self, h_increased: u32) -> bool {
-        h_increased & self.tight == 0
-    }
-
-    /// Takes 1 from the slack of the partitions in `h_increased`, after a move that was allowed.
-    #[inline(always)]
-    pub fn consume_slack(&mut self, cpu: impl Cpu, h_increased: u32, threshold: Threshold) {
-        if u64::from(self.depth) == threshold.overshoot_depth {
+    pub fn child(
+        &self,
+        pdbs: &PdbCollection,
+        candidate: &Candidate,
+        path: PathId,
+        threshold: Threshold,
+    ) -> Self {
+        let Candidate { rising, state, tile, from, manhattan_rises, .. } = *candidate;
+        let (cells, depth) = (self.cells_after(from), self.depth + 1);
+        let mut child = Self { cells, state, path, depth, blank: from, ..*self };
+        let excess_changes = rising ^ all_if(manhattan_rises);
+        for (odd, with_tile) in child.odd.iter_mut().zip(&pdbs.of_tile(tile).bits) {
+            *odd ^= excess_changes & with_tile;
+        }
+        if u64::from(depth) == threshold.overshoot_depth {
             // From here on the threshold is 2 higher, which is 1 more slack.
-            self.slack = self.slack.map(|slack| slack + 1);
+            child.slack.increment_all();
         }
-        cpu.decrement(&mut self.slack, h_increased & self.active);
-        self.drop_loose_partitions(cpu);
+        child.slack.decrement(rising);
+        child.drop_loose_partitions();
+        child
     }
 
     /// Keeps only the partitions with slack <= s, for the smallest s in 0..=2 that leaves at least
@@ -113,97 +116,91 @@ impl NodeHeader {
     /// The subtree below is then small, and the others would seldom prune in it. Each partition is
     /// admissible on its own, so dropping some can cost nodes but never a solution.
     #[inline(always)]
-    pub fn drop_loose_partitions(&mut self, cpu: impl Cpu) {
-        const MIN_PARTITIONS: u32 = 6;
-        const MAX_TIGHT_SLACK: u8 = 2;
+    fn drop_loose_partitions(&mut self) {
+        let tune = |i: usize| TUNE[i].load(std::sync::atomic::Ordering::Relaxed);
+        let at_most = self.slack.at_most();
         // Downwards, so that the smallest s that qualifies is applied last.
-        for slack in (0..=MAX_TIGHT_SLACK).rev() {
-            let kept = cpu.at_most(&self.slack, slack) & self.active;
-            self.active =
-                select_unpredictable(kept.count_ones() >= MIN_PARTITIONS, kept, self.active);
+        for (slack, within) in at_most.into_iter().enumerate().rev() {
+            let kept = within & self.active;
+            self.active = select_unpredictable(kept.count_ones() >= tune(slack), kept, self.active);
         }
-        self.tight = cpu.at_most(&self.slack, 0) & self.active;
+        self.tight = at_most[0] & self.active;
     }
 
-    /// The tight partitions if there are any, or else all active ones.
+    /// The first tight partition if there is one, or else the first active one.
     #[inline(always)]
-    pub fn tightest_partitions(&self) -> u32 {
-        select_unpredictable(self.tight == 0, self.active, self.tight)
+    pub fn tightest_partition(&self) -> usize {
+        select_unpredictable(self.tight == 0, self.active, self.tight).trailing_zeros() as usize
     }
 
     /// The least slack of an active partition.
-    pub fn least_slack(&self) -> u8 {
-        members(self.active).map(|partition| self.slack[partition]).min().unwrap_or(0)
+    pub fn least_slack(&self) -> u64 {
+        self.slack.least(self.active)
     }
 
-    pub fn prefix(&self) -> Prefix {
-        let bits = (0..).step_by(self.move_bits.into()).take(self.depth.into());
-        bits.map(|bit: usize| self.packed_path[bit / 8] >> (bit % 8) & ((1 << self.move_bits) - 1))
-            .collect()
+    #[inline(always)]
+    pub fn is_goal(&self) -> bool {
+        self.cells == std::array::from_fn(|cell| cell as u8)
     }
+}
+
+#[inline(always)]
+pub(super) fn all_if(condition: bool) -> PartitionMask {
+    PartitionMask::from(condition).wrapping_neg()
 }
 
 /// The root node, and what all searches from it share.
 #[derive(Clone)]
-pub(super) struct PdbRoot<C, const SLOTS: usize> {
-    pub cpu: C,
+pub(in crate::search::ida) struct PdbRoot {
+    pub cpu: Cpu,
     pub pdbs: Arc<PdbCollection>,
-    pub node: PdbNode<SLOTS>,
-    pub goal: PerCell,
+    /// Its slack depends on the threshold, and is not filled in.
+    node: PdbNode,
+    pub h_values: Vec<u64>,
 }
 
-impl<C: Cpu, const SLOTS: usize> PdbRoot<C, SLOTS> {
-    pub fn new(cpu: C, classic: &Classic, pdbs: Arc<PdbCollection>) -> Self {
-        let goal: PerCell = std::array::from_fn(|cell| cell as u8);
-        let board =
-            goal.map(|cell| classic.homes.get(usize::from(cell)).map_or(cell, |&home| home as u8));
-        let mut states = [AbstractState::default(); SLOTS];
-        for (state, slot) in states.iter_mut().zip(&pdbs.slots) {
-            *state = slot.locate(&board[..classic.homes.len()], classic.blank);
+impl PdbRoot {
+    pub fn new(cpu: Cpu, classic: &Classic, pdbs: Arc<PdbCollection>) -> Self {
+        static ONCE: std::sync::Once = std::sync::Once::new();
+        ONCE.call_once(|| {
+            let text = std::env::var("TUNE").unwrap_or("6,6,6,99,32,25,3".into());
+            for (cell, value) in TUNE.iter().zip(text.split(',')) {
+                cell.store(value.parse().unwrap(), std::sync::atomic::Ordering::Relaxed);
+            }
+        });
+        let (distances, mut odd) = (pdbs.distances(classic), PatternBits::default());
+        for (number, partition) in pdbs.partitions.iter().enumerate() {
+            for (odd, &pattern) in odd.iter_mut().zip(partition) {
+                *odd |= PartitionMask::from(distances[pattern].is_excess_odd) << number;
+            }
         }
-        let header = NodeHeader::new(board, classic.blank, &pdbs);
-        Self { node: PdbNode { states, header }, cpu, pdbs, goal }
+        let node = PdbNode {
+            odd,
+            slack: Slack::default(),
+            active: 0,
+            tight: 0,
+            cells: tile_cells(classic),
+            state: pdbs.automaton.start(classic.blank),
+            path: ROOT_PATH,
+            depth: 0,
+            blank: classic.blank as u8,
+        };
+        Self { h_values: pdbs.h_values(&distances).collect(), node, cpu, pdbs }
     }
 
     /// The root with its slack in each partition. None if the root itself is pruned.
-    #[inline(always)]
-    pub fn within(&self, threshold: Threshold) -> Option<PdbNode<SLOTS>> {
+    pub fn within(&self, threshold: Threshold) -> Option<PdbNode> {
         let mut node = self.node;
-        let h_values = self.pdbs.h_values(&node.states);
-        for (slack, &h) in node.header.slack.iter_mut().zip(&h_values[..self.pdbs.partition_count])
-        {
-            *slack = (threshold.limit_at(0).checked_sub(h.into())? / 2) as u8;
+        for (partition, &h) in self.h_values.iter().enumerate() {
+            let slack = threshold.limit_at(0).checked_sub(h)? / 2;
+            // Overshooting may add 1.
+            if slack < Slack::MAX {
+                node.slack.set(partition, slack);
+                node.active |= 1 << partition;
+            }
         }
-        node.header.drop_loose_partitions(self.cpu);
+        assert!(node.active != 0, "the threshold is within the factory's limit");
+        node.drop_loose_partitions();
         Some(node)
     }
-}
-
-/// A move out of a node.
-#[derive(Clone, Copy, Default)]
-pub(super) struct BlankMove {
-    pub state: AutomatonState,
-    pub tile: u8,
-    direction: u8,
-    from: u8,
-    to: u8,
-}
-
-impl BlankMove {
-    /// The cell that the tile leaves, where the blank is afterwards.
-    #[inline(always)]
-    pub fn source(self) -> usize {
-        cell(self.from)
-    }
-
-    #[inline(always)]
-    pub fn target(self) -> usize {
-        cell(self.to)
-    }
-}
-
-/// A cell as an index. The `%` never changes it, but spares a bounds check.
-#[inline(always)]
-fn cell(cell: u8) -> usize {
-    usize::from(cell) % MAX_TABLE_CELLS
 }
