@@ -1,15 +1,22 @@
-//! Huarong Dao on large boards: preparing one and answering one far query, as a whole process.
+//! Huarong Dao: preparing a large board and answering one far query, as a whole process, and the
+//! first queries on a small board, through the daemon.
 
 use std::fmt::Write as _;
 use std::path::Path;
 use std::process::Command;
+use std::time::Instant;
 
 use itertools::Itertools;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use slided::huarong::{Board, Grid, Position, Query};
 
-/// A square board, a query on it, and the right answer.
+use crate::daemon::client::{connect, route_query};
+use crate::daemon::oracle::Floor;
+use crate::daemon::process::Setup;
+use crate::process::{Run, median_of};
+
+/// A board, a query on it, and the right answer.
 struct Case {
     grid: Grid,
     query: Query,
@@ -21,19 +28,23 @@ type Generator = fn(usize, &mut ChaCha8Rng) -> Case;
 const KINDS: [(&str, Generator); 4] =
     [("open", open), ("20% fixed", scattered), ("maze with loops", maze), ("one long ring", ring)];
 
-/// Prints a Markdown table. The larger size has ten times the cells.
+/// Prints three Markdown tables.
 pub fn run(binary: &Path) {
+    square_boards(binary);
+    println!();
+    rings_with_loops(binary);
+    println!();
+    first_queries(binary);
+}
+
+/// The larger size has ten times the cells.
+fn square_boards(binary: &Path) {
     println!("| Board | 316x316 | 1000x1000 | Ratio | Peak memory | Moves |");
     println!("|---|--:|--:|--:|--:|--:|");
     for (name, generate) in KINDS {
         let [(small, ..), (large, peak_bytes, moves)] = [316, 1000].map(|side| {
             let case = generate(side, &mut ChaCha8Rng::seed_from_u64(side as u64));
-            let file = tempfile::NamedTempFile::new().unwrap();
-            std::fs::write(&file, judge_input(&case)).unwrap();
-            let mut command = Command::new(binary);
-            command.arg("query").arg(file.path());
-            let run = crate::process::run(command);
-            assert_eq!(run.stdout.trim(), case.moves.to_string(), "{name}, {side}x{side}");
+            let run = answer(binary, &case);
             (run.seconds, run.peak_bytes, case.moves)
         });
         let (ratio, megabytes) = (large / small, peak_bytes / 1_000_000);
@@ -41,6 +52,67 @@ pub fn run(binary: &Path) {
             "| {name} | {small:.3} s | {large:.3} s | {ratio:.1} | {megabytes} MB | {moves} |"
         );
     }
+}
+
+fn rings_with_loops(binary: &Path) {
+    println!("| Ring | 10,000 columns | 100,000 columns | Ratio |\n|---|--:|--:|--:|");
+    for size in [2, 4] {
+        let [small, large] = [10_000, 100_000].map(|columns| {
+            let case = ring_with_loops(columns, size);
+            // A quadratic method takes minutes, which is too long to repeat.
+            let first = answer(binary, &case);
+            if first.seconds > 1.0 { first } else { median_of(5, || answer(binary, &case)) }.seconds
+        });
+        let ratio = large / small;
+        println!("| with {size}x{size} loops | {small:.3} s | {large:.3} s | {ratio:.1} |");
+    }
+}
+
+/// One call with 500 queries on each of many boards that the daemon has just been given.
+fn first_queries(binary: &Path) {
+    const SIDE: usize = 30;
+    const QUERIES: usize = 500;
+    let daemon = Setup::new(&["--memory", "8GiB"]).binary(binary).start();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let client = runtime.block_on(connect(&daemon));
+    let calls = (0..51).map(|seed| {
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let movable = (0..SIDE * SIDE).map(|_| below(rng, 5) > 0).collect();
+        let floor = Floor { side: SIDE, movable };
+        let targets_movable = |&[_, _, target]: &[usize; 3]| floor.movable[target];
+        let queries = floor.queries(2 * QUERIES, seed).into_iter().filter(targets_movable);
+        let queries = queries.take(QUERIES).collect_vec();
+        let asked = queries.iter().map(|&query| route_query(SIDE, query)).collect();
+        let id = runtime.block_on(client.load(&floor)).unwrap();
+        let started = Instant::now();
+        let lengths = runtime.block_on(client.lengths(&id, asked)).unwrap();
+        (started.elapsed(), floor, queries, lengths)
+    });
+    let calls = calls.sorted_by_key(|&(time, ..)| time).collect_vec();
+    // Breadth-first search takes milliseconds for a query, so it checks a sample of each call.
+    for (_, floor, queries, lengths) in &calls {
+        for (&query, &length) in queries.iter().zip_eq(lengths).step_by(23) {
+            assert_eq!(length, floor.distance(query), "{query:?}");
+        }
+    }
+    let seconds = calls[calls.len() / 2].0.as_secs_f64();
+    let (milliseconds, rate) = (seconds * 1e3, QUERIES as f64 / seconds);
+    println!("| Through the daemon | Median time | Queries a second |\n|---|--:|--:|");
+    println!(
+        "| The first {QUERIES} queries on a fresh {SIDE}x{SIDE} board, 20% fixed \
+         | {milliseconds:.2} ms | {rate:.0} |"
+    );
+}
+
+/// Runs `slided query`, and checks its answer.
+fn answer(binary: &Path, case: &Case) -> Run {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, judge_input(case)).unwrap();
+    let mut command = Command::new(binary);
+    command.arg("query").arg(file.path());
+    let run = crate::process::run(command);
+    assert_eq!(run.stdout.trim(), case.moves.to_string(), "{:?}", case.grid);
+    run
 }
 
 /// From corner to corner of a board without fixed cells, Gue and Kim's formula gives 8n - 11 moves.
@@ -101,6 +173,27 @@ fn ring(side: usize, _: &mut ChaCha8Rng) -> Case {
     let query = Query { blank: at(1), piece: at(0), target: at(steps) };
     let moves = 1 + (steps as u64 - 1) * (cells.len() as u64 - 1);
     Case { grid: square(side, movable), query, moves }
+}
+
+/// A ring round the board, with square loops of side `size` under its top row, two columns apart.
+/// The piece goes along that row, from just before the first loop to just after the last.
+fn ring_with_loops(columns: usize, size: usize) -> Case {
+    let (rows, period) = (size + 2, size + 2);
+    let loops = (columns - 2) / period;
+    let movable = (0..rows).cartesian_product(0..columns).map(|(row, column)| {
+        let along = column % period;
+        let on_loop =
+            (row == size - 1 && along >= 2) || (row < size && [2, size + 1].contains(&along));
+        let on_ring = [0, rows - 1].contains(&row) || [0, columns - 1].contains(&column);
+        on_ring || (on_loop && column < loops * period)
+    });
+    let [blank, piece, target] = [2, 1, loops * period].map(|at| Position::new(0, at as u32));
+    // After its first step, the piece takes `size + 2` for each loop, less the two before the first.
+    // Four of those send the blank round the ring. For the others, it goes round the loop.
+    let (round_ring, round_loop) = (2 * (rows + columns) - 5, 4 * size - 5);
+    let moves = 1 + (4 * loops - 2) * round_ring + loops * (size - 2) * round_loop;
+    let grid = Grid::new(rows, columns, movable).unwrap();
+    Case { grid, query: Query { blank, piece, target }, moves: moves as u64 }
 }
 
 /// A query between opposite corners. There is no formula for the answer, so this replays the

@@ -43,6 +43,21 @@ impl BlankSearch {
         self.search(graph, walk, exits, follow, |cell| cell == walk.to).await.1
     }
 
+    /// The fewest moves from the junction `walk.from`, leaving by one of `first_exits`, to the
+    /// junction that satisfies `is_goal` and that every such walk to `walk.to` passes first.
+    pub async fn length_to_junction(
+        &mut self,
+        Topology { graph, corridors, .. }: &Topology,
+        walk: BlankWalk,
+        first_exits: Directions,
+        is_goal: impl Fn(Cell) -> bool,
+    ) -> u32 {
+        let exits =
+            |cell| if cell == walk.from { first_exits } else { corridors.cycle_exits(cell) };
+        let is_goal = |cell| cell != walk.from && is_goal(cell);
+        self.search(graph, walk, exits, |exit| corridors.link(exit), is_goal).await.1
+    }
+
     /// Pushes the cells that the blank steps on, the last one first.
     pub async fn trace(&mut self, graph: &CellGraph, walk: BlankWalk, cells: &mut Vec<u32>) {
         let (mut cell, _) = self.cell_by_cell(graph, walk, |cell| cell == walk.to).await;

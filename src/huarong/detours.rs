@@ -1,13 +1,16 @@
 //! The cost of a detour: a shortest walk of the blank from one neighbour of the piece to another.
 //!
-//! Each cost is computed when it is first needed, and kept. A breadth-first search of the 7x7 cells
-//! around the piece finds most. The others take an A* search.
+//! Each cost is computed when it is first needed, and kept. A search of the 7x7 cells around the
+//! piece finds most, and one of 15x15 cells most of the rest. The others take an A* search, which
+//! the bottlenecks between the same two faces share.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::blank_search::{BlankSearch, BlankWalk};
+use super::bottlenecks::{Bottleneck, FacePairs};
 use super::graph::{CellGraph, HalfEdge};
 use super::grid::Grid;
+use super::local_search::{CellBits, LARGE, SMALL};
 use super::topology::Topology;
 use crate::puzzle::geometry::grid::Direction;
 use crate::runtime::coroutine::YieldCounter;
@@ -33,93 +36,67 @@ impl Detour {
 }
 
 pub(super) struct DetourCosts {
-    /// For each cell and each pair of directions, the cost, or 0 while it is unknown.
+    /// For each cell and each of the [`PAIRS`], the cost, or 0 while it is unknown.
     costs: Vec<[AtomicU32; 6]>,
-    /// One bit for each cell, set if it is movable, with a margin of fixed cells all round.
-    bits: Vec<u8>,
-    bits_per_row: usize,
+    cell_bits: CellBits,
+    face_pairs: FacePairs,
 }
+
+/// Numbers the six unordered pairs of directions.
+pub(super) const PAIRS: [[usize; 4]; 4] = [[0, 0, 1, 2], [0, 0, 3, 4], [1, 3, 0, 5], [2, 4, 5, 0]];
 
 /// The cost of a detour between edges of different blocks.
 pub(super) const IMPOSSIBLE: u32 = u32::MAX;
 
-/// The local search sees this many cells in each direction.
-const RADIUS: usize = 3;
-
-/// A detour that leaves the local search's window has at least this many moves, or 2 more if its
-/// ends are opposite each other. So if the local search finds one within that length, it is a
-/// shortest one.
-const MAX_LOCAL_COST: u32 = 2 * (RADIUS as u32 + 1);
-
-/// A lower bound on every detour that the local search does not find. Costs are even. A detour of
-/// exactly [`MAX_LOCAL_COST`] that leaves the window goes out and back in on adjacent lines. Its
-/// two cells on the window's edge are neighbours, so there is a shorter one inside.
-pub(super) const MIN_FAR_COST: u32 = MAX_LOCAL_COST + 2;
-
 impl DetourCosts {
-    pub const BYTES_PER_CELL: usize = size_of::<[AtomicU32; 6]>() + 1;
+    pub const BYTES_PER_CELL: usize =
+        size_of::<[AtomicU32; 6]>() + CellBits::BYTES_PER_CELL + FacePairs::BYTES_PER_CELL;
 
     pub async fn new(grid: &Grid, counter: &mut YieldCounter) -> Self {
-        let bits_per_row = grid.columns() + RADIUS;
-        let mut bits = vec![0; (grid.rows() + 2 * RADIUS + 1) * bits_per_row / 8 + 2];
         let mut costs = Vec::with_capacity(grid.cells().len());
-        for (row, cells) in grid.cells().chunks(grid.columns()).enumerate() {
-            for (bit, &movable) in ((row + RADIUS) * bits_per_row + RADIUS..).zip(cells) {
-                bits[bit / 8] |= u8::from(movable) << (bit % 8);
-                costs.push(Default::default());
-                counter.step().await;
-            }
+        for _ in grid.cells() {
+            costs.push(Default::default());
+            counter.step().await;
         }
-        Self { costs, bits, bits_per_row }
+        let cell_bits = CellBits::new(grid, counter).await;
+        Self { costs, cell_bits, face_pairs: FacePairs::default() }
     }
 
-    /// The cost, if it is known or the local search finds it.
+    /// The cost, if it is known or the small window gives it.
     #[inline]
     pub fn quick(&self, graph: &CellGraph, detour: Detour) -> Option<u32> {
         let slot = self.slot(detour);
         match slot.load(Relaxed) {
-            0 => self.local_bfs(graph, detour).inspect(|&cost| slot.store(cost, Relaxed)),
+            0 => self.local::<SMALL>(graph, detour).inspect(|&cost| slot.store(cost, Relaxed)),
             cost => Some(cost),
         }
     }
 
-    /// The cost by A* search, for a detour that [`Self::quick`] has no answer for.
+    /// The cost of a detour that [`Self::quick`] has no answer for.
     pub async fn far(&self, topology: &Topology, search: &mut BlankSearch, detour: Detour) -> u32 {
         let (piece, directions) = (detour.from.cell(), [detour.from.direction(), detour.to]);
         let [from, to] = directions.map(|direction| topology.graph.step(piece, direction));
         let [before, after] = directions.map(|direction| topology.block_of_edge(piece, direction));
         let walk = BlankWalk { from, to, piece };
-        let cost = if before == after { search.length(topology, walk).await } else { IMPOSSIBLE };
+        let cost = if before != after {
+            IMPOSSIBLE
+        } else if let Some(cost) = self.local::<LARGE>(&topology.graph, detour) {
+            cost
+        } else if let Some(bottleneck) = Bottleneck::new(topology, piece, directions) {
+            self.face_pairs.detour_cost(topology, search, walk, bottleneck).await
+        } else {
+            search.length(topology, walk).await
+        };
         self.slot(detour).store(cost, Relaxed);
         cost
     }
 
-    fn slot(&self, Detour { from, to }: Detour) -> &AtomicU32 {
-        /// Numbers the six unordered pairs of directions.
-        const PAIRS: [[u8; 4]; 4] = [[0, 0, 1, 2], [0, 0, 3, 4], [1, 3, 0, 5], [2, 4, 5, 0]];
-        &self.costs[from.cell()][usize::from(PAIRS[usize::from(from.direction())][usize::from(to)])]
+    fn local<const WORDS: usize>(&self, graph: &CellGraph, detour: Detour) -> Option<u32> {
+        let Detour { from, to } = detour;
+        self.cell_bits.detour_cost::<WORDS>(graph.position(from.cell()), [from.direction(), to])
     }
 
-    /// Breadth-first search in the 7x7 window around the piece. A set of cells is one word, with
-    /// a byte for each row.
-    fn local_bfs(&self, graph: &CellGraph, Detour { from, to }: Detour) -> Option<u32> {
-        const PIECE: u64 = 1 << (9 * RADIUS);
-        const NEIGHBOURS: [u64; 4] = [PIECE >> 8, PIECE << 8, PIECE >> 1, PIECE << 1];
-
-        let centre = graph.position(from.cell());
-        let corner = centre.row as usize * self.bits_per_row + centre.column as usize;
-        let row = |row: usize| {
-            let bit = corner + row * self.bits_per_row;
-            let pair = u16::from_le_bytes([self.bits[bit / 8], self.bits[bit / 8 + 1]]);
-            u64::from(pair >> (bit % 8) & 0x7f) << (8 * row)
-        };
-        let open = (0..=2 * RADIUS).map(row).sum::<u64>() & !PIECE;
-
-        let are_opposite = from.direction() ^ 1 == to;
-        let mut reached = NEIGHBOURS[usize::from(from.direction())];
-        (1..=MAX_LOCAL_COST + 2 * u32::from(are_opposite)).find(|_| {
-            reached = (reached << 8 | reached >> 8 | reached << 1 | reached >> 1) & open;
-            reached & NEIGHBOURS[usize::from(to)] != 0
-        })
+    fn slot(&self, Detour { from, to }: Detour) -> &AtomicU32 {
+        &self.costs[from.cell()][PAIRS[usize::from(from.direction())][usize::from(to)]]
     }
 }

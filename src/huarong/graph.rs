@@ -68,6 +68,10 @@ impl CellGraph {
         self.exits.len()
     }
 
+    pub fn columns(&self) -> usize {
+        self.columns as usize
+    }
+
     /// The directions in which `cell` has a movable neighbour. A fixed cell has none.
     pub fn exits(&self, cell: Cell) -> Directions {
         Directions(self.exits[cell].into())

@@ -16,17 +16,24 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod batch;
 mod blank_search;
+mod bottlenecks;
 mod corridors;
 mod detours;
 mod distance_cache;
+mod faces;
 mod graph;
 mod grid;
 pub(crate) mod limits;
+mod local_search;
 mod open_list;
+#[cfg(test)]
+mod oracle_tests;
 mod prepared;
 mod route;
 mod search;
+mod sweeps;
 #[cfg(test)]
 mod tests;
 mod topology;
@@ -36,9 +43,10 @@ use std::sync::Arc;
 
 use crate::runtime::MemoryBudget;
 use crate::runtime::coroutine::run_to_completion;
+pub(crate) use batch::QueryResult;
 pub use grid::{BadQuery, Grid, Position, Query, Role};
+pub(crate) use prepared::OutOfMemory;
 use prepared::PreparedBoard;
-pub(crate) use prepared::{OutOfMemory, QueryResult};
 pub use route::{Route, Slide};
 
 /// A grid that is prepared for queries. Clones share it, and the distances that it caches.
@@ -60,7 +68,7 @@ impl Board {
 
     /// The fewest moves that bring the piece to the target, or `None` if no moves do.
     pub fn distance(&self, query: Query) -> Result<Option<u64>, BadQuery> {
-        run_to_completion(self.0.distances(&[query])).expect(UNLIMITED)[0]
+        run_to_completion(batch::distances(&self.0, &[query])).expect(UNLIMITED)[0]
     }
 
     /// A shortest sequence of moves, or `None` if the target is out of reach.
@@ -79,7 +87,7 @@ impl Board {
         self,
         queries: Vec<Query>,
     ) -> Result<Vec<QueryResult>, OutOfMemory> {
-        self.0.distances(&queries).await
+        batch::distances(&self.0, &queries).await
     }
 
     pub(crate) async fn find_route(

@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use super::blank_search::BlankSearch;
 use super::detours::DetourCosts;
 use super::distance_cache::{DistanceCache, TableKey};
-use super::grid::{BadQuery, Grid, Query, ValidQuery};
+use super::grid::{Grid, ValidQuery};
 use super::limits::MAX_IDLE_WORKSPACES;
 use super::open_list::IndexedOpenList;
 use super::search::{PieceGraph, QuerySearch, Workspace};
@@ -17,14 +17,11 @@ use crate::runtime::{MemoryBudget, Reservation};
 pub(super) struct PreparedBoard {
     pub grid: Grid,
     pub graph: PieceGraph,
-    cache: DistanceCache,
+    pub cache: DistanceCache,
     idle_workspaces: Mutex<Vec<Workspace>>,
     memory: MemoryBudget,
     _reservation: Reservation,
 }
-
-/// The fewest moves, or `None` if the target is out of reach.
-pub(crate) type QueryResult = Result<Option<u64>, BadQuery>;
 
 /// The memory budget has no room for a board, or for a search on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -54,46 +51,6 @@ impl PreparedBoard {
         Ok(Self { grid, graph, cache, idle_workspaces: Mutex::default(), memory, _reservation })
     }
 
-    pub async fn distances(&self, queries: &[Query]) -> Result<Vec<QueryResult>, OutOfMemory> {
-        let mut space = self.take_workspace()?;
-        let mut distances = Vec::with_capacity(queries.len());
-        for &query in queries {
-            distances.push(match self.grid.validate(query) {
-                Ok(query) => Ok(self.distance(&mut space, query).await),
-                Err(fault) => Err(fault),
-            });
-            space.blank.counter.step().await;
-        }
-        self.return_workspace(space);
-        Ok(distances)
-    }
-
-    async fn distance(&self, space: &mut Workspace, query: ValidQuery) -> Option<u64> {
-        if query.piece == query.target {
-            return Some(0);
-        }
-        let mut search = self.search(query)?;
-        let steps_before = space.blank.counter.steps();
-        let distance = match self.cache.get(TableKey::Target(query.target), query.piece) {
-            Some(remaining) => search.distance_given(space, remaining).await,
-            None => search.run(space).await.1,
-        };
-        let piece_steps = space.blank.counter.steps() - steps_before - search.approach_steps;
-        for (key, steps) in [
-            (TableKey::Piece(query.piece), search.approach_steps),
-            (TableKey::Target(query.target), piece_steps),
-        ] {
-            if let Some(bytes) = self.cache.record_search(key, steps)
-                && self.has_spare_memory(bytes)
-                && let Some(reservation) = self.memory.reserve(bytes)
-                && let Some(table) = key.build(&self.graph, space).await
-            {
-                self.cache.insert(key, table, reservation);
-            }
-        }
-        Some(distance)
-    }
-
     /// The search for a target other than the piece's cell, or `None` if it is out of reach.
     pub fn search(&self, query: ValidQuery) -> Option<QuerySearch<'_>> {
         let approaches = self.cache.get(TableKey::Piece(query.piece), query.blank);
@@ -121,6 +78,11 @@ impl PreparedBoard {
     pub fn reserve(&self, bytes: usize) -> Result<Reservation, OutOfMemory> {
         let board = (self.grid.cells().len() * BYTES_PER_CELL) as u64;
         reserve(&self.memory, bytes).map_err(|it| OutOfMemory { needed: board + it.needed })
+    }
+
+    /// Memory for something that only saves time.
+    pub fn reserve_spare(&self, bytes: u64) -> Option<Reservation> {
+        if self.has_spare_memory(bytes) { self.memory.reserve(bytes) } else { None }
     }
 
     /// Tables and idle workspaces only save time, and must not cause evictions. So they are kept

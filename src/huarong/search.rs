@@ -8,9 +8,10 @@
 
 use super::blank_search::{BlankSearch, BlankWalk};
 use super::corridors::{Link, SplitPoint};
-use super::detours::{Detour, DetourCosts, IMPOSSIBLE, MIN_FAR_COST};
+use super::detours::{Detour, DetourCosts, IMPOSSIBLE};
 use super::graph::{CellGraph, HalfEdge};
 use super::grid::{Position, ValidQuery};
+use super::local_search::MIN_FAR_COST;
 use super::open_list::IndexedOpenList;
 use super::topology::Topology;
 use crate::puzzle::Cell;
@@ -145,8 +146,7 @@ impl<'a> QuerySearch<'a> {
         let (topology, ValidQuery { blank, piece, .. }) = (&self.board.topology, self.query);
         let graph = &topology.graph;
         let mut steps = [(u64::MAX, 0); 4];
-        for exit in graph.exits(piece).filter(|&it| topology.block_of_edge(piece, it) == self.block)
-        {
+        for exit in topology.exits_in_block(piece, self.block) {
             let approach = match self.approaches {
                 Some(lengths) => lengths[usize::from(exit)],
                 None => graph.position(blank).distance(graph.position(graph.step(piece, exit))),

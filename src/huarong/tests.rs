@@ -1,4 +1,4 @@
-//! Time slices and memory. The answers themselves are tested from outside the crate.
+//! Time slices, the amount of work and memory.
 
 use std::task::Poll;
 use std::time::Duration;
@@ -52,6 +52,46 @@ fn a_cell_that_is_asked_about_often_needs_no_more_search() {
     assert_eq!(again.unwrap(), first);
     assert!(first.iter().all(|distance| *distance == first[0]));
     assert!(slices <= 2);
+}
+
+#[test]
+fn a_ring_with_loops_takes_linear_work() {
+    for [height, width] in [[2, 2], [3, 4], [9, 12]] {
+        let [small, large] = [2_000, 20_000].map(|columns| {
+            let rows = height + 2;
+            let movable = (0..rows * columns).map(|cell| {
+                let (row, column) = (cell / columns, cell % columns);
+                let along = column % (width + 2);
+                let on_loop = row < height && (along == 0 || along == width - 1)
+                    || row == height - 1 && along < width;
+                on_loop || [0, rows - 1].contains(&row) || [0, columns - 1].contains(&column)
+            });
+            let board = Board::new(Grid::new(rows, columns, movable).unwrap());
+            let [blank, piece, target] = [0, 1, columns as u32 - 1].map(|at| Position::new(0, at));
+            let (answers, slices) = finish(board.distances(vec![Query { blank, piece, target }]));
+            assert!(answers.unwrap()[0].unwrap() > Some(columns.pow(2) as u64 / 10));
+            slices
+        });
+        assert!(large <= 12 * small, "{small} and {large} slices with loops of {height}x{width}");
+    }
+}
+
+#[test]
+fn a_batch_takes_less_work_than_its_queries_one_by_one() {
+    let position = |seed: u32| Position::new(seed * 7 % 15 * 2, seed * 11 % 29);
+    let queries = (0..256).map(|seed| Query {
+        blank: position(seed),
+        piece: position(seed + 100),
+        target: position(3 * seed + 200),
+    });
+    let queries: Vec<_> = queries.collect();
+    let [(swept, few), (searched, many)] = [u64::MAX, 300_000].map(|limit| {
+        // The lower limit leaves no room for a sweeper.
+        let board = finish(Board::prepare(pillars(30), MemoryBudget::new(limit))).0.unwrap();
+        finish(board.distances(queries.clone()))
+    });
+    assert_eq!(swept.unwrap(), searched.unwrap());
+    assert!(2 * few < many, "{few} and {many} slices");
 }
 
 #[test]

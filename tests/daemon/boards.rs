@@ -79,6 +79,13 @@ async fn batches_keep_their_order_and_routes_replay() {
 }
 
 #[tokio::test]
+async fn batches_on_a_fresh_board_agree_with_breadth_first_search() {
+    let daemon = Daemon::start(&[]);
+    let (client, floor) = (connect(&daemon).await, Floor::random(18, 6));
+    check(&client, &client.load(&floor).await.unwrap(), &floor, 300).await;
+}
+
+#[tokio::test]
 async fn each_bad_query_gets_its_own_error() {
     let daemon = Daemon::start(&[]);
     let mut client = connect(&daemon).await;
@@ -216,7 +223,7 @@ async fn the_searches_between_moves_run_on_compute_threads() {
 
 #[tokio::test]
 async fn a_batch_needs_memory_for_only_one_search() {
-    // The board takes 1.1 MB, and each search 1 MB.
+    // The board takes 1.2 MB, and each search 1 MB.
     let daemon = Daemon::start(&["--memory", "3MB", "--threads", "8"]);
     let (client, floor) = (connect(&daemon).await, Floor::random(100, 5));
     let queries: Vec<_> =
