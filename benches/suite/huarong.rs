@@ -57,12 +57,15 @@ fn square_boards(binary: &Path) {
 fn rings_with_loops(binary: &Path) {
     println!("| Ring | 10,000 columns | 100,000 columns | Ratio |\n|---|--:|--:|--:|");
     for size in [2, 4] {
-        let [small, large] = [10_000, 100_000].map(|columns| {
-            let case = ring_with_loops(columns, size);
-            // A quadratic method takes minutes, which is too long to repeat.
-            let first = answer(binary, &case);
-            if first.seconds > 1.0 { first } else { median_of(5, || answer(binary, &case)) }.seconds
-        });
+        let [small, large] = [10_000, 100_000].map(|columns| ring_with_loops(columns, size));
+        let first = answer(binary, &small).seconds;
+        // In quadratic time, the larger ring would take many minutes.
+        if first > 1.0 {
+            println!("| with {size}x{size} loops | {first:.3} s | not run | |");
+            continue;
+        }
+        let [small, large] =
+            [small, large].map(|case| median_of(5, || answer(binary, &case)).seconds);
         let ratio = large / small;
         println!("| with {size}x{size} loops | {small:.3} s | {large:.3} s | {ratio:.1} |");
     }

@@ -30,16 +30,17 @@ pub(super) async fn distances(
             Ok(query) if query.piece == query.target => Ok(Some(0)),
             Ok(query) => match board.cache.get(TableKey::Target(query.target), query.piece) {
                 Some(remaining) => Ok(batch.search(query, Some(remaining)).await),
+                None if board.graph.topology.block_for(query).is_none() => Ok(None),
                 None => {
-                    if board.graph.topology.block_for(query).is_some() {
-                        waiting.push((index, query));
-                    }
+                    // Its result is filled in below.
+                    waiting.push((index, query));
                     Ok(None)
                 }
             },
         });
         batch.space.blank.counter.step().await;
-        while waiting.len() == LANES || index + 1 == queries.len() && !waiting.is_empty() {
+        let enough = if index + 1 == queries.len() { 1 } else { LANES };
+        while waiting.len() >= enough {
             if let Some(distances) = batch.sweep(&waiting).await {
                 for ((index, _), distance) in waiting.drain(..).zip(distances) {
                     results[index] = Ok(Some(distance));
@@ -129,16 +130,17 @@ impl<'a> Batch<'a> {
         let (graph, steps_before) = (&board.graph.topology.graph, blank.counter.steps());
         let distances =
             self.sweeper.as_mut()?.run(graph, &queries, saved, &mut blank.counter).await;
-        if distances.is_none() {
+        let Some(distances) = distances else {
             self.sweep_steps = u64::MAX;
             return None;
-        }
+        };
         self.sweep_steps = blank.counter.steps() - steps_before;
+        // A table saves less of a sweep than of a search, but it also costs less to take from one.
         let mean = SearchSteps { approach: approach / self.searches, route: route / self.searches };
         for (lane, &query) in queries.iter().enumerate() {
             self.record(query, mean, Some(lane)).await;
         }
-        distances
+        Some(distances)
     }
 
     /// Builds the tables that have become worth their cost. A swept query has its target's table in
@@ -150,7 +152,10 @@ impl<'a> Batch<'a> {
             let Some(bytes) = board.cache.record_search(key, steps) else { continue };
             let Some(reservation) = board.reserve_spare(bytes) else { continue };
             let table = match self.sweeper.as_ref().zip(lane) {
-                Some((sweeper, lane)) => sweeper.target_table(lane),
+                Some((sweeper, lane)) => {
+                    self.space.blank.counter.spend(board.grid.cells().len()).await;
+                    sweeper.target_table(lane)
+                }
                 None => key.build(&board.graph, &mut self.space).await,
             };
             if let Some(table) = table {

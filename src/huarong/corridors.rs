@@ -137,6 +137,9 @@ pub(super) struct SplitPoint([(Link, HalfEdge); 2]);
 impl SplitPoint {
     /// The part of `link` up to this cell, or all of it if it does not cross the cell.
     pub fn truncate(&self, link: Link) -> Link {
+        if link.length == 1 {
+            return link;
+        }
         match self.0.iter().find(|(rest, _)| rest.end == link.end && rest.length < link.length) {
             Some(&(rest, end)) => Link { end, length: link.length - rest.length },
             None => link,
