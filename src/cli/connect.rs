@@ -11,8 +11,8 @@ use tonic::Status;
 use tracing::warn;
 
 use super::console::{self, say};
-use crate::cli::limits::{MIN_BARE_MEMORY, REMOTE_BATCH_CONCURRENCY};
-use crate::engine::limits::{MAX_THREADS, default_threads, max_memory};
+use crate::cli::limits::REMOTE_BATCH_CONCURRENCY;
+use crate::engine::limits::{MAX_THREADS, default_threads, max_memory, parse_size};
 use crate::engine::{Config, Engine};
 use crate::server::grpc::pb::ErrorReason;
 use crate::server::grpc::{self, Client, Token};
@@ -119,12 +119,16 @@ pub(super) struct EngineArgs {
     threads: Option<NonZeroUsize>,
 
     /// The memory budget, such as 4GiB [default: half of the machine's]
-    #[arg(long, value_name = "SIZE", global = true, value_parser = parse_memory)]
+    #[arg(long, value_name = "SIZE", global = true, value_parser = parse_size)]
     memory: Option<ByteSize>,
 
     /// Where tables are kept [default: the user's cache folder]
     #[arg(long, value_name = "DIR", global = true)]
     cache_dir: Option<PathBuf>,
+
+    /// The most disk space for tables; the least recently used go first [default: 16GiB]
+    #[arg(long, value_name = "SIZE", global = true, value_parser = parse_size)]
+    cache_limit: Option<ByteSize>,
 }
 
 impl EngineArgs {
@@ -143,13 +147,9 @@ impl EngineArgs {
         if let Some(folder) = &self.cache_dir {
             config = config.with_cache_dir(folder.clone());
         }
+        if let Some(limit) = self.cache_limit {
+            config = config.with_cache_limit(limit.as_u64());
+        }
         Engine::new(config)
     }
-}
-
-fn parse_memory(text: &str) -> Result<ByteSize, String> {
-    if text.trim().parse::<f64>().is_ok_and(|bytes| bytes < MIN_BARE_MEMORY as f64) {
-        return Err("a number alone counts bytes; give a unit, as in 4GiB".to_owned());
-    }
-    text.parse()
 }

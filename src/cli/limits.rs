@@ -38,6 +38,3 @@ pub const INTERRUPT_GRACE: Duration = Duration::from_secs(1);
 
 /// What shells report for a process that SIGINT ended: 128 + 2.
 pub const INTERRUPTED_EXIT_CODE: u8 = 130;
-
-/// A memory budget below this, written without a unit, is taken for a forgotten unit.
-pub const MIN_BARE_MEMORY: u64 = 1 << 20;

@@ -6,6 +6,7 @@ use clap::parser::ValueSource;
 use super::console::say;
 
 const LIMITS: &[&str] = &["time_limit", "node_limit"];
+const RESOURCES: &[&str] = &["threads", "memory", "cache_dir", "cache_limit"];
 
 /// Only typed flags get a note, since a variable in the environment is meant for many commands.
 pub(super) fn note(command: &str, matches: &ArgMatches) {
@@ -20,10 +21,11 @@ pub(super) fn note(command: &str, matches: &ArgMatches) {
     let (solves, is_remote) = (command == "solve", has("server"));
     let prints_no_moves = solves && has("batch") && !has("json") && !has("detach");
     let uses_no_search = command == "scramble" && !has("distance");
+    let builds_no_tables = matches!(command, "tables list" | "tables clear");
     let is_local = command != "serve" && !is_remote;
 
     let rules: [(bool, &[&str], &str); 9] = [
-        (is_remote, &["threads", "memory", "cache_dir"], "with --server: the daemon has its own"),
+        (is_remote, RESOURCES, "with --server: the daemon has its own"),
         (is_local, &["tls_ca", "token_file"], "without --server"),
         (solves && !is_remote, &["priority", "label"], "without --server"),
         (solves && has("detach"), &["move_style", "states"], "with --detach; see `jobs watch`"),
@@ -31,7 +33,7 @@ pub(super) fn note(command: &str, matches: &ArgMatches) {
         (has("replay_only"), LIMITS, "with --replay-only"),
         (uses_no_search, LIMITS, "without --distance"),
         (command == "hint" && has("json"), &["move_style"], "with --json"),
-        (matches!(command, "tables list" | "tables clear"), &["threads", "memory"], "here"),
+        (builds_no_tables, &["threads", "memory", "cache_limit"], "here"),
     ];
     for (applies, flags, when) in rules {
         for flag in flags {

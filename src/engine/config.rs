@@ -2,22 +2,31 @@
 
 use std::path::PathBuf;
 
-use crate::engine::limits::{MAX_THREADS, default_cache_dir, default_memory, default_threads};
+use crate::engine::limits::{
+    MAX_THREADS, default_cache_dir, default_cache_limit, default_memory, default_threads,
+};
 
 /// The resources of an [`Engine`](super::Engine).
 ///
 /// By default: every core, half the memory that the machine and the process's limits allow, and a
-/// table cache in `SLIDED_CACHE_DIR` or else in the user's cache folder.
+/// table cache in `SLIDED_CACHE_DIR` or else in the user's cache folder. The cache's size limit is
+/// `SLIDED_CACHE_LIMIT`, or else 16 GiB.
 #[derive(Clone, Debug)]
 pub struct Config {
     threads: Option<usize>,
     memory: Option<u64>,
     pub(super) cache_dir: Option<PathBuf>,
+    pub(super) cache_limit: u64,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { threads: None, memory: None, cache_dir: default_cache_dir() }
+        Self {
+            threads: None,
+            memory: None,
+            cache_dir: default_cache_dir(),
+            cache_limit: default_cache_limit(),
+        }
     }
 }
 
@@ -35,6 +44,12 @@ impl Config {
     /// Caches tables in this folder, which processes may share.
     pub fn with_cache_dir(self, folder: impl Into<PathBuf>) -> Self {
         Self { cache_dir: Some(folder.into()), ..self }
+    }
+
+    /// Keeps the cached tables within this many bytes of disk. To make room for a new table, those
+    /// that were used least recently are deleted.
+    pub fn with_cache_limit(self, bytes: u64) -> Self {
+        Self { cache_limit: bytes, ..self }
     }
 
     /// Keeps tables in memory only.

@@ -2,10 +2,17 @@
 
 use std::path::PathBuf;
 
+use bytesize::ByteSize;
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
 /// The most threads that one engine uses.
 pub const MAX_THREADS: usize = 1024;
+
+/// Room for the largest tables of two or three shapes.
+const DEFAULT_CACHE_LIMIT: u64 = 16 << 30;
+
+/// A size below this, written without a unit, is taken for a forgotten unit.
+const MIN_BARE_SIZE: u64 = 1 << 20;
 
 /// The stack of a thread that Rust starts.
 const STACK_BYTES: u64 = 2 << 20;
@@ -81,6 +88,20 @@ pub fn default_cache_dir() -> Option<PathBuf> {
     // that may be deleted, so the tables go one level down.
     let holds_store = dirs::cache_dir() == dirs::data_local_dir();
     Some(if holds_store { folder.join("cache") } else { folder })
+}
+
+/// The size in `SLIDED_CACHE_LIMIT`, or else 16 GiB.
+pub fn default_cache_limit() -> u64 {
+    let named = std::env::var("SLIDED_CACHE_LIMIT").ok().and_then(|text| parse_size(&text).ok());
+    named.map_or(DEFAULT_CACHE_LIMIT, |size| size.as_u64())
+}
+
+/// Reads a size such as `4GiB`.
+pub fn parse_size(text: &str) -> Result<ByteSize, String> {
+    if text.trim().parse::<f64>().is_ok_and(|bytes| bytes < MIN_BARE_SIZE as f64) {
+        return Err("a number alone counts bytes; give a unit, as in 4GiB".to_owned());
+    }
+    text.parse()
 }
 
 /// The largest board whose proof is spread over a cluster. The subtrees of a larger board would

@@ -55,7 +55,8 @@ impl Engine {
     /// An engine. It starts no thread and touches no file until a puzzle needs it.
     pub fn new(config: Config) -> Self {
         let (threads, memory) = (config.threads(), MemoryBudget::new(config.memory()));
-        let cache = config.cache_dir.map(Cache::new);
+        let cache =
+            config.cache_dir.map(|folder| Cache::new(folder).with_limit(config.cache_limit));
         let pdbs = PdbRegistry::new(cache.clone(), &memory);
         Self { resources: Arc::new(Resources { threads, memory, pdbs }), cache }
     }

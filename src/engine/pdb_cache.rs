@@ -3,6 +3,7 @@
 use std::io;
 
 use anyhow::{Context, ensure};
+use bytesize::ByteSize;
 
 use super::Engine;
 use crate::pdb::{Cache, CachedTable, LoadedTables, Purpose};
@@ -37,7 +38,8 @@ impl Engine {
         goal: &Goal,
         progress: impl FnMut(f64),
     ) -> anyhow::Result<Vec<CachedTable>> {
-        ensure!(self.cache.is_some(), "there is no cache folder; set SLIDED_CACHE_DIR");
+        let cache =
+            self.cache.as_ref().context("there is no cache folder; set SLIDED_CACHE_DIR")?;
         let tiles =
             Board::new(shape.clone(), (0..shape.cell_count() as u32).map(Content::from_number))?;
         let goal = goal.board_for(&tiles)?;
@@ -46,6 +48,14 @@ impl Engine {
         let shape_pdbs = self.resources.pdbs.shape_pdbs(&shape.squeezed(), Purpose::BlankHome(blank_home)).with_context(|| {
             format!("{shape} boards are solved without tables, which serve two or more axes and up to {MAX_TABLE_CELLS} cells")
         })?;
-        shape_pdbs.prebuild(self.threads(), progress)
+        let built = shape_pdbs.prebuild(self.threads(), progress);
+        // Checked first, since it would be the cause of a table that is missing from the cache.
+        let (wanted, limit) = (ByteSize(cache.wanted_bytes()), ByteSize(cache.limit()));
+        ensure!(
+            wanted <= limit,
+            "the cache's limit of {limit} is too small: the tables for {shape} need at least {wanted}; \
+             raise --cache-limit, or lower --memory to get smaller tables"
+        );
+        built
     }
 }

@@ -3,14 +3,20 @@
 //! A file is the table's words and then a 128-bit checksum of the format version, the file's name
 //! and those words. So a damaged, truncated, renamed or outdated file fails the same one check.
 //! Tables are copied into memory as they are checked: what happens to a file later cannot matter.
+//!
+//! A file's modification time is the time of its last use, so processes that share the folder need
+//! no lock and no index to agree on which tables go first when it is full.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
+use bytesize::ByteSize;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::huge_pages::HugePages;
@@ -29,6 +35,10 @@ const CHUNK_BYTES: usize = 256 << 10;
 #[derive(Clone, Debug)]
 pub(crate) struct Cache {
     folder: PathBuf,
+    /// The most bytes that the tables in the folder may take.
+    limit: u64,
+    /// The file size of each table that this process has loaded or tried to save.
+    wanted: Arc<Mutex<FxHashMap<String, u64>>>,
     has_warned: Arc<AtomicBool>,
 }
 
@@ -40,11 +50,27 @@ pub(crate) struct CachedTable {
     pub tiles: usize,
     pub bytes: u64,
     pub path: PathBuf,
+    last_used: SystemTime,
 }
 
 impl Cache {
+    /// A cache without a size limit.
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, has_warned: Arc::default() }
+        Self { folder, limit: u64::MAX, wanted: Arc::default(), has_warned: Arc::default() }
+    }
+
+    /// Each save then deletes the least recently used tables until the rest fit in `limit` bytes.
+    pub fn with_limit(self, limit: u64) -> Self {
+        Self { limit, ..self }
+    }
+
+    pub fn limit(&self) -> u64 {
+        self.limit
+    }
+
+    /// The least limit that would hold all the tables that this process has loaded or built.
+    pub fn wanted_bytes(&self) -> u64 {
+        self.wanted.lock().values().sum()
     }
 
     pub fn list(&self) -> io::Result<Vec<CachedTable>> {
@@ -73,8 +99,13 @@ impl Cache {
         max_words: usize,
         memory: &MemoryBudget,
     ) -> Option<HugePages> {
-        let path = self.find(name)?.path;
+        let CachedTable { path, bytes, .. } = self.find(name)?;
+        self.wanted.lock().insert(name.to_owned(), bytes);
+        // This fails in a read-only cache, where nothing is evicted either.
+        let _ = File::options().write(true).open(&path).and_then(|file| mark_used(&file));
         let damage = match read(&path, name, max_words, memory).await {
+            // Another process has just evicted it.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return None,
             Ok(pages) => return pages,
             Err(damage) => damage,
         };
@@ -92,6 +123,14 @@ impl Cache {
     }
 
     async fn write(&self, name: &str, pages: &HugePages) -> io::Result<()> {
+        let bytes = (pages.bytes().len() + CHECKSUM_BYTES) as u64;
+        self.wanted.lock().insert(name.to_owned(), bytes);
+        let Some(room_for_others) = self.limit.checked_sub(bytes) else {
+            let (bytes, limit) = (ByteSize(bytes), ByteSize(self.limit));
+            return Err(io::Error::other(format!(
+                "a table of {bytes} exceeds the limit of {limit}"
+            )));
+        };
         fs::create_dir_all(&self.folder)?;
         self.remove_abandoned_files();
         let suffix = format!(".{EXTENSION}-{PARTIAL}");
@@ -99,6 +138,8 @@ impl Cache {
         // Unlike other temporary files, it is as readable as the user's umask allows.
         let create = |path: &Path| File::create_new(path);
         let mut file = builder.suffix(&suffix).make_in(&self.folder, create)?;
+        let path = self.path(name);
+        self.evict_others(&path, room_for_others).await?;
         let mut checksum = checksum_for(name);
         for chunk in pages.bytes().chunks(CHUNK_BYTES) {
             checksum.update(chunk);
@@ -107,7 +148,32 @@ impl Cache {
         }
         file.write_all(&checksum.digest128().to_le_bytes())?;
         // No sync: a file torn by a power cut fails its checksum.
-        file.persist(self.path(name))?;
+        // The file system's own clock may be coarser than the one that `load` uses.
+        let _ = mark_used(&file.persist(&path)?);
+        // Other writers may have counted on the same room.
+        self.evict_others(&path, room_for_others).await
+    }
+
+    /// Deletes the least recently used tables until all but `kept` take at most `bytes`.
+    async fn evict_others(&self, kept: &Path, bytes: u64) -> io::Result<()> {
+        let mut tables = self.list()?;
+        tables.retain(|table| table.path != kept);
+        tables.sort_by_key(|table| table.last_used);
+        let mut total: u64 = tables.iter().map(|table| table.bytes).sum();
+        for table in tables {
+            if total <= bytes {
+                break;
+            }
+            match fs::remove_file(&table.path) {
+                // It may belong to another user.
+                Err(error) if error.kind() != io::ErrorKind::NotFound => {}
+                _ => total -= table.bytes,
+            }
+            yield_now().await;
+        }
+        if total > bytes {
+            return Err(io::Error::other("the cache is full of tables that cannot be deleted"));
+        }
         Ok(())
     }
 
@@ -163,6 +229,10 @@ async fn read(
     Ok(Some(pages))
 }
 
+fn mark_used(file: &File) -> io::Result<()> {
+    file.set_modified(SystemTime::now())
+}
+
 fn checksum_for(name: &str) -> Xxh3Default {
     let mut checksum = Xxh3Default::new();
     // In native order, so that a machine of the other byte order rebuilds.
@@ -179,6 +249,88 @@ fn describe(path: &Path) -> Option<CachedTable> {
         "pruning" => 0,
         tiles => tiles.strip_suffix("tiles")?.parse().ok()?,
     };
-    let bytes = path.metadata().ok().filter(fs::Metadata::is_file)?.len();
-    Some(CachedTable { shape, tiles, bytes, path: path.to_owned() })
+    let metadata = path.metadata().ok().filter(fs::Metadata::is_file)?;
+    let last_used = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
+    Some(CachedTable { shape, tiles, bytes: metadata.len(), path: path.to_owned(), last_used })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::runtime::coroutine::{Coroutine, run_to_completion};
+
+    const WORDS: usize = 8;
+    const FILE_BYTES: u64 = (8 * WORDS + CHECKSUM_BYTES) as u64;
+
+    fn cache_for(tables: u64, folder: &Path) -> Cache {
+        Cache::new(folder.to_owned()).with_limit(tables * FILE_BYTES)
+    }
+
+    fn name(number: u32) -> String {
+        format!("4x4-3tiles-{number}-0")
+    }
+
+    async fn save(cache: Cache, number: u32, words: usize) {
+        let pages = HugePages::zeroed(words, &MemoryBudget::new(u64::MAX)).unwrap();
+        cache.save(&name(number), &pages).await;
+    }
+
+    fn save_all(cache: &Cache, numbers: &[u32]) {
+        numbers.iter().for_each(|&number| run_to_completion(save(cache.clone(), number, WORDS)));
+    }
+
+    fn loads(cache: &Cache, number: u32) -> bool {
+        run_to_completion(cache.load(&name(number), WORDS, &MemoryBudget::new(u64::MAX))).is_some()
+    }
+
+    fn kept(cache: &Cache) -> Vec<u32> {
+        (0..10).filter(|&number| cache.find(&name(number)).is_some()).collect()
+    }
+
+    #[test]
+    fn the_table_that_no_process_has_used_for_longest_goes_first() {
+        let folder = tempfile::tempdir().unwrap();
+        let [ours, theirs] = [3, 3].map(|tables| cache_for(tables, folder.path()));
+        save_all(&ours, &[3, 2, 1]);
+        assert!(loads(&theirs, 3));
+        save_all(&ours, &[4]);
+        assert_eq!(kept(&ours), [1, 3, 4]);
+        save_all(&ours, &[4]);
+        assert_eq!(kept(&ours), [1, 3, 4], "a table that is replaced needs no more room");
+        save_all(&cache_for(2, folder.path()), &[5]);
+        assert_eq!(kept(&ours), [4, 5]);
+        assert_eq!([ours.wanted_bytes(), theirs.wanted_bytes()], [4 * FILE_BYTES, FILE_BYTES]);
+    }
+
+    #[test]
+    fn a_table_over_the_limit_evicts_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = cache_for(2, folder.path());
+        save_all(&cache, &[1, 2]);
+        run_to_completion(save(cache.clone(), 3, 3 * WORDS));
+        assert_eq!(kept(&cache), [1, 2]);
+        assert!(loads(&cache_for(0, folder.path()), 1));
+    }
+
+    #[test]
+    fn other_files_are_neither_counted_nor_deleted() {
+        let folder = tempfile::tempdir().unwrap();
+        let others = ["dinner.table", "4x4-3tiles-0-0.txt"].map(|name| folder.path().join(name));
+        others.iter().for_each(|path| fs::write(path, [0; 1000]).unwrap());
+        let cache = cache_for(2, folder.path());
+        save_all(&cache, &[1, 2, 3]);
+        assert_eq!(kept(&cache), [2, 3]);
+        assert!(others.iter().all(|path| path.exists()));
+    }
+
+    #[test]
+    fn writers_that_overlap_end_within_the_limit() {
+        let folder = tempfile::tempdir().unwrap();
+        let start = |number| Coroutine::new(save(cache_for(2, folder.path()), number, WORDS));
+        let mut writers = Vec::from([1, 2, 3, 4].map(start));
+        while !writers.is_empty() {
+            writers.retain_mut(|writer| writer.resume().is_pending());
+        }
+        assert_eq!(kept(&cache_for(2, folder.path())), [3, 4]);
+    }
 }

@@ -74,6 +74,55 @@ fn tables_are_built_listed_and_cleared() {
 }
 
 #[test]
+fn the_cache_keeps_to_its_limit() {
+    let cache = tempfile::tempdir().unwrap();
+    let tables = |args: &[&str], limit: u64| {
+        let mut command = command(&[&["tables"], args].concat());
+        command
+            .env("SLIDED_CACHE_DIR", cache.path())
+            .env("SLIDED_CACHE_LIMIT", format!("{limit}B"));
+        finish(&mut command, b"")
+    };
+    let build = |shape, limit| tables(&["build", "--shape", shape], limit);
+    let bytes = |ran: &Ran| ran.column(2).iter().map(|it| it.parse::<u64>().unwrap()).sum::<u64>();
+    let list = || tables(&["list"], 0).exits(0);
+
+    let needed = bytes(&build("3x3", 1 << 30).exits(0));
+    tables(&["clear"], 0).exits(0);
+    build("3x3", needed - 1).exits(1).says(&["too small", "--cache-limit"]).prints("");
+    assert!((1..needed).contains(&bytes(&list())));
+
+    tables(&["clear"], 0).exits(0);
+    build("2x3", needed).exits(0);
+    let built = build("3x3", needed).exits(0);
+    list().prints(&built.stdout);
+
+    tables(&["build", "--shape", "2x3", "--cache-limit", "1B"], needed).exits(1).says(&["of 1 B"]);
+    list().prints(&built.stdout);
+    run(&["solve", BOARD, "--cache-limit", "16"]).exits(2).says(&["give a unit"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_read_only_cache_is_used_whatever_its_limit() {
+    use std::os::unix::fs::PermissionsExt;
+    let cache = tempfile::tempdir().unwrap();
+    let folder = ["--cache-dir", cache.path().to_str().unwrap()];
+    let build = || run(&[&["tables", "build", "--shape", "3x3"], &folder[..]].concat()).exits(0);
+    let set_mode = |path: &str, mode| {
+        std::fs::set_permissions(path, std::fs::Permissions::from_mode(mode)).unwrap();
+    };
+    let built = build();
+    built.column(3).iter().for_each(|file| set_mode(file, 0o444));
+    set_mode(folder[1], 0o555);
+    let solve = ["solve", "8 6 7/2 5 4/3 0 1", "--cache-limit", "1B"];
+    let (solved, again) = (run(&[&solve[..], &folder].concat()), build());
+    set_mode(folder[1], 0o755);
+    assert_eq!(solved.exits(0).stdout.lines().count(), 31);
+    assert_eq!((again.stdout, again.stderr), (built.stdout, built.stderr));
+}
+
+#[test]
 fn each_damaged_table_file_is_rebuilt() {
     let cache = tempfile::tempdir().unwrap();
     let folder = cache.path().to_str().unwrap();
