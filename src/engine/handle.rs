@@ -50,6 +50,7 @@ pub(super) struct SolveState {
     resources: Arc<Resources>,
     /// A checkpoint's encoded frontier, for the portfolio to resume from.
     frontier: Vec<u8>,
+    cutoff: Option<u64>,
     stopped_by: OnceLock<StopCause>,
     replays: Mutex<Replays>,
     answer: OnceLock<Answer>,
@@ -84,6 +85,7 @@ impl SolveHandle {
             limits,
             resources,
             frontier: from.frontier,
+            cutoff: from.cutoff,
             stopped_by: OnceLock::new(),
             replays: Mutex::default(),
             answer: OnceLock::new(),
@@ -184,7 +186,7 @@ impl SolveHandle {
     }
 
     pub(crate) fn checkpoint(&self) -> Checkpoint {
-        let SolveState { portfolio, bounds, clock, frontier, .. } = &*self.0;
+        let SolveState { portfolio, bounds, clock, frontier, cutoff, .. } = &*self.0;
         // The frontier is read before the incumbent. It may already lack the subtree in which a
         // solution was just found, and then the checkpoint must have that solution.
         let frontier = match portfolio.get() {
@@ -197,6 +199,7 @@ impl SolveHandle {
             best: bounds.incumbent().map(|path| path.as_bytes().to_vec()),
             nodes: bounds.nodes(),
             time: clock.elapsed(),
+            cutoff: *cutoff,
         }
     }
 }
@@ -239,7 +242,7 @@ impl SolveState {
 
     /// Checks the bounds and the limits, and stops the search if they say so.
     fn has_stopped(&self) -> bool {
-        if self.bounds.is_settled() {
+        if self.bounds.is_settled() || self.is_past_cutoff() {
             self.stop(StopCause::Proof);
         } else if self.bounds.nodes_left() == 0 {
             self.stop(StopCause::Nodes);
@@ -249,6 +252,10 @@ impl SolveState {
             self.stop(if lacks_memory { StopCause::Memory } else { StopCause::Time });
         }
         self.stopped_by.get().is_some()
+    }
+
+    fn is_past_cutoff(&self) -> bool {
+        self.cutoff.is_some_and(|cutoff| self.bounds.lower() > cutoff)
     }
 
     /// It panics if `solution` contradicts a proof, so that no caller ever gets a wrong claim.
@@ -264,6 +271,7 @@ impl SolveState {
         };
         let stopped_by = match outcome {
             Outcome::Optimal | Outcome::Unsolvable => StopCause::Proof,
+            _ if self.is_past_cutoff() => StopCause::Proof,
             _ => match self.stopped_by.get() {
                 // A snapshot may hold an older solution than the one that was proven meanwhile.
                 None | Some(StopCause::Proof) => StopCause::Cancellation,

@@ -6,8 +6,9 @@ use futures::executor::block_on;
 
 use super::Engine;
 use super::answer::{Outcome, StopCause};
+use super::decision::{Decision, Solved};
 use super::solver::{LimitedSolver, Solver};
-use crate::puzzle::{Board, Content, Move, Puzzle, Replay, Step};
+use crate::puzzle::{Board, Content, Move, Puzzle, Step};
 use crate::runtime::Limits;
 
 /// The distance to the goal, and the best next moves.
@@ -58,40 +59,34 @@ pub(crate) async fn hint<S: Solver>(
     limits: Limits,
 ) -> Result<Hint, S::Error> {
     let mut solver = LimitedSolver::new(solver, limits);
-    let answer = solver.solve(puzzle.clone(), 1).await?;
+    let answer = solver.solve(puzzle.clone()).await?;
     let proven = answer.stopped_by == StopCause::Proof;
     let mut hint = Hint {
         outcome: answer.outcome,
         distance: answer.length(),
         lower_bound: answer.lower_bound,
-        moves: answer.solution.and_then(|solution| solution.moves().next()).into_iter().collect(),
+        moves: answer.solution.iter().flat_map(|solution| solution.moves().next()).collect(),
         proven,
         complete: proven,
         reason: answer.reason,
     };
-    if !proven || hint.moves.is_empty() {
+    let Some(shortest) = answer.solution.filter(|it| proven && it.length() > 0) else {
         return Ok(hint);
-    }
+    };
 
-    // Another move is optimal if the board after it is distance - 1 moves from the goal. Each gets
-    // an equal share of the limits, and if that settles nothing, a second try with what the others
-    // did not use.
+    // Each other move gets an equal share of the limits, and if that settles nothing, a second try
+    // with what the others did not use.
+    let solved = Solved::new(puzzle.clone(), shortest.length(), shortest.path().steps());
     let others = legal_moves(puzzle.start()).filter(|next| *next != hint.moves[0]);
     let mut untested: VecDeque<_> = others.map(|next| (next, false)).collect();
     while !solver.is_exhausted()
         && let Some((next, is_second_try)) = untested.pop_front()
     {
-        let mut replay = Replay::new(puzzle.start());
-        replay.slide(next.step());
-        let rest = solver.solve(puzzle.restarted_from(replay.board()), untested.len() + 1).await?;
-        if rest.length() == Some(hint.lower_bound - 1) {
-            hint.moves.push(next);
-        } else if rest.lower_bound < hint.lower_bound {
-            if is_second_try {
-                hint.complete = false;
-            } else {
-                untested.push_back((next, true));
-            }
+        match solved.decide(&[next.step()], &mut solver, untested.len() + 1).await? {
+            Decision::Optimal(_) => hint.moves.push(next),
+            Decision::Wasteful => {}
+            Decision::Unknown if is_second_try => hint.complete = false,
+            Decision::Unknown => untested.push_back((next, true)),
         }
     }
     hint.complete &= untested.is_empty();

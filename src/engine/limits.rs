@@ -8,6 +8,9 @@ use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 /// The most threads that one engine uses.
 pub const MAX_THREADS: usize = 1024;
 
+/// The longest solution that a solve is started from. Copying one is not done in slices.
+pub const MAX_SEED_MOVES: u64 = 50_000;
+
 /// Room for the largest tables of two or three shapes.
 const DEFAULT_CACHE_LIMIT: u64 = 16 << 30;
 

@@ -6,6 +6,7 @@ mod answer;
 mod checkpoint;
 mod clock;
 mod config;
+mod decision;
 mod handle;
 mod hint;
 pub(crate) mod limits;

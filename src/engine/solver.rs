@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::Engine;
 use super::answer::{Answer, StopCause};
+use super::checkpoint::Checkpoint;
 use crate::puzzle::Puzzle;
 use crate::runtime::Limits;
 
@@ -19,14 +20,20 @@ pub(crate) trait Solver: Sync {
         &self,
         puzzle: Puzzle,
         limits: Limits,
+        from: Checkpoint,
     ) -> impl Future<Output = Result<Answer, Self::Error>> + Send;
 }
 
 impl Solver for Engine {
     type Error = Infallible;
 
-    async fn solve(&self, puzzle: Puzzle, limits: Limits) -> Result<Answer, Infallible> {
-        Ok(Engine::solve(self, &puzzle, limits))
+    async fn solve(
+        &self,
+        puzzle: Puzzle,
+        limits: Limits,
+        from: Checkpoint,
+    ) -> Result<Answer, Infallible> {
+        Ok(self.resume(&puzzle, limits, from).run())
     }
 }
 
@@ -49,8 +56,17 @@ impl<'a, S: Solver> LimitedSolver<'a, S> {
         self.is_cancelled || time == Some(Duration::ZERO) || nodes == Some(0)
     }
 
+    pub async fn solve(&mut self, puzzle: Puzzle) -> Result<Answer, S::Error> {
+        self.solve_from(puzzle, Checkpoint::default(), 1).await
+    }
+
     /// Solves `puzzle` within 1 / `shares` of the remaining limits.
-    pub async fn solve(&mut self, puzzle: Puzzle, shares: usize) -> Result<Answer, S::Error> {
+    pub async fn solve_from(
+        &mut self,
+        puzzle: Puzzle,
+        seed: Checkpoint,
+        shares: usize,
+    ) -> Result<Answer, S::Error> {
         /// Time spent waiting in the daemon's queue is free, except for this much for each solve.
         const DISPATCH_TIME: Duration = Duration::from_micros(200);
 
@@ -60,7 +76,7 @@ impl<'a, S: Solver> LimitedSolver<'a, S> {
             nodes: self.remaining.nodes.map(|nodes| nodes.div_ceil(shares as u64)),
         };
         let start = Instant::now();
-        let answer = self.solver.solve(puzzle, limits).await?;
+        let answer = self.solver.solve(puzzle, limits, seed).await?;
         self.last_solve_end = Instant::now();
         self.spend(start.elapsed().min(answer.time + DISPATCH_TIME), answer.nodes.max(1));
         // A solve that runs out of time before its limit has met the deadline of the gRPC call.

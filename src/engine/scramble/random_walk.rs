@@ -42,7 +42,7 @@ pub(super) async fn board_at<S: Solver>(
                 return Ok(None);
             }
             let end = after(&board, &swaps[..taken]);
-            let answer = solver.solve(solved.restarted_from(end.clone()), 1).await?;
+            let answer = solver.solve(solved.restarted_from(end.clone())).await?;
             match answer.lower_bound {
                 _ if answer.outcome != Outcome::Optimal => return Ok(None),
                 found if found > target => long = taken,

@@ -3,12 +3,14 @@
 mod verdict;
 
 use futures::executor::block_on;
+use itertools::Itertools;
 
 use super::Engine;
 use super::answer::{Answer, Outcome};
+use super::decision::{Decision, Solved, after};
 use super::solver::{LimitedSolver, Solver};
 use crate::notation::MoveStyle;
-use crate::puzzle::{Invalid, Path, Puzzle, Replay};
+use crate::puzzle::{Invalid, Path, Puzzle};
 use crate::runtime::Limits;
 pub use verdict::{IllegalMove, Verdict};
 
@@ -59,7 +61,7 @@ pub(crate) async fn verify<S: Solver>(
 ) -> Result<Verdict, S::Error> {
     let mut solver = LimitedSolver::new(solver, limits);
     if verdict.remaining_distance.is_none() {
-        let rest = solver.solve(puzzle.restarted_from(verdict.final_board.clone()), 1).await?;
+        let rest = solver.solve(puzzle.restarted_from(verdict.final_board.clone())).await?;
         if let Some(reason) = rest.reason {
             verdict.notes.push(format!("no moves can solve this puzzle: {reason}"));
             return Ok(verdict);
@@ -72,7 +74,7 @@ pub(crate) async fn verify<S: Solver>(
         return Ok(verdict);
     }
 
-    let best = solver.solve(puzzle.clone(), 1).await?;
+    let best = solver.solve(puzzle.clone()).await?;
     let at_least = played + verdict.remaining_lower_bound.unwrap_or(0);
     if best.outcome == Outcome::Optimal && at_least > best.lower_bound {
         verdict.first_wasted_index =
@@ -101,24 +103,25 @@ async fn first_wasted<S: Solver>(
     played: u64,
 ) -> Result<Option<u64>, S::Error> {
     let distance = best.lower_bound;
-    let optimal_steps = best.solution.iter().flat_map(|solution| solution.path().steps());
+    let shortest = || best.solution.iter().flat_map(|solution| solution.path().steps());
     // The first `good` moves waste nothing, and the first `bad` do.
-    let mut good = path.steps().zip(optimal_steps).take_while(|(a, b)| a == b).count() as u64;
+    let mut good = path.steps().zip(shortest()).take_while(|(a, b)| a == b).count() as u64;
     let mut bad = played.min(distance + 1);
+    let steps = |from, to| path.steps().take(to as usize).skip(from as usize).collect_vec();
+    let after_good = |good| after(puzzle, &steps(0, good));
+    let mut solved = Solved::new(after_good(good), distance - good, shortest().skip(good as usize));
     while good + 1 < bad {
         let middle = good.midpoint(bad).min(path.len());
         if middle == good || solver.is_exhausted() {
             return Ok(None);
         }
-        let mut replay = Replay::new(puzzle.start());
-        path.steps().take(middle as usize).for_each(|step| _ = replay.slide(step));
-        let rest = solver.solve(puzzle.restarted_from(replay.board()), 1).await?;
-        if middle + rest.lower_bound > distance {
-            bad = middle;
-        } else if rest.length() == Some(distance - middle) {
-            good = middle;
-        } else {
-            return Ok(None);
+        match solved.decide(&steps(good, middle), solver, 1).await? {
+            Decision::Optimal(rest) => {
+                good = middle;
+                solved = Solved::new(after_good(good), rest.length(), rest.path().steps());
+            }
+            Decision::Wasteful => bad = middle,
+            Decision::Unknown => return Ok(None),
         }
     }
     Ok(Some(good))

@@ -9,7 +9,7 @@ use super::deadline::Deadline;
 use super::error::{Error, Fault};
 use super::queue::Jobs;
 use super::search::ScheduledSearch;
-use crate::engine::{Answer, Solver, StopCause};
+use crate::engine::{Answer, Checkpoint, Solver, StopCause};
 use crate::puzzle::Puzzle;
 use crate::runtime::Limits;
 use crate::server::job_spec::Priority;
@@ -36,9 +36,14 @@ impl UnlistedSolver {
 impl Solver for UnlistedSolver {
     type Error = Fault;
 
-    async fn solve(&self, puzzle: Puzzle, limits: Limits) -> Result<Answer, Fault> {
+    async fn solve(
+        &self,
+        puzzle: Puzzle,
+        limits: Limits,
+        from: Checkpoint,
+    ) -> Result<Answer, Fault> {
         let compute = &self.jobs.runner.compute;
-        let search = ScheduledSearch::new(compute, &puzzle, limits, Priority::Normal, None);
+        let search = ScheduledSearch::new(compute, &puzzle, limits, Priority::Normal, Some(from));
         let stopped = async {
             match self.deadline {
                 Some(deadline) => deadline.near(|| 0).await,
