@@ -16,8 +16,9 @@ use super::graph::{CellGraph, HalfEdge};
 use super::grid::ValidQuery;
 use super::limits::MAX_SWEPT_CELLS;
 use super::search::{ByDirection, PieceGraph};
+use crate::runtime::Reservation;
 use crate::runtime::coroutine::YieldCounter;
-use crate::runtime::{Reservation, simd};
+use crate::runtime::simd::Cpu;
 
 /// The most queries that are answered at once.
 pub(super) const LANES: usize = 32;
@@ -230,9 +231,9 @@ impl<'a> Sweeps<'a> {
                 if !take(&mut pending[row]) {
                     continue;
                 }
-                let [fell_above, fell_below] = simd::run_fastest(
+                let [fell_above, fell_below] = Cpu::fastest().run(
                     #[inline(always)]
-                    || relax_row(cells, row * columns, columns, mover),
+                    |_| relax_row(cells, row * columns, columns, mover),
                 );
                 pending[row.saturating_sub(1)] |= fell_above;
                 pending[(row + 1).min(rows - 1)] |= fell_below;
