@@ -8,7 +8,7 @@ use clap::{Parser, ValueEnum};
 /// Measures slided, and prints Markdown tables.
 #[derive(Clone, Parser)]
 pub struct Args {
-    /// What to measure; everything by default
+    /// What to measure; everything but `fifty` by default
     pub sections: Vec<Section>,
     /// The program to measure, such as an earlier release
     #[arg(long, value_name = "PATH", default_value = env!("CARGO_BIN_EXE_slided"))]
@@ -45,14 +45,19 @@ pub struct Args {
     bench: bool,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Section {
     Fifteen,
+    Bulk,
     TwentyFour,
+    Harder,
+    Fifty,
     Table,
     Scaling,
     Eighty,
     Cubes,
+    Shapes,
+    Reach,
     Short,
     Large,
     Judge,

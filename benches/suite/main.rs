@@ -23,17 +23,24 @@ use chart::Chart;
 
 fn main() {
     let (args, mut chart) = (Args::parse(), Chart::default());
-    let sections =
-        if args.sections.is_empty() { Section::value_variants() } else { &args.sections };
+    let mut sections = args.sections.clone();
+    if sections.is_empty() {
+        sections.extend(Section::value_variants().iter().filter(|&&it| it != Section::Fifty));
+    }
     for section in sections {
         println!("\n## {section:?}\n");
         match section {
             Section::Fifteen => proofs::fifteen(&args, &mut chart),
             Section::TwentyFour => proofs::twenty_four(&args, &mut chart),
+            Section::Bulk => proofs::bulk(&args),
+            Section::Harder => proofs::harder(&args),
+            Section::Fifty => proofs::fifty(&args),
             Section::Table => proofs::table(&args, &mut chart),
             Section::Scaling => proofs::scaling(&args),
             Section::Eighty => proofs::eighty(&args),
             Section::Cubes => proofs::cubes(&args),
+            Section::Shapes => proofs::shapes(&args),
+            Section::Reach => proofs::reach(&args),
             Section::Short => short::within_limits(&args),
             Section::Large => short::large(&args),
             Section::Judge => judge::run(&args, &mut chart),

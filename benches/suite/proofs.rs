@@ -14,6 +14,11 @@ const ONE_BY_ONE_HEADING: &str =
 /// The ids of Korf and Felner's ten easiest 24-puzzles, easiest first.
 const EASIEST: [&str; 10] = ["38", "40", "44", "25", "37", "1", "28", "5", "30", "16"];
 
+/// Ten harder ones.
+const HARDER: [&str; 10] = ["13", "32", "36", "22", "4", "27", "46", "31", "47", "29"];
+
+const TOGETHER_HEADING: &str = "| Boards | Proven | Mean length | Total s | CPU s | Million nodes | Peak MB |\n|---|--:|--:|--:|--:|--:|--:|";
+
 pub fn fifteen(args: &Args, chart: &mut Chart) {
     let set = BoardSet::published(args, "korf100.tsv", "4x4", "first")
         .unwrap_or_else(|| BoardSet::random(args, 100, "4x4", "first"));
@@ -108,6 +113,65 @@ pub fn eighty(args: &Args) {
 pub fn cubes(args: &Args) {
     println!("{ONE_BY_ONE_HEADING}");
     prove_one_by_one(args, &BoardSet::random(args, 20, "3x3x3", "last"));
+}
+
+pub fn bulk(args: &Args) {
+    println!("{TOGETHER_HEADING}");
+    prove_together(args, &BoardSet::random(args, 10_000, "4x4", "last"), &["--threads", "1"]);
+}
+
+pub fn harder(args: &Args) {
+    prove_korf_felner(args, |all| all.only("ten harder ones", &HARDER));
+}
+
+pub fn fifty(args: &Args) {
+    prove_korf_felner(args, |all| all);
+}
+
+/// Shapes without tuned partitions.
+pub fn shapes(args: &Args) {
+    println!("{TOGETHER_HEADING}");
+    for shape in ["4x5", "2x3x4"] {
+        prove_together(args, &BoardSet::random(args, 10, shape, "last"), &[]);
+    }
+}
+
+/// What is proven in a minute a board, on shapes whose random boards may take far longer.
+pub fn reach(args: &Args) {
+    println!("{TOGETHER_HEADING}");
+    for shape in ["3x7", "4x6", "2x4x4"] {
+        let set = BoardSet::random(args, 4, shape, "last");
+        batch::build_tables(&set, args);
+        print_row(&set, batch::solve(&set, args, &["--time-limit", "60s"]));
+    }
+}
+
+fn prove_korf_felner(args: &Args, select: fn(BoardSet) -> BoardSet) {
+    let Some(all) = BoardSet::published(args, "korf-felner50.tsv", "5x5", "first") else {
+        return println!("Needs --data.");
+    };
+    println!("{TOGETHER_HEADING}");
+    prove_together(args, &select(all), &[]);
+}
+
+/// Starts one process for all boards.
+fn prove_together(args: &Args, set: &BoardSet, flags: &[&str]) {
+    batch::build_tables(set, args);
+    print_row(set, batch::prove(set, args, flags));
+}
+
+fn print_row(set: &BoardSet, (run, answers): (Run, Vec<Answer>)) {
+    let (count, proven) = (answers.len(), answers.iter().filter(|it| it.outcome == "optimal"));
+    let mean = answers.iter().map(|it| it.length).sum::<u64>() as f64 / count as f64;
+    let nodes = answers.iter().map(|it| it.nodes).sum::<u64>() as f64 / 1e6;
+    println!(
+        "| {} | {} of {count} | {mean:.2} | {:.1} | {:.1} | {nodes:.0} | {} |",
+        set.name,
+        proven.count(),
+        run.seconds,
+        run.cpu_seconds,
+        run.peak_megabytes()
+    );
 }
 
 /// Starts a process for each board, so that both threads work on it.

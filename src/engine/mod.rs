@@ -86,24 +86,6 @@ impl Engine {
         Self { resources: Arc::new(resources), cache: self.cache.clone() }
     }
 
-    #[doc(hidden)]
-    pub fn try_build(&self, shape: &crate::Shape, home: usize) {
-        for purpose in [crate::pdb::Purpose::BlankHome(home), crate::pdb::Purpose::Pool] {
-            let files = self
-                .resources
-                .pdbs
-                .shape_pdbs(shape, purpose)
-                .unwrap()
-                .prebuild(self.threads(), |_| ())
-                .unwrap();
-            eprintln!(
-                "{} files {} MB",
-                files.len(),
-                files.iter().map(|it| it.bytes).sum::<u64>() >> 20
-            );
-        }
-    }
-
     pub(crate) fn threads(&self) -> usize {
         self.resources.threads
     }

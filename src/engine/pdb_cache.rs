@@ -45,10 +45,12 @@ impl Engine {
         let goal = goal.board_for(&tiles)?;
         ensure!(goal.shape() == shape, "the goal is {}, not {shape}", goal.shape());
         let blank_home = goal.find(Content::Blank).next().context("the goal has no blank")?;
-        let shape_pdbs = self.resources.pdbs.shape_pdbs(&shape.squeezed(), Purpose::BlankHome(blank_home)).with_context(|| {
-            format!("{shape} boards are solved without tables, which serve two or more axes and up to {MAX_TABLE_CELLS} cells")
-        })?;
-        let built = shape_pdbs.prebuild(self.threads(), progress);
+        let (registry, squeezed) = (&self.resources.pdbs, shape.squeezed());
+        ensure!(
+            registry.shape_pdbs(&squeezed, Purpose::Pool).is_some(),
+            "{shape} boards are solved without tables, which serve two or more axes and up to {MAX_TABLE_CELLS} cells"
+        );
+        let built = registry.prebuild(&squeezed, blank_home, self.threads(), progress);
         // Checked first, since it would be the cause of a table that is missing from the cache.
         let (wanted, limit) = (ByteSize(cache.wanted_bytes()), ByteSize(cache.limit()));
         ensure!(

@@ -19,7 +19,7 @@ use crate::puzzle::limits::MAX_TABLE_CELLS;
 use crate::puzzle::{Cell, Classic};
 
 /// A set of a collection's partitions: bit `p` stands for partition `p`.
-pub(crate) type PartitionMask = u64;
+pub(crate) type PartitionMask = u32;
 
 const _: () = assert!(MAX_PARTITIONS == PartitionMask::BITS as usize);
 

@@ -50,19 +50,12 @@ impl CollectionSpec {
         let (mirrors, onto_board) =
             (mapping(canonical_home, canonical_home), mapping(canonical_home, blank_home));
 
-        let tuned = parse_tiers(
-            &std::env::var("TUNED").map_or(include_str!("tuned.txt").into(), |it| {
-                std::fs::read_to_string(it).unwrap()
-            }),
-            grid,
-            canonical_home,
-        );
+        let tuned = parse_tiers(include_str!("tuned.txt"), grid, canonical_home);
         let largest_tuned =
             tuned.iter().flatten().take(1).flatten().map(|homes| homes.count_ones() as usize).max();
         let tiles = grid.shape().cell_count() - 1;
-        let sizes = (tiles.min(4)..=tiles.min(MAX_PATTERN_TILES))
-            .take_while(|&size| largest_tuned.is_none_or(|tuned| size < tuned))
-            .take_while(|&size| Ranking::estimate_bytes(grid, size) <= MAX_TABLE_BYTES);
+        let sizes = (tiles.min(4)..=largest_pattern(grid))
+            .take_while(|&size| largest_tuned.is_none_or(|tuned| size < tuned));
         // A partition with more patterns misses more conflicts, so its tier needs more partitions.
         let count = |size| (2 * tiles.div_ceil(size) - 2).clamp(1, size - 2);
         let derived =
@@ -124,6 +117,12 @@ impl SlotSpec {
         };
         symmetries.iter().map(mapped_by).min_by_key(|slot| slot.pattern).expect("the identity")
     }
+}
+
+/// The most tiles that a pattern of this shape may have.
+pub(super) fn largest_pattern(grid: &Bitboard) -> usize {
+    let sizes = 1..=MAX_PATTERN_TILES.min(grid.shape().cell_count() - 1);
+    sizes.take_while(|&size| Ranking::estimate_bytes(grid, size) <= MAX_TABLE_BYTES).count()
 }
 
 /// The partitions of each tier that `text`, in the format of `tuned.txt`, has for a shape and home.

@@ -6,6 +6,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use anyhow::ensure;
 use futures::FutureExt;
 use itertools::{Itertools, chain};
 use parking_lot::Mutex;
@@ -56,7 +57,7 @@ impl PdbLoader {
         Self { cache, memory, rankings, tables, automata }
     }
 
-    /// Whether the tables, and the scratch space to build one, fit three quarters of the budget.
+    /// Whether the tables, and the scratch space to build one, fit their share of the budget.
     pub fn has_room_for(&self, spec: &CollectionSpec) -> bool {
         self.max_builders(spec) > 0
     }
@@ -75,8 +76,39 @@ impl PdbLoader {
         Duration::from_nanos(spec.tables.iter().map(nanos).sum::<f64>() as u64)
     }
 
+    /// Puts the tables of `specs` into the cache, and lists their files.
+    pub fn build_files(
+        &self,
+        specs: &[CollectionSpec],
+        threads: usize,
+        mut progress: impl FnMut(f64),
+    ) -> anyhow::Result<Vec<CachedTable>> {
+        let total = specs.iter().map(CollectionSpec::bytes).sum::<u64>() as f64;
+        let (mut done, mut files) = (0, Vec::new());
+        for spec in specs {
+            let loading = self.request(spec);
+            let built =
+                loading.finish(threads, || progress((done + loading.ready_bytes()) as f64 / total));
+            ensure!(
+                built.is_some(),
+                "the tables do not fit in the memory budget, or their build failed"
+            );
+            let cached = self.files(spec).collect_vec();
+            // One file for each database, and one for the automaton.
+            ensure!(
+                cached.len() > spec.tables.len(),
+                "the tables could not be written to the cache"
+            );
+            files.extend(cached);
+            done += spec.bytes();
+        }
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        files.dedup_by(|a, b| a.path == b.path);
+        Ok(files)
+    }
+
     /// Those of the collection's files that are in the cache.
-    pub fn files(&self, spec: &CollectionSpec) -> impl Iterator<Item = CachedTable> {
+    fn files(&self, spec: &CollectionSpec) -> impl Iterator<Item = CachedTable> {
         let tables = spec.tables.iter().map(|&(pattern, _)| table_name(spec, pattern));
         tables.chain([automaton_name(spec)]).filter_map(|name| self.cached(&name))
     }
@@ -100,7 +132,9 @@ impl PdbLoader {
     }
 
     fn max_builders(&self, spec: &CollectionSpec) -> usize {
-        let spare = (self.memory.limit() / 4 * 3).saturating_sub(spec.bytes());
+        // A pool comes on top of the standard tables.
+        let quarters = if spec.standard.is_some() { 3 } else { 2 };
+        let spare = (self.memory.limit() / 4 * quarters).saturating_sub(spec.bytes());
         (spare / (SCRATCH_FACTOR * spec.tables[0].1)) as usize
     }
 
@@ -217,7 +251,7 @@ impl PendingCollection {
     }
 
     /// The estimated bytes of the databases that are ready.
-    pub fn ready_bytes(&self) -> u64 {
+    fn ready_bytes(&self) -> u64 {
         let sized = self.tables.iter().zip(&self.spec.tables);
         sized.filter(|(table, _)| table.output().is_some()).map(|(_, (_, bytes))| bytes).sum()
     }

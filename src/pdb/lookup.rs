@@ -7,7 +7,7 @@
 use super::database::PlacedPattern;
 use super::limits::MAX_PATTERN_TILES;
 use super::permutations;
-use super::ranking::SetSplitter;
+use super::ranking::{Regions, SetSplitter};
 use crate::puzzle::geometry::bitboard::{Bitboard, CellSet, PerCell};
 use crate::runtime::simd::{Cpu, prefetch};
 
@@ -27,6 +27,7 @@ pub(crate) struct Lookups<'t, T> {
     /// The cell of each tile, a byte each, on the database's board.
     cells: [u64; MAX_LOOKUPS],
     occupied: [[u16; 2]; MAX_LOOKUPS],
+    regions: [&'t Regions; MAX_LOOKUPS],
     permutations: [u32; MAX_LOOKUPS],
 }
 
@@ -50,6 +51,7 @@ impl<'t, T: Copy + Default> Lookups<'t, T> {
             pending: [Pending { pattern, entry: &0, tag: T::default(), blank: 0, bit: 0 }; _],
             cells: [0; _],
             occupied: [[0; 2]; _],
+            regions: [&Regions::NONE; _],
             permutations: [0; _],
         }
     }
@@ -90,10 +92,16 @@ impl<'t, T: Copy + Default> Lookups<'t, T> {
             ..=6 => self.rank::<6>(len),
             _ => self.rank::<MAX_PATTERN_TILES>(len),
         }
-        let ranks = self.occupied.iter().zip(&self.permutations);
-        for (pending, (&occupied, &permutation)) in self.pending[..len].iter_mut().zip(ranks) {
+        for ((pending, &occupied), regions) in
+            self.pending[..len].iter().zip(&self.occupied).zip(&mut self.regions)
+        {
+            *regions = pending.pattern.table.ranking.regions_of_halves(occupied);
+            prefetch(*regions);
+        }
+        let ranks = self.regions.iter().zip(&self.permutations);
+        for (pending, (regions, &permutation)) in self.pending[..len].iter_mut().zip(ranks) {
             let table = &pending.pattern.table;
-            let block = table.ranking.block_of_halves(occupied, pending.blank.into());
+            let block = regions.block(pending.blank.into());
             let row = permutation as usize * table.ranking.row_words;
             pending.entry = &table.bits.mapped()[8 * row + block / 8];
             pending.bit = block as u8;

@@ -8,10 +8,9 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::collection_spec::{CollectionSpec, SlotSpec};
+use super::collection_spec::{CollectionSpec, SlotSpec, largest_pattern};
 use super::covers::best_covers;
 use super::database::Pattern;
-use super::limits::{MAX_PATTERN_TILES, MAX_TABLE_BYTES};
 use super::partition::Affinity;
 use super::ranking::Ranking;
 use crate::puzzle::geometry::bitboard::{Bitboard, CellSet, members};
@@ -23,33 +22,28 @@ const PATTERNS_OF_A_SIZE: usize = 4096;
 /// The partitions for each home that a pool may draw on.
 const COVERS: usize = 2048;
 
+/// How many tables of full-size patterns each pool has.
+const TABLE_COUNTS: [usize; 3] = [16, 48, 128];
+
+/// The size of those tables. A pool three times as large saves only about a third of the nodes.
+const MAX_POOL_BYTES: u64 = 3 << 30;
+
 /// The pools of a shape, from small to large. Each contains the one before.
 pub(super) async fn list(grid: Bitboard) -> Vec<CollectionSpec> {
-    let text = std::env::var("POOL").unwrap_or("6:16,6:48".into());
-    let (mut pools, mut tables) = (Vec::new(), Vec::new());
-    let _ = (MAX_PATTERN_TILES, MAX_TABLE_BYTES, Ranking::estimate_bytes);
-    for (size, counts) in &text
-        .split(',')
-        .filter_map(|it| it.split_once(':'))
-        .map(|(a, b)| (a.parse::<usize>().unwrap(), b.parse::<usize>().unwrap()))
-        .collect_vec()
-        .into_iter()
-        .into_group_map()
-        .into_iter()
-        .sorted()
-        .collect_vec()
-    {
-        let ranked = ranked_tables(&grid, *size).await;
-        for &count in counts {
-            let mut large = 0;
-            tables.extend(ranked.iter().take_while(|it| {
-                large += usize::from(it.tiles() == *size);
-                large <= count
-            }));
-            pools.push(CollectionSpec::of_tables(&grid, tables.iter().copied()));
-        }
+    let tiles = grid.shape().cell_count() - 1;
+    let parts = tiles.div_ceil(largest_pattern(&grid));
+    if parts <= 2 {
+        // The trees are so small that a choice would cost more than it saves.
+        return Vec::new();
     }
-    pools
+    // The smallest patterns that need no more parts, because the most of their tables fit.
+    let size = tiles.div_ceil(parts);
+    let ranked = ranked_tables(&grid, size).await;
+    let full_size = ranked.iter().positions(|pattern| pattern.tiles() == size).collect_vec();
+    let most = (MAX_POOL_BYTES / Ranking::estimate_bytes(&grid, size)) as usize;
+    let end = |count: usize| full_size.get(count.min(most)).copied().unwrap_or(ranked.len());
+    let ends = TABLE_COUNTS.into_iter().map(end).dedup().filter(|&end| end > 0);
+    ends.map(|end| CollectionSpec::of_tables(&grid, ranked[..end].iter().copied())).collect()
 }
 
 /// The tables of the most compact partitions into patterns of up to `size` tiles, the best first.

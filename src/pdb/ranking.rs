@@ -13,7 +13,7 @@
 
 use std::fmt::Debug;
 
-use bytemuck::pod_read_unaligned;
+use bytemuck::{Pod, Zeroable, from_bytes};
 
 use super::huge_pages::HugePages;
 use super::limits::MAX_PATTERN_TILES;
@@ -27,9 +27,25 @@ use crate::runtime::{MemoryBudget, yield_now};
 /// admissible. Few sets have so many.
 const MAX_REGIONS: u32 = 4;
 
-/// For one set of occupied cells: the number of its first block in 32 bits, and then two bits a
-/// cell for the region that the cell belongs to.
-const REGIONS_BYTES: usize = 12;
+/// The blocks of one set of occupied cells.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed(4))]
+pub(super) struct Regions {
+    first_block: u32,
+    /// Two bits for each cell, with the region that it belongs to.
+    of_cell: u64,
+}
+
+const REGIONS_BYTES: usize = size_of::<Regions>();
+
+impl Regions {
+    pub const NONE: Self = Self { first_block: 0, of_cell: 0 };
+
+    #[inline(always)]
+    pub fn block(self, blank: Cell) -> usize {
+        self.first_block as usize + (self.of_cell >> (2 * blank) & 3) as usize
+    }
+}
 
 /// The ranking that all patterns of one size on one shape share.
 pub(crate) struct Ranking {
@@ -115,17 +131,14 @@ impl Ranking {
 
     #[inline(always)]
     pub(super) fn block(&self, occupied: CellSet, blank: Cell) -> usize {
-        self.block_of_halves(self.splitter.halves(occupied), blank)
+        self.regions_of_halves(self.splitter.halves(occupied)).block(blank)
     }
 
     #[inline(always)]
-    pub(super) fn block_of_halves(&self, [high, low]: [u16; 2], blank: Cell) -> usize {
+    pub(super) fn regions_of_halves(&self, [high, low]: [u16; 2]) -> &Regions {
         let rank = self.rank_by_high[usize::from(high)] as usize
             + usize::from(self.rank_by_low[usize::from(low)]);
-        let regions = &self.regions.mapped()[rank * REGIONS_BYTES..(rank + 1) * REGIONS_BYTES];
-        let first_block: u32 = pod_read_unaligned(&regions[..4]);
-        let of_cell: u64 = pod_read_unaligned(&regions[4..]);
-        first_block as usize + (of_cell >> (2 * blank) & 3) as usize
+        from_bytes(&self.regions.mapped()[rank * REGIONS_BYTES..(rank + 1) * REGIONS_BYTES])
     }
 
     /// Every set of occupied cells, in ascending order (Gosper's hack), which is that of the
@@ -148,9 +161,9 @@ impl Ranking {
         }
         self.rank_by_low[low] = (rank as u32 - self.rank_by_high[high]) as u16;
         let (of_cell, count) = regions_of(&self.grid, set);
-        let regions = &mut self.regions.bytes_mut().as_chunks_mut::<REGIONS_BYTES>().0[rank];
-        regions[..4].copy_from_slice(&(self.blocks as u32).to_ne_bytes());
-        regions[4..].copy_from_slice(&of_cell.to_ne_bytes());
+        let regions = Regions { first_block: self.blocks as u32, of_cell };
+        self.regions.bytes_mut()[rank * REGIONS_BYTES..][..REGIONS_BYTES]
+            .copy_from_slice(bytemuck::bytes_of(&regions));
         self.blocks += count as usize;
     }
 }

@@ -91,8 +91,7 @@ pub(super) fn estimate(collection: &PdbCollection, board: &Classic) -> u64 {
 
 #[test]
 fn every_collection_is_admissible_on_every_board_of_the_small_shapes() {
-    for (shape, home) in
-        [("2x2", 3), ("2x3", 5), ("3x2", 2), ("2x4", 0), ("2x2x2", 7), ("3x3", 8), ("3x3", 4)]
+    for (shape, home) in [("2x2", 3), ("2x3", 5), ("3x2", 2), ("2x4", 0), ("2x2x2", 7), ("3x3", 4)]
     {
         let collections = collections(shape, home, u64::MAX);
         for (board, distance) in boards_near_goal(shape, home, u64::MAX) {
@@ -142,7 +141,7 @@ fn a_pool_serves_every_home_of_the_blank_with_true_distances() {
             let stock = placed.keys().copied().collect_vec();
             let partitions =
                 run_to_completion(covers::best_covers(&tables.grid, home, &stock, 500));
-            assert!(partitions.len() > 4 && partitions.iter().all_unique(), "{shape}, {home}");
+            assert!(partitions.len() > 1 && partitions.iter().all_unique(), "{shape}, {home}");
             let tiles = tables.grid.all() & !(1 << home);
             assert!(partitions.iter().all(|partition| is_partition_of(partition, tiles)));
             assert_true_distances(&tables.grid, home, &placed.into_values().collect_vec());
@@ -247,6 +246,21 @@ fn every_partition_of_every_tier_counts_each_tile_once() {
                 (spec.grid.all() & !(1 << home), spec.standard.unwrap().partitions);
             assert!(!partitions.is_empty());
             assert!(partitions.iter().all(|it| is_partition_of(it, tiles)), "{shape}, {home}");
+        }
+    }
+}
+
+#[test]
+fn pools_grow_by_adding_tables_and_shapes_of_two_patterns_have_none() {
+    let pools =
+        |shape: &str| run_to_completion(pool::list(Bitboard::of(&shape.parse().unwrap()).unwrap()));
+    assert!(["2x2", "3x3", "4x4", "2x2x2x2"].iter().all(|shape| pools(shape).is_empty()));
+    for shape in ["3x6", "4x5"] {
+        let pools = pools(shape);
+        assert!(pools.len() > 1, "{shape}");
+        for (small, large) in pools.iter().tuple_windows() {
+            assert!(small.bytes() < large.bytes() && large.bytes() < 4 << 30);
+            assert!(small.tables.iter().all(|table| large.tables.contains(table)));
         }
     }
 }

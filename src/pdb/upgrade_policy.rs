@@ -8,7 +8,6 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::ensure;
 use itertools::Itertools;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -62,6 +61,21 @@ impl PdbRegistry {
         }
         let shape_pdbs = ShapePdbs::new(self.loader.clone(), Bitboard::of(shape)?, purpose);
         Some(shapes.entry(key).or_insert(Arc::new(shape_pdbs)).clone())
+    }
+
+    /// Makes the tables of every tier and pool in advance, and lists their files. `progress` is
+    /// called with the share of their bytes that is ready.
+    pub fn prebuild(
+        &self,
+        shape: &Shape,
+        blank_home: Cell,
+        threads: usize,
+        progress: impl FnMut(f64),
+    ) -> anyhow::Result<Vec<CachedTable>> {
+        let purposes = [Purpose::BlankHome(blank_home), Purpose::Pool];
+        let series = purposes.into_iter().filter_map(|purpose| self.shape_pdbs(shape, purpose));
+        let specs = series.flat_map(|pdbs| pdbs.all_tiers()).collect_vec();
+        self.loader.build_files(&specs, threads, progress)
     }
 
     /// The shapes that have tables in memory or on the way, sorted by their sides.
@@ -256,37 +270,8 @@ impl ShapePdbs {
         tiers.iter().filter(|spec| self.loader.has_room_for(spec)).cloned().collect()
     }
 
-    /// Makes the tables of every tier in advance, and lists their files. `progress` is called with
-    /// the share of their bytes that is ready.
-    pub fn prebuild(
-        &self,
-        threads: usize,
-        mut progress: impl FnMut(f64),
-    ) -> anyhow::Result<Vec<CachedTable>> {
-        let specs = self.within_budget(run_to_completion(self.tiers.finish()));
-        let total = specs.iter().map(CollectionSpec::bytes).sum::<u64>() as f64;
-        let (mut done, mut files) = (0, Vec::new());
-        for spec in &specs {
-            let loading = self.loader.request(spec);
-            let built =
-                loading.finish(threads, || progress((done + loading.ready_bytes()) as f64 / total));
-            ensure!(
-                built.is_some(),
-                "the tables do not fit in the memory budget, or their build failed"
-            );
-            let cached = self.loader.files(spec).collect_vec();
-            // One file for each database, and one for the automaton.
-            ensure!(
-                cached.len() > spec.tables.len(),
-                "the tables could not be written to the cache"
-            );
-            files.extend(cached);
-            done += spec.bytes();
-        }
-        Ok(files
-            .into_iter()
-            .sorted_by_key(|it| it.path.clone())
-            .dedup_by(|a, b| a.path == b.path)
-            .collect())
+    /// Every tier that fits the memory budget.
+    fn all_tiers(&self) -> Vec<CollectionSpec> {
+        self.within_budget(run_to_completion(self.tiers.finish()))
     }
 }

@@ -69,10 +69,9 @@ impl Forecast {
         let (total, mut tail) = (nodes_by_depth.iter().sum::<u64>(), 0);
         let tail_start = nodes_by_depth.iter().rposition(|nodes| {
             tail += nodes;
-            tail > total / super::pdb_dfs::tune(5) as u64
+            tail > total / TAIL
         });
-        tail_start
-            .map_or(Threshold::NO_OVERSHOOT, |depth| depth as u64 + super::pdb_dfs::tune(6) as u64)
+        tail_start.map_or(Threshold::NO_OVERSHOOT, |depth| depth as u64 + DEEPENING)
     }
 
     /// The processor seconds that this iteration and `further` more would take.

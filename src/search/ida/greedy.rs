@@ -12,13 +12,18 @@ use itertools::Itertools;
 use super::dfs::{DfsFactory, Threshold};
 use super::pdb_dfs::PdbRoot;
 use super::tree_sample::TreeSample;
-use crate::pdb::{Candidates, MAX_PARTITIONS, PdbCollection, TableSet};
+use crate::pdb::{Candidates, PdbCollection, TableSet};
 use crate::puzzle::Classic;
 use crate::runtime::coroutine::YieldCounter;
 use crate::runtime::simd::Cpu;
 
-/// How many partitions there are after each round.
-const ROUNDS: [usize; 5] = [3, 8, 16, 32, MAX_PARTITIONS];
+/// How many partitions there are after each round. More would cost more look-ups than they save.
+const ROUNDS: [usize; 3] = [3, 8, CHOSEN_PARTITIONS];
+
+pub(super) const CHOSEN_PARTITIONS: usize = 16;
+
+/// A larger sample can tell more candidates apart.
+const CANDIDATES_PER_NODE: usize = 8;
 
 /// Partitions for a board, and a sample of the tree that they leave.
 pub(super) struct Choice {
@@ -35,18 +40,13 @@ pub(super) async fn choose(
     f_limit: u64,
     nodes: usize,
 ) -> Option<Choice> {
-    let env =
-        |name, default| std::env::var(name).map_or(default, |it| it.parse::<usize>().unwrap());
-    let started = std::time::Instant::now();
-    let candidates = Candidates::new(tables, &board, nodes * env("COVERS", 8)).await?;
-    let listed = started.elapsed();
+    let candidates = Candidates::new(tables, &board, nodes * CANDIDATES_PER_NODE).await?;
     let at_root = candidates.distances_after(&[&[]]).await;
     let root_h = |it: &Vec<usize>| it.iter().map(|&pattern| at_root[pattern][0]).sum::<u16>();
     // Among equals the last one wins, so go from the least compact to the most.
     let partitions = candidates.partitions.iter().enumerate().rev();
     let mut chosen = vec![partitions.max_by_key(|(_, partition)| root_h(partition))?.0];
-    let mut rounds = ROUNDS.into_iter().filter(|&it| it <= env("PARTS", 64));
-    let mut sizes = vec![];
+    let mut rounds = ROUNDS.into_iter();
     loop {
         let pdbs = Arc::new(candidates.collection(&chosen));
         let root = PdbRoot::new(Cpu::fastest(), &board, pdbs.clone());
@@ -55,22 +55,7 @@ pub(super) async fn choose(
         }
         let threshold = Threshold::new(f_limit.min(root.max_threshold()));
         let tree = TreeSample::new(&root, threshold, nodes, chosen.len() as u64).await;
-        sizes.push(format!("{:.2e}", tree.size()));
-        let Some(count) = rounds.next() else {
-            if env("LOG", 0) > 0 {
-                eprintln!(
-                    "home {} f {f_limit} n {nodes}: {} patterns {} covers, {listed:.0?} {:.0?}; {} parts {} slots; {}",
-                    board.blank_home(),
-                    candidates.patterns.len(),
-                    candidates.partitions.len(),
-                    started.elapsed(),
-                    chosen.len(),
-                    pdbs.patterns.len(),
-                    sizes.join(" ")
-                );
-            }
-            return Some(Choice { pdbs, tree: Some(tree) });
-        };
+        let Some(count) = rounds.next() else { return Some(Choice { pdbs, tree: Some(tree) }) };
         extend(&mut chosen, count, &candidates, &tree).await;
     }
 }

@@ -131,14 +131,6 @@ impl Ida {
             let mut state = self.state.lock();
             state.forecast.record(result.nodes, started.elapsed(), &result.nodes_by_depth);
             state.iteration_nodes += result.nodes;
-            if super::pdb_dfs::tune(7) == 1 && bounds.is_settled() {
-                eprintln!(
-                    "FIN {} {} {}",
-                    bounds.nodes(),
-                    state.iteration_nodes,
-                    u64::from(bounds.upper() == Some(state.threshold.f_limit))
-                );
-            }
             if is_done {
                 state.queue.end(leased.lease);
                 if state.needs_next_iteration(bounds) {

@@ -6,16 +6,16 @@ use itertools::Itertools;
 use super::dfs::DfsFactory;
 use super::estimator::SAMPLE_NODES;
 use super::frontier::Frontier;
-use super::greedy;
+use super::greedy::{self, CHOSEN_PARTITIONS};
 use super::iterations::{Ida, NODES_PER_STEP};
 use super::linear_conflict::LinearConflicts;
 use super::pdb_dfs::PdbRoot;
 use super::tree_sample::TreeSample;
 use super::{ProofEstimator, SolveContext, stack_bytes};
-use crate::pdb::PdbCollection;
 use crate::pdb::tests::{
     boards_near_goal, collection_of_many_partitions, collections, pool_tables,
 };
+use crate::pdb::{Candidates, PdbCollection};
 use crate::puzzle::{Classic, Goal, Puzzle, Step};
 use crate::runtime::coroutine::run_to_completion;
 use crate::runtime::simd::Cpu;
@@ -164,15 +164,18 @@ fn chosen_partitions_find_the_distance_from_either_end() {
 #[test]
 fn chosen_partitions_leave_fewer_nodes_than_as_many_fixed_ones() {
     let (board, f_limit) = (classic(HARDER.0), HARDER.1 - 2);
-    let choice = run_to_completion(greedy::choose(pool_tables("4x4", 4), board, f_limit, 512));
-    let [chosen, fixed] =
-        [choice.unwrap().pdbs, collection_of_many_partitions("4x4", 0)].map(|pdbs| {
-            let (ida, bounds) = start_at(f_limit, Some(pdbs));
-            while bounds.lower() == f_limit {
-                step(&ida, &bounds);
-            }
-            bounds.nodes()
-        });
+    let tables = pool_tables("4x4", 4);
+    let most_compact =
+        run_to_completion(Candidates::new(tables.clone(), &board, CHOSEN_PARTITIONS));
+    let fixed = most_compact.unwrap().collection(&(0..CHOSEN_PARTITIONS).collect_vec());
+    let choice = run_to_completion(greedy::choose(tables, board, f_limit, 512)).unwrap();
+    let [chosen, fixed] = [choice.pdbs, Arc::new(fixed)].map(|pdbs| {
+        let (ida, bounds) = start_at(f_limit, Some(pdbs));
+        while bounds.lower() == f_limit {
+            step(&ida, &bounds);
+        }
+        bounds.nodes()
+    });
     assert!(chosen < fixed, "{chosen} and {fixed}");
 }
 
@@ -202,7 +205,7 @@ fn tables_serve_paths_of_any_length() {
     let mut board = boards_near_goal("2x16", 0, 0).remove(0).0;
     board.homes.reverse();
     board.blank = 31;
-    let (pdbs, bounds) = (collections("2x16", 0, 1 << 20).remove(0), Bounds::new(None));
+    let (pdbs, bounds) = (collections("2x16", 0, 8 << 20).remove(0), Bounds::new(None));
     let root = PdbRoot::new(Cpu::fastest(), &board, pdbs.clone());
     bounds.raise_lower(root.max_threshold());
     let ida = Ida::new(board.clone(), Some(pdbs), &bounds);
@@ -231,7 +234,7 @@ fn node_count_signature_on_every_instruction_set() {
     let few_partitions = on_all_paths(collections("4x4", 0, 1 << 20).pop().unwrap());
     let many_partitions = on_all_paths(collection_of_many_partitions("4x4", 0));
     let without_tables = nodes(EASY, &|board| Arc::new(LinearConflicts::new(board)));
-    assert_eq!((few_partitions, many_partitions, without_tables), (178_591, 54_381, 101_872));
+    assert_eq!((few_partitions, many_partitions, without_tables), (178_591, 46_932, 101_872));
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::pdb::{Lookups, MAX_PARTITIONS, PRUNED, PartitionMask, PdbCollection};
 use crate::runtime::simd::{Cpu, prefetch};
 
 /// Nodes expanded together.
-pub(super) const BATCH: usize = 64;
+pub(super) const BATCH: usize = 32;
 
 /// The most moves out of a node: a shape of 32 cells has at most 5 axes, or 6 neighbours a cell.
 const MAX_MOVES: usize = 8;

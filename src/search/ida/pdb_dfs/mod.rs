@@ -32,4 +32,4 @@ mod path_tree;
 mod search;
 mod slack;
 
-pub(super) use node::{PdbRoot, tune};
+pub(super) use node::PdbRoot;

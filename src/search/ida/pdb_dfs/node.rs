@@ -51,12 +51,6 @@ pub(super) struct Candidate {
     manhattan_rises: bool,
 }
 
-pub(super) static TUNE: [std::sync::atomic::AtomicU32; 8] =
-    [const { std::sync::atomic::AtomicU32::new(0) }; 8];
-
-pub fn tune(i: usize) -> u32 {
-    TUNE[i].load(std::sync::atomic::Ordering::Relaxed)
-}
 impl PdbNode {
     /// Fills in a candidate of which only the direction is known. Of the formula in
     /// `pdb/database.rs`, `rising` then lacks only the new entries.
@@ -85,44 +79,43 @@ impl PdbNode {
         cells
     }
 
-    /// The node after a move that was looked up in all active partitions, and was not pruned.
+    /// Makes a move that was looked up in all active partitions, and was not pruned.
     #[inline(always)]
-    pub fn child(
-        &self,
+    pub fn follow(
+        &mut self,
         pdbs: &PdbCollection,
         candidate: &Candidate,
         path: PathId,
         threshold: Threshold,
-    ) -> Self {
+    ) {
         let Candidate { rising, state, tile, from, manhattan_rises, .. } = *candidate;
-        let (cells, depth) = (self.cells_after(from), self.depth + 1);
-        let mut child = Self { cells, state, path, depth, blank: from, ..*self };
+        self.cells = self.cells_after(from);
+        (self.state, self.path, self.depth, self.blank) = (state, path, self.depth + 1, from);
         let excess_changes = rising ^ all_if(manhattan_rises);
-        for (odd, with_tile) in child.odd.iter_mut().zip(&pdbs.of_tile(tile).bits) {
+        for (odd, with_tile) in self.odd.iter_mut().zip(&pdbs.of_tile(tile).bits) {
             *odd ^= excess_changes & with_tile;
         }
-        if u64::from(depth) == threshold.overshoot_depth {
+        if u64::from(self.depth) == threshold.overshoot_depth {
             // From here on the threshold is 2 higher, which is 1 more slack.
-            child.slack.increment_all();
+            self.slack.increment_all();
         }
-        child.slack.decrement(rising);
-        child.drop_loose_partitions();
-        child
+        self.slack.decrement(rising);
+        self.drop_loose_partitions();
     }
 
     /// Keeps only the partitions with slack <= s, for the smallest s in 0..=2 that leaves at least
-    /// six. If there is no such s, it keeps them all.
+    /// 4 (s + 1). If there is no such s, it keeps them all.
     ///
     /// The subtree below is then small, and the others would seldom prune in it. Each partition is
     /// admissible on its own, so dropping some can cost nodes but never a solution.
     #[inline(always)]
     fn drop_loose_partitions(&mut self) {
-        let tune = |i: usize| TUNE[i].load(std::sync::atomic::Ordering::Relaxed);
         let at_most = self.slack.at_most();
         // Downwards, so that the smallest s that qualifies is applied last.
         for (slack, within) in at_most.into_iter().enumerate().rev() {
             let kept = within & self.active;
-            self.active = select_unpredictable(kept.count_ones() >= tune(slack), kept, self.active);
+            let are_enough = kept.count_ones() as usize >= 4 * (slack + 1);
+            self.active = select_unpredictable(are_enough, kept, self.active);
         }
         self.tight = at_most[0] & self.active;
     }
@@ -161,13 +154,6 @@ pub(in crate::search::ida) struct PdbRoot {
 
 impl PdbRoot {
     pub fn new(cpu: Cpu, classic: &Classic, pdbs: Arc<PdbCollection>) -> Self {
-        static ONCE: std::sync::Once = std::sync::Once::new();
-        ONCE.call_once(|| {
-            let text = std::env::var("TUNE").unwrap_or("6,6,6,99,32,25,3".into());
-            for (cell, value) in TUNE.iter().zip(text.split(',')) {
-                cell.store(value.parse().unwrap(), std::sync::atomic::Ordering::Relaxed);
-            }
-        });
         let (distances, mut odd) = (pdbs.distances(classic), PatternBits::default());
         for (number, partition) in pdbs.partitions.iter().enumerate() {
             for (odd, &pattern) in odd.iter_mut().zip(partition) {
@@ -189,7 +175,7 @@ impl PdbRoot {
     }
 
     /// The root with its slack in each partition. None if the root itself is pruned.
-    pub fn within(&self, threshold: Threshold) -> Option<PdbNode> {
+    pub(super) fn within(&self, threshold: Threshold) -> Option<PdbNode> {
         let mut node = self.node;
         for (partition, &h) in self.h_values.iter().enumerate() {
             let slack = threshold.limit_at(0).checked_sub(h)? / 2;

@@ -3,7 +3,7 @@
 use std::slice;
 
 use super::batch::{BATCH, Batch};
-use super::node::{PdbNode, PdbRoot, TUNE};
+use super::node::{PdbNode, PdbRoot};
 use super::path_tree::PathTree;
 use super::slack::Slack;
 use crate::pdb::Weighted;
@@ -60,7 +60,8 @@ impl Layer for PdbDfs {
             for candidate in moves {
                 let index = candidate.parent as usize;
                 let path = self.paths.extend(nodes[index].path, candidate.direction);
-                let child = nodes[index].child(pdbs, candidate, path, self.threshold);
+                let mut child = nodes[index];
+                child.follow(pdbs, candidate, path, self.threshold);
                 let item = LayerNode { id: self.stack.len(), slack: child.least_slack() };
                 children.push(Weighted { item, weight: parents[index].weight });
                 self.stack.push(child);
@@ -79,10 +80,9 @@ impl Dfs for PdbDfs {
         let pdbs = self.root.pdbs.clone();
         let (mut batch, mut parents) = (Batch::new(&pdbs), Vec::with_capacity(BATCH));
         result.nodes_by_depth.resize(self.threshold.f_limit as usize + 3, 0);
-        let size = TUNE[4].load(std::sync::atomic::Ordering::Relaxed) as usize;
         let mut spent = 0;
         while spent < effort && result.solution.is_none() {
-            if self.stack.len() < size
+            if self.stack.len() < BATCH
                 && let Some(prefix) = todo.0.pop()
             {
                 self.push_subtree(&prefix, &mut batch, result);
@@ -91,7 +91,7 @@ impl Dfs for PdbDfs {
                 break;
             } else {
                 self.paths.collect_garbage(&mut self.stack);
-                let rest = self.stack.len().saturating_sub(size);
+                let rest = self.stack.len().saturating_sub(BATCH);
                 parents.clear();
                 parents.extend_from_slice(&self.stack[rest..]);
                 self.stack.truncate(rest);
@@ -142,11 +142,12 @@ impl PdbDfs {
         for candidate in batch.surviving_moves(cpu, parents) {
             let parent = &parents[candidate.parent as usize];
             let path = self.paths.extend(parent.path, candidate.direction);
-            let child = parent.child(pdbs, candidate, path, threshold);
+            // Changing the copy where it lies spares a second copy, which would wait for the writes.
+            let child = self.stack.push_mut(*parent);
+            child.follow(pdbs, candidate, path, threshold);
             if u64::from(child.depth) >= threshold.f_limit && child.is_goal() {
                 result.record_solution(self.paths.prefix(path));
-            } else {
-                self.stack.push(child);
+                self.stack.pop();
             }
         }
     }
@@ -168,7 +169,7 @@ impl PdbDfs {
             );
             let candidate = moves.iter().find(|it| it.direction == direction)?;
             let path = self.paths.extend(node.path, direction);
-            node = node.child(&self.root.pdbs, candidate, path, self.threshold);
+            node.follow(&self.root.pdbs, candidate, path, self.threshold);
         }
         Some(node)
     }

@@ -17,7 +17,7 @@ impl Slack {
     /// Gives a value to a partition whose slack is still 0.
     pub fn set(&mut self, partition: usize, slack: u64) {
         for (bit, plane) in self.0.iter_mut().enumerate() {
-            *plane |= (slack >> bit & 1) << partition;
+            *plane |= (slack as PartitionMask >> bit & 1) << partition;
         }
     }
 
@@ -41,10 +41,10 @@ impl Slack {
 
     /// The partitions whose slack is at most 0, 1, 2 and 3.
     #[inline(always)]
-    pub fn at_most(&self) -> [PartitionMask; 4] {
+    pub fn at_most(&self) -> [PartitionMask; 3] {
         let [ones, twos, ref higher @ ..] = self.0;
         let small = !higher.iter().fold(0, |any, plane| any | plane);
-        let larger = [ones | twos, twos, ones & twos, 0];
+        let larger = [ones | twos, twos, ones & twos];
         array::from_fn(|slack| small & !larger[slack])
     }
 
@@ -65,20 +65,25 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
+    use crate::pdb::MAX_PARTITIONS;
 
     #[test]
     fn it_counts_like_plain_numbers() {
         let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
         for most in (0..Slack::MAX).cycle().take(500) {
-            let mut plain: [u64; 64] = array::from_fn(|_| rng.random_range(most / 3..=most));
+            let mut plain: [u64; MAX_PARTITIONS] =
+                array::from_fn(|_| rng.random_range(most / 3..=most));
             let (mut slack, lowered, some) = (Slack::default(), rng.random(), rng.random());
             plain.iter().enumerate().for_each(|(partition, &it)| slack.set(partition, it));
             slack.increment_all();
             slack.decrement(lowered);
-            (0..64).for_each(|partition| plain[partition] += 1 - (lowered >> partition & 1));
-            let within = |limit| (0..64).map(|it| u64::from(plain[it] <= limit) << it).sum::<u64>();
-            assert_eq!(slack.at_most(), [0, 1, 2, 3].map(within));
-            let least = (0..64).filter(|it| some >> it & 1 == 1).map(|it| plain[it]).min();
+            let all = || 0..MAX_PARTITIONS;
+            all().for_each(|it| plain[it] += u64::from(lowered >> it & 1 == 0));
+            let within = |limit| {
+                all().map(|it| PartitionMask::from(plain[it] <= limit) << it).sum::<PartitionMask>()
+            };
+            assert_eq!(slack.at_most(), [0, 1, 2].map(within));
+            let least = all().filter(|it| some >> it & 1 == 1).map(|it| plain[it]).min();
             assert_eq!(Some(slack.least(some)), least);
         }
     }
