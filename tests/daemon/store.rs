@@ -71,6 +71,7 @@ async fn check_fixture(daemon: &Daemon) -> String {
     // A search from the start would need longer to get this far.
     let progress = client.until(&unfinished.job_id, |now| now.nodes > 0).await;
     assert!(progress.nodes >= 1_148_510 && progress.lower_bound >= 55, "{progress:?}");
+    assert!(progress.best_length.is_some_and(|length| length <= 59), "{progress:?}");
 
     let transcript = join(daemon, &bounded.job_id).await.finish().await;
     assert!(transcript.result.length > transcript.result.lower_bound);
