@@ -129,7 +129,7 @@ impl PdbCollection {
     }
 
     /// The homes of each partition's patterns.
-    #[cfg(any(test, feature = "cluster"))]
+    #[cfg(feature = "cluster")]
     pub fn partition_homes(&self) -> Vec<Partition> {
         let homes = |&index: &usize| self.patterns[index].homes;
         self.partitions.iter().map(|partition| partition.iter().map(homes).collect()).collect()

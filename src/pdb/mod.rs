@@ -44,7 +44,7 @@ pub(crate) use descent::tile_cells;
 pub(crate) use limits::MAX_PARTITIONS;
 pub(crate) use lookup::Lookups;
 pub(crate) use move_pruning::{AutomatonState, PRUNED};
-#[cfg(any(test, feature = "cluster"))]
+#[cfg(feature = "cluster")]
 pub(crate) use partition::{Partition, is_partition_of};
 pub(crate) use ranking::binomial;
 pub(crate) use resampling::{Weighted, resample};

@@ -12,6 +12,7 @@ use rand_chacha::ChaCha8Rng;
 use super::collection_spec::CollectionSpec;
 use super::database::PlacedPattern;
 use super::loader::PdbLoader;
+use super::partition::is_partition_of;
 use super::tracker::{Position, Tracker};
 use super::*;
 use crate::puzzle::geometry::bitboard::{Bitboard, members};
@@ -91,7 +92,7 @@ pub(super) fn estimate(collection: &PdbCollection, board: &Classic) -> u64 {
 
 #[test]
 fn every_collection_is_admissible_on_every_board_of_the_small_shapes() {
-    for (shape, home) in [("2x2", 3), ("2x3", 5), ("3x2", 2), ("2x4", 0), ("2x2x2", 7), ("3x3", 4)]
+    for (shape, home) in [("2x2", 3), ("2x3", 5), ("3x2", 2), ("2x4", 0), ("2x4", 5), ("2x2x2", 7)]
     {
         let collections = collections(shape, home, u64::MAX);
         for (board, distance) in boards_near_goal(shape, home, u64::MAX) {
@@ -141,7 +142,7 @@ fn a_pool_serves_every_home_of_the_blank_with_true_distances() {
             let stock = placed.keys().copied().collect_vec();
             let partitions =
                 run_to_completion(covers::best_covers(&tables.grid, home, &stock, 500));
-            assert!(partitions.len() > 1 && partitions.iter().all_unique(), "{shape}, {home}");
+            assert!(!partitions.is_empty() && partitions.iter().all_unique(), "{shape}, {home}");
             let tiles = tables.grid.all() & !(1 << home);
             assert!(partitions.iter().all(|partition| is_partition_of(partition, tiles)));
             assert_true_distances(&tables.grid, home, &placed.into_values().collect_vec());

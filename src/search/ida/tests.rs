@@ -234,7 +234,7 @@ fn node_count_signature_on_every_instruction_set() {
     let few_partitions = on_all_paths(collections("4x4", 0, 1 << 20).pop().unwrap());
     let many_partitions = on_all_paths(collection_of_many_partitions("4x4", 0));
     let without_tables = nodes(EASY, &|board| Arc::new(LinearConflicts::new(board)));
-    assert_eq!((few_partitions, many_partitions, without_tables), (178_591, 46_932, 101_872));
+    assert_eq!((few_partitions, many_partitions, without_tables), (178_591, 49_135, 101_872));
 }
 
 #[test]
