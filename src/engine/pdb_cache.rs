@@ -50,14 +50,20 @@ impl Engine {
             registry.shape_pdbs(&squeezed, Purpose::Pool).is_some(),
             "{shape} boards are solved without tables, which serve two or more axes and up to {MAX_TABLE_CELLS} cells"
         );
-        let built = registry.prebuild(&squeezed, blank_home, self.threads(), progress);
-        // Checked first, since it would be the cause of a table that is missing from the cache.
-        let (wanted, limit) = (ByteSize(cache.wanted_bytes()), ByteSize(cache.limit()));
-        ensure!(
-            wanted <= limit,
-            "the cache's limit of {limit} is too small: the tables for {shape} need at least {wanted}; \
-             raise --cache-limit, or lower --memory to get smaller tables"
-        );
-        built
+        let check_limit = |bytes| {
+            let (wanted, limit) = (ByteSize(bytes), ByteSize(cache.limit()));
+            ensure!(
+                wanted <= limit,
+                "the cache's limit of {limit} is too small: the tables for {shape} need at least {wanted}; \
+                 raise --cache-limit, or lower --memory to get smaller tables"
+            );
+            Ok(())
+        };
+        let plan = registry.plan(&squeezed, blank_home);
+        // A build that cannot succeed must not evict other tables.
+        check_limit(plan.least_bytes())?;
+        let built = plan.build(self.threads(), progress);
+        // The limit would be the cause of a table that is missing from the cache.
+        check_limit(cache.wanted_bytes()).and(built)
     }
 }

@@ -22,7 +22,8 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::huge_pages::HugePages;
 use crate::runtime::{MemoryBudget, yield_now};
 
-/// Changes with the meaning of any table's bytes.
+/// Part of every checksum. A table whose bytes change their meaning gets a new name instead, so that
+/// versions which share a folder do not overwrite each other's files.
 const FORMAT: u32 = 1;
 const EXTENSION: &str = "table";
 const PARTIAL: &str = "partial";

@@ -69,7 +69,7 @@ impl CollectionSpec {
         derived.chain(tuned).map(spec).collect()
     }
 
-    /// A collection of as many of `partitions` as fit a search node.
+    /// A collection of the first [`MAX_PARTITIONS`] of `partitions`.
     pub(super) fn new(
         grid: &Bitboard,
         blank_home: Cell,
@@ -94,14 +94,6 @@ impl CollectionSpec {
 
     pub fn bytes(&self) -> u64 {
         self.tables.iter().map(|(_, bytes)| bytes).sum()
-    }
-
-    /// How many boards to search from each cell for the pruning automaton: a power of 4, chosen so
-    /// that the automaton costs a fraction of the databases.
-    pub fn automaton_boards(&self) -> usize {
-        const TABLE_BYTES_PER_BOARD: u64 = 8;
-        let boards = self.bytes() / TABLE_BYTES_PER_BOARD / self.grid.shape().cell_count() as u64;
-        1 << (boards.clamp(1 << 6, 1 << 20).ilog2() & !1)
     }
 }
 

@@ -6,7 +6,6 @@ use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use anyhow::ensure;
 use futures::FutureExt;
 use itertools::{Itertools, chain};
 use parking_lot::Mutex;
@@ -76,41 +75,10 @@ impl PdbLoader {
         Duration::from_nanos(spec.tables.iter().map(nanos).sum::<f64>() as u64)
     }
 
-    /// Puts the tables of `specs` into the cache, and lists their files.
-    pub fn build_files(
-        &self,
-        specs: &[CollectionSpec],
-        threads: usize,
-        mut progress: impl FnMut(f64),
-    ) -> anyhow::Result<Vec<CachedTable>> {
-        let total = specs.iter().map(CollectionSpec::bytes).sum::<u64>() as f64;
-        let (mut done, mut files) = (0, Vec::new());
-        for spec in specs {
-            let loading = self.request(spec);
-            let built =
-                loading.finish(threads, || progress((done + loading.ready_bytes()) as f64 / total));
-            ensure!(
-                built.is_some(),
-                "the tables do not fit in the memory budget, or their build failed"
-            );
-            let cached = self.files(spec).collect_vec();
-            // One file for each database, and one for the automaton.
-            ensure!(
-                cached.len() > spec.tables.len(),
-                "the tables could not be written to the cache"
-            );
-            files.extend(cached);
-            done += spec.bytes();
-        }
-        files.sort_by(|a, b| a.path.cmp(&b.path));
-        files.dedup_by(|a, b| a.path == b.path);
-        Ok(files)
-    }
-
     /// Those of the collection's files that are in the cache.
-    fn files(&self, spec: &CollectionSpec) -> impl Iterator<Item = CachedTable> {
+    pub fn files(&self, spec: &CollectionSpec) -> impl Iterator<Item = CachedTable> {
         let tables = spec.tables.iter().map(|&(pattern, _)| table_name(spec, pattern));
-        tables.chain([automaton_name(spec)]).filter_map(|name| self.cached(&name))
+        tables.chain([self.automaton_name(spec)]).filter_map(|name| self.cached(&name))
     }
 
     /// The bytes of the finished tables that are in memory for `shape`.
@@ -157,9 +125,24 @@ impl PdbLoader {
         })
     }
 
+    /// How many boards to search from each cell for the pruning automaton: a power of 4, chosen so
+    /// that its build costs a fraction of the databases' and fits a quarter of the budget.
+    fn automaton_boards(&self, spec: &CollectionSpec) -> usize {
+        const TABLE_BYTES_PER_BOARD: u64 = 8;
+        let worthwhile =
+            spec.bytes() / TABLE_BYTES_PER_BOARD / spec.grid.shape().cell_count() as u64;
+        let fitting = self.memory.limit() / 4 / move_pruning::SCRATCH_BYTES_PER_BOARD;
+        1 << (worthwhile.min(fitting).clamp(1 << 6, 1 << 20).ilog2() & !1)
+    }
+
+    fn automaton_name(&self, spec: &CollectionSpec) -> String {
+        format!("{}-pruning-{}", spec.grid.shape(), self.automaton_boards(spec))
+    }
+
     fn automaton(&self, spec: &CollectionSpec) -> SharedBuild<PruningAutomaton> {
-        let (grid, boards) = (spec.grid.clone(), spec.automaton_boards());
-        let (name, cache, memory) = (automaton_name(spec), self.cache.clone(), self.memory.clone());
+        let (grid, boards) = (spec.grid.clone(), self.automaton_boards(spec));
+        let (name, cache, memory) =
+            (self.automaton_name(spec), self.cache.clone(), self.memory.clone());
         self.automata.find_or_start(spec, name.clone(), async move {
             let build = move_pruning::build(&grid, boards, &memory);
             let rows = load_or(build, cache, &name, MAX_TABLE_BYTES as usize / 8, &memory).await?;
@@ -191,10 +174,6 @@ async fn load_or(
 fn table_name(spec: &CollectionSpec, pattern: Pattern) -> String {
     let Pattern { homes, blank } = pattern;
     format!("{}-{}tiles-{homes:08x}-{blank}-excess", spec.grid.shape(), pattern.tiles())
-}
-
-fn automaton_name(spec: &CollectionSpec) -> String {
-    format!("{}-pruning-{}", spec.grid.shape(), spec.automaton_boards())
 }
 
 /// The tables of a [`CollectionSpec`], and its standard partitions if it has any.
@@ -251,7 +230,7 @@ impl PendingCollection {
     }
 
     /// The estimated bytes of the databases that are ready.
-    fn ready_bytes(&self) -> u64 {
+    pub fn ready_bytes(&self) -> u64 {
         let sized = self.tables.iter().zip(&self.spec.tables);
         sized.filter(|(table, _)| table.output().is_some()).map(|(_, (_, bytes))| bytes).sum()
     }

@@ -12,6 +12,7 @@
 //! - [`loader`]: how they are loaded from the [`cache`] or built.
 
 mod build;
+mod build_plan;
 mod cache;
 mod candidates;
 mod collection;

@@ -71,6 +71,8 @@ impl MoveSequence {
     }
 }
 
+pub(super) const SCRATCH_BYTES_PER_BOARD: u64 = 400;
+
 /// The rows of an automaton with the duplicates that a breadth-first search of `boards` boards
 /// finds from each cell. None if memory is lacking.
 pub(super) async fn build(
@@ -78,8 +80,7 @@ pub(super) async fn build(
     boards: usize,
     memory: &MemoryBudget,
 ) -> Option<HugePages> {
-    const BYTES_PER_BOARD: u64 = 400;
-    let _reservation = memory.reserve(boards as u64 * BYTES_PER_BOARD)?;
+    let _reservation = memory.reserve(boards as u64 * SCRATCH_BYTES_PER_BOARD)?;
     let mut duplicates = Vec::new();
     for start in 0..grid.shape().cell_count() {
         duplicates.push(find_duplicates(grid, start, boards).await);

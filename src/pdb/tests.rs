@@ -296,6 +296,16 @@ fn a_small_budget_gets_large_patterns_too() {
 }
 
 #[test]
+fn a_pool_that_has_room_leaves_room_to_build_its_automaton() {
+    let grid = Bitboard::of(&"3x4".parse().unwrap()).unwrap();
+    let patterns = run_to_completion(pool::ranked_tables(&grid, 6));
+    let spec = CollectionSpec::of_tables(&grid, patterns.into_iter().take(20));
+    let loader = PdbLoader::new(None, MemoryBudget::new(spec.bytes() * 5 / 2));
+    assert!(loader.has_room_for(&spec));
+    assert!(loader.request(&spec).finish(1, || ()).is_some());
+}
+
+#[test]
 fn a_damaged_file_is_rebuilt() {
     let folder = tempfile::tempdir().unwrap();
     let cache = Cache::new(folder.path().to_owned());

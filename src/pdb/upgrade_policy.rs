@@ -12,7 +12,8 @@ use itertools::Itertools;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::cache::{Cache, CachedTable};
+use super::build_plan::BuildPlan;
+use super::cache::Cache;
 use super::collection::{PdbCollection, TableSet};
 use super::collection_spec::CollectionSpec;
 use super::loader::{LoadStatus, LoadedTier, PdbLoader, PendingCollection};
@@ -63,19 +64,11 @@ impl PdbRegistry {
         Some(shapes.entry(key).or_insert(Arc::new(shape_pdbs)).clone())
     }
 
-    /// Makes the tables of every tier and pool in advance, and lists their files. `progress` is
-    /// called with the share of their bytes that is ready.
-    pub fn prebuild(
-        &self,
-        shape: &Shape,
-        blank_home: Cell,
-        threads: usize,
-        progress: impl FnMut(f64),
-    ) -> anyhow::Result<Vec<CachedTable>> {
+    /// Every tier and pool that boards of this kind could use within the memory budget.
+    pub fn plan(&self, shape: &Shape, blank_home: Cell) -> BuildPlan<'_> {
         let purposes = [Purpose::BlankHome(blank_home), Purpose::Pool];
         let series = purposes.into_iter().filter_map(|purpose| self.shape_pdbs(shape, purpose));
-        let specs = series.flat_map(|pdbs| pdbs.all_tiers()).collect_vec();
-        self.loader.build_files(&specs, threads, progress)
+        BuildPlan { loader: &self.loader, specs: series.flat_map(|it| it.all_tiers()).collect() }
     }
 
     /// The shapes that have tables in memory or on the way, sorted by their sides.
@@ -236,6 +229,7 @@ impl ShapePdbs {
             // Fall back on the tier below, and try this one again when the search time has doubled.
             // The failed builds are dropped first, or the loader would find them again.
             drop(loading);
+            tracing::debug!(bytes = upgrades[tier].bytes(), "tables could not be made");
             *next_check = search_time.saturating_mul(2);
             *pending =
                 tier.checked_sub(1).map(|tier| (self.loader.request(&upgrades[tier]).into(), tier));

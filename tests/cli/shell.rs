@@ -99,6 +99,9 @@ fn the_cache_keeps_to_its_limit() {
 
     tables(&["build", "--shape", "2x3", "--cache-limit", "1B"], needed).exits(1).says(&["of 1 B"]);
     list().prints(&built.stdout);
+    // The first tables of this shape would fit, and evict the others.
+    build("3x4", needed).exits(1).says(&["too small"]);
+    list().prints(&built.stdout);
     run(&["solve", BOARD, "--cache-limit", "16"]).exits(2).says(&["give a unit"]);
 }
 

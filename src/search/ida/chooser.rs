@@ -102,7 +102,9 @@ impl Chooser {
             return worked; // Another thread has applied it.
         }
         let Some(ahead) = ahead else { return worked };
-        match opposite.as_ref().filter(|opposite| is_worth_turning(ida, ahead, opposite)) {
+        let better = opposite.as_ref().filter(|opposite| is_worth_turning(ida, ahead, opposite));
+        tracing::debug!(tables = state.last.1, turns_round = better.is_some(), "chose partitions");
+        match better {
             Some(opposite) => ida.turn_round(state.chosen.insert(opposite.pdbs.clone()), bounds),
             None => state.chosen = Some(ahead.pdbs.clone()),
         }

@@ -39,7 +39,7 @@ impl Slack {
         }
     }
 
-    /// The partitions whose slack is at most 0, 1, 2 and 3.
+    /// The partitions whose slack is at most 0, 1 and 2.
     #[inline(always)]
     pub fn at_most(&self) -> [PartitionMask; 3] {
         let [ones, twos, ref higher @ ..] = self.0;
