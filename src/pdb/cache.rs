@@ -12,7 +12,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use bytesize::ByteSize;
 use parking_lot::Mutex;
@@ -20,6 +20,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::huge_pages::HugePages;
+use super::load_speed::LoadSpeed;
 use crate::runtime::{MemoryBudget, yield_now};
 
 /// Part of every checksum. A table whose bytes change their meaning gets a new name instead, so that
@@ -41,6 +42,7 @@ pub(crate) struct Cache {
     /// The file size of each table that this process has loaded or tried to save.
     wanted: Arc<Mutex<FxHashMap<String, u64>>>,
     has_warned: Arc<AtomicBool>,
+    pub(super) speed: Arc<LoadSpeed>,
 }
 
 /// A file in the cache.
@@ -57,7 +59,13 @@ pub(crate) struct CachedTable {
 impl Cache {
     /// A cache without a size limit.
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, limit: u64::MAX, wanted: Arc::default(), has_warned: Arc::default() }
+        Self {
+            folder,
+            limit: u64::MAX,
+            wanted: Arc::default(),
+            has_warned: Arc::default(),
+            speed: Arc::default(),
+        }
     }
 
     /// Each save then deletes the least recently used tables until the rest fit in `limit` bytes.
@@ -104,7 +112,7 @@ impl Cache {
         self.wanted.lock().insert(name.to_owned(), bytes);
         // This fails in a read-only cache, where nothing is evicted either.
         let _ = File::options().write(true).open(&path).and_then(|file| mark_used(&file));
-        let damage = match read(&path, name, max_words, memory).await {
+        let damage = match read(&path, name, max_words, memory, &self.speed).await {
             // Another process has just evicted it.
             Err(error) if error.kind() == io::ErrorKind::NotFound => return None,
             Ok(pages) => return pages,
@@ -210,6 +218,7 @@ async fn read(
     name: &str,
     max_words: usize,
     memory: &MemoryBudget,
+    speed: &LoadSpeed,
 ) -> io::Result<Option<HugePages>> {
     let mut file = File::open(path)?;
     let words = file.metadata()?.len().checked_sub(CHECKSUM_BYTES as u64);
@@ -218,8 +227,10 @@ async fn read(
     let Some(mut pages) = HugePages::zeroed(words as usize, memory) else { return Ok(None) };
     let mut checksum = checksum_for(name);
     for chunk in pages.bytes_mut().chunks_mut(CHUNK_BYTES) {
+        let started = Instant::now();
         file.read_exact(chunk)?;
         checksum.update(chunk);
+        speed.record(chunk.len(), started.elapsed());
         yield_now().await;
     }
     let mut expected = [0; CHECKSUM_BYTES];

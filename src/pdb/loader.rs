@@ -25,9 +25,8 @@ use crate::runtime::{
     MemoryBudget, SLICE, SharedCoroutine, SliceStatus, TimeSlice, run_on_threads,
 };
 
-// Rough costs on one core. They only decide when a table is worth having.
+/// The rough cost on one core. It only decides when a table is worth having.
 const BUILD_NANOS_PER_BYTE: f64 = 60.0;
-const LOAD_NANOS_PER_BYTE: f64 = 0.4;
 
 /// A table that is being loaded or built, or is ready. Its output is None if that failed.
 type SharedBuild<T> = Arc<SharedCoroutine<Option<T>>>;
@@ -65,9 +64,10 @@ impl PdbLoader {
     pub fn cost(&self, spec: &CollectionSpec) -> Duration {
         let nanos = |&(pattern, bytes): &(Pattern, u64)| {
             let name = table_name(spec, pattern);
-            let rate = match (self.tables.find(spec, name.clone()), self.cached(&name)) {
+            let cache = self.cache.as_ref().filter(|cache| cache.find(&name).is_some());
+            let rate = match (self.tables.find(spec, name), cache) {
                 (Some(_), _) => 0.0,
-                (None, Some(_)) => LOAD_NANOS_PER_BYTE,
+                (None, Some(cache)) => cache.speed.nanos_per_byte(),
                 (None, None) => BUILD_NANOS_PER_BYTE,
             };
             rate * bytes as f64
@@ -78,7 +78,9 @@ impl PdbLoader {
     /// Those of the collection's files that are in the cache.
     pub fn files(&self, spec: &CollectionSpec) -> impl Iterator<Item = CachedTable> {
         let tables = spec.tables.iter().map(|&(pattern, _)| table_name(spec, pattern));
-        tables.chain([self.automaton_name(spec)]).filter_map(|name| self.cached(&name))
+        tables
+            .chain([self.automaton_name(spec)])
+            .filter_map(|name| self.cache.as_ref()?.find(&name))
     }
 
     /// The bytes of the finished tables that are in memory for `shape`.
@@ -104,10 +106,6 @@ impl PdbLoader {
         let quarters = if spec.standard.is_some() { 3 } else { 2 };
         let spare = (self.memory.limit() / 4 * quarters).saturating_sub(spec.bytes());
         (spare / (SCRATCH_FACTOR * spec.tables[0].1)) as usize
-    }
-
-    fn cached(&self, name: &str) -> Option<CachedTable> {
-        self.cache.as_ref()?.find(name)
     }
 
     fn table(&self, spec: &CollectionSpec, pattern: Pattern) -> SharedBuild<PatternDatabase> {

@@ -22,6 +22,7 @@ mod database;
 mod descent;
 mod huge_pages;
 mod limits;
+mod load_speed;
 mod loader;
 mod lookup;
 mod move_pruning;

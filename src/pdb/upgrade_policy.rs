@@ -244,8 +244,8 @@ impl ShapePdbs {
         let upgrades = state.upgrades.get_or_insert_with(|| self.within_budget(tiers));
         let due_time = |spec| match self.purpose {
             Purpose::BlankHome(_) => self.loader.cost(spec) / COST_PER_SEARCH_TIME,
-            // A larger pool gains only a small factor.
-            Purpose::Pool => self.loader.cost(spec),
+            // A pool gains only a small factor, and a larger pool less than the first.
+            Purpose::Pool => self.loader.cost(spec) * if state.current.is_none() { 1 } else { 2 },
         };
         let due_times: Vec<_> = upgrades.iter().map(due_time).collect();
         let strongest_due = due_times.iter().rposition(|&due| due <= state.search_time);
