@@ -31,6 +31,13 @@ const BUILD_NANOS_PER_BYTE: f64 = 60.0;
 /// A table that is being loaded or built, or is ready. Its output is None if that failed.
 type SharedBuild<T> = Arc<SharedCoroutine<Option<T>>>;
 
+/// The processor time for loading the tables that are cached, and for building the others.
+#[derive(Default)]
+pub(super) struct Cost {
+    pub load: Duration,
+    pub build: Duration,
+}
+
 /// Finds tables in memory or in the cache, or builds them.
 pub(super) struct PdbLoader {
     cache: Option<Cache>,
@@ -60,19 +67,21 @@ impl PdbLoader {
         self.max_builders(spec) > 0
     }
 
-    /// The processor time that it would take to load or build the databases that are not in memory.
-    pub fn cost(&self, spec: &CollectionSpec) -> Duration {
-        let nanos = |&(pattern, bytes): &(Pattern, u64)| {
+    /// What it would take to get the databases that are not in memory.
+    pub fn cost(&self, spec: &CollectionSpec) -> Cost {
+        let mut cost = Cost::default();
+        for &(pattern, bytes) in &spec.tables {
             let name = table_name(spec, pattern);
             let cache = self.cache.as_ref().filter(|cache| cache.find(&name).is_some());
-            let rate = match (self.tables.find(spec, name), cache) {
-                (Some(_), _) => 0.0,
-                (None, Some(cache)) => cache.speed.nanos_per_byte(),
-                (None, None) => BUILD_NANOS_PER_BYTE,
-            };
-            rate * bytes as f64
-        };
-        Duration::from_nanos(spec.tables.iter().map(nanos).sum::<f64>() as u64)
+            let time =
+                |nanos_per_byte| Duration::from_nanos((nanos_per_byte * bytes as f64) as u64);
+            match (self.tables.find(spec, name), cache) {
+                (Some(_), _) => {}
+                (None, Some(cache)) => cost.load += time(cache.speed.nanos_per_byte()),
+                (None, None) => cost.build += time(BUILD_NANOS_PER_BYTE),
+            }
+        }
+        cost
     }
 
     /// Those of the collection's files that are in the cache.

@@ -16,7 +16,7 @@ use super::build_plan::BuildPlan;
 use super::cache::Cache;
 use super::collection::{PdbCollection, TableSet};
 use super::collection_spec::CollectionSpec;
-use super::loader::{LoadStatus, LoadedTier, PdbLoader, PendingCollection};
+use super::loader::{Cost, LoadStatus, LoadedTier, PdbLoader, PendingCollection};
 use super::pool;
 use crate::puzzle::geometry::bitboard::Bitboard;
 use crate::puzzle::{Cell, Shape};
@@ -26,6 +26,9 @@ use crate::runtime::{MemoryBudget, Reclaim, SharedCoroutine, SliceStatus, TimeSl
 /// A collection is requested once search time >= its cost / this. It is more than 1 because the
 /// next iteration of a search costs several times as much as all those before it.
 const COST_PER_SEARCH_TIME: u32 = 3;
+
+/// Building a pool counts this many times, so that it lengthens a first run by only a fraction.
+const POOL_BUILD_FACTOR: u32 = 6;
 
 /// Below this search time, even listing the tiers would cost too much.
 const FIRST_CHECK: Duration = Duration::from_micros(300);
@@ -242,10 +245,15 @@ impl ShapePdbs {
         let is_due = state.pending.is_none() && state.search_time >= state.next_check;
         let Some(tiers) = self.tiers.output().filter(|_| is_due) else { return };
         let upgrades = state.upgrades.get_or_insert_with(|| self.within_budget(tiers));
-        let due_time = |spec| match self.purpose {
-            Purpose::BlankHome(_) => self.loader.cost(spec) / COST_PER_SEARCH_TIME,
-            // A pool gains only a small factor, and a larger pool less than the first.
-            Purpose::Pool => self.loader.cost(spec) * if state.current.is_none() { 1 } else { 2 },
+        let due_time = |spec| {
+            let Cost { load, build } = self.loader.cost(spec);
+            match self.purpose {
+                Purpose::BlankHome(_) => (load + build) / COST_PER_SEARCH_TIME,
+                // A pool gains only a small factor, and a larger pool less than the first.
+                Purpose::Pool => {
+                    (load + build * POOL_BUILD_FACTOR) * if state.current.is_none() { 1 } else { 2 }
+                }
+            }
         };
         let due_times: Vec<_> = upgrades.iter().map(due_time).collect();
         let strongest_due = due_times.iter().rposition(|&due| due <= state.search_time);
