@@ -14,7 +14,7 @@ pub(crate) struct BuildPlan<'l> {
 }
 
 impl BuildPlan<'_> {
-    /// The least disk space that the tables take. Their sizes are estimates, so it allows a tenth.
+    /// The least disk space that the tables take: 90% of their sizes, which are only estimates.
     pub fn least_bytes(&self) -> u64 {
         let tables = self.specs.iter().flat_map(|spec| &spec.tables).unique();
         tables.map(|(_, bytes)| bytes).sum::<u64>() / 10 * 9

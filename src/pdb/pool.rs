@@ -25,7 +25,8 @@ const COVERS: usize = 2048;
 /// How many tables of full-size patterns each pool has.
 const TABLE_COUNTS: [usize; 3] = [16, 48, 128];
 
-/// The size of those tables. A pool three times as large saves only about a third of the nodes.
+/// The most bytes of those tables in a pool. A pool three times as large saves only about a third
+/// of the nodes.
 const MAX_POOL_BYTES: u64 = 3 << 30;
 
 /// The pools of a shape, from small to large. Each contains the one before.
@@ -36,7 +37,7 @@ pub(super) async fn list(grid: Bitboard) -> Vec<CollectionSpec> {
         // The trees are so small that a choice would cost more than it saves.
         return Vec::new();
     }
-    // The smallest patterns that need no more parts, because the most of their tables fit.
+    // Take the smallest patterns that need no more parts, because more of their tables fit.
     let size = tiles.div_ceil(parts);
     let ranked = ranked_tables(&grid, size).await;
     let full_size = ranked.iter().positions(|pattern| pattern.tiles() == size).collect_vec();
