@@ -2,11 +2,11 @@
 
 use std::io;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use bytesize::ByteSize;
 
 use super::Engine;
-use crate::pdb::{Cache, CachedTable, LoadedTables, Purpose};
+use crate::pdb::{Cache, CachedTable, LoadedTables};
 use crate::puzzle::limits::MAX_TABLE_CELLS;
 use crate::puzzle::{Board, Content, Goal, Puzzle, Shape};
 use crate::search::Portfolio;
@@ -45,11 +45,11 @@ impl Engine {
         let goal = goal.board_for(&tiles)?;
         ensure!(goal.shape() == shape, "the goal is {}, not {shape}", goal.shape());
         let blank_home = goal.find(Content::Blank).next().context("the goal has no blank")?;
-        let (registry, squeezed) = (&self.resources.pdbs, shape.squeezed());
-        ensure!(
-            registry.shape_pdbs(&squeezed, Purpose::Pool).is_some(),
-            "{shape} boards are solved without tables, which serve two or more axes and up to {MAX_TABLE_CELLS} cells"
-        );
+        let Some(plan) = self.resources.pdbs.plan(&shape.squeezed(), blank_home) else {
+            bail!(
+                "{shape} boards are solved without tables, which serve two or more axes and up to {MAX_TABLE_CELLS} cells"
+            );
+        };
         let check_limit = |bytes| {
             let (wanted, limit) = (ByteSize(bytes), ByteSize(cache.limit()));
             ensure!(
@@ -59,7 +59,6 @@ impl Engine {
             );
             Ok(())
         };
-        let plan = registry.plan(&squeezed, blank_home);
         // A build that cannot succeed must not evict other tables.
         check_limit(plan.least_bytes())?;
         let built = plan.build(self.threads(), progress);

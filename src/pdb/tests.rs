@@ -92,8 +92,8 @@ pub(super) fn estimate(collection: &PdbCollection, board: &Classic) -> u64 {
 
 #[test]
 fn every_collection_is_admissible_on_every_board_of_the_small_shapes() {
-    for (shape, home) in [("2x2", 3), ("2x3", 5), ("3x2", 2), ("2x4", 0), ("2x4", 5), ("2x2x2", 7)]
-    {
+    let flat = [("2x2", 3), ("2x3", 5), ("3x2", 2), ("2x4", 0), ("2x4", 5), ("3x3", 8), ("3x3", 4)];
+    for (shape, home) in flat.into_iter().chain([("2x2x2", 7)]) {
         let collections = collections(shape, home, u64::MAX);
         for (board, distance) in boards_near_goal(shape, home, u64::MAX) {
             let h_values =

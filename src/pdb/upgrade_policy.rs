@@ -67,11 +67,15 @@ impl PdbRegistry {
         Some(shapes.entry(key).or_insert(Arc::new(shape_pdbs)).clone())
     }
 
-    /// Every tier and pool that boards of this kind could use within the memory budget.
-    pub fn plan(&self, shape: &Shape, blank_home: Cell) -> BuildPlan<'_> {
-        let purposes = [Purpose::BlankHome(blank_home), Purpose::Pool];
-        let series = purposes.into_iter().filter_map(|purpose| self.shape_pdbs(shape, purpose));
-        BuildPlan { loader: &self.loader, specs: series.flat_map(|it| it.all_tiers()).collect() }
+    /// Every tier and pool that boards of this kind could use within the memory budget. None if
+    /// the shape has only one axis, or too many cells.
+    pub fn plan(&self, shape: &Shape, blank_home: Cell) -> Option<BuildPlan<'_>> {
+        let mut specs = Vec::new();
+        for purpose in [Purpose::BlankHome(blank_home), Purpose::Pool] {
+            let pdbs = self.shape_pdbs(shape, purpose)?;
+            specs.extend(pdbs.within_budget(run_to_completion(pdbs.tiers.finish())));
+        }
+        Some(BuildPlan { loader: &self.loader, specs })
     }
 
     /// The shapes that have tables in memory or on the way, sorted by their sides.
@@ -270,10 +274,5 @@ impl ShapePdbs {
 
     fn within_budget(&self, tiers: &[CollectionSpec]) -> Vec<CollectionSpec> {
         tiers.iter().filter(|spec| self.loader.has_room_for(spec)).cloned().collect()
-    }
-
-    /// Every tier that fits the memory budget.
-    fn all_tiers(&self) -> Vec<CollectionSpec> {
-        self.within_budget(run_to_completion(self.tiers.finish()))
     }
 }
