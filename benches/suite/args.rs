@@ -31,7 +31,10 @@ pub struct Args {
     /// Where tables are kept between runs
     #[arg(long, default_value = concat!(env!("CARGO_TARGET_TMPDIR"), "/tables"))]
     pub cache_dir: PathBuf,
-    /// Use only the first boards of each set of short solutions
+    /// Give each board of the section `fifty` this time limit, such as 15s
+    #[arg(long, value_name = "DURATION")]
+    pub fifty_limit: Option<String>,
+    /// Use only the first boards of each set that has a time limit
     #[arg(long, value_name = "COUNT", default_value_t = 50)]
     pub boards: usize,
     /// Scale the counts, sizes and durations of the load section to this percentage

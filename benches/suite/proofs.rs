@@ -125,7 +125,11 @@ pub fn harder(args: &Args) {
 }
 
 pub fn fifty(args: &Args) {
-    prove_korf_felner(args, |all| all);
+    let Some(limit) = &args.fifty_limit else { return prove_korf_felner(args, |all| all) };
+    let all = BoardSet::published(args, "korf-felner50.tsv", "5x5", "first").expect("--data");
+    println!("{TOGETHER_HEADING}");
+    batch::build_tables(&all, args);
+    print_row(&all, batch::solve(&all, args, &["--time-limit", limit]));
 }
 
 /// Shapes without tuned partitions.
@@ -140,7 +144,7 @@ pub fn shapes(args: &Args) {
 pub fn reach(args: &Args) {
     println!("{TOGETHER_HEADING}");
     for shape in ["3x7", "4x6", "2x4x4"] {
-        let set = BoardSet::random(args, 4, shape, "last");
+        let set = BoardSet::random(args, args.boards.min(4), shape, "last");
         batch::build_tables(&set, args);
         print_row(&set, batch::solve(&set, args, &["--time-limit", "60s"]));
     }
