@@ -26,6 +26,12 @@ pub struct Answer {
 }
 
 impl Answer {
+    /// Whether a later hint could use the solution, and would not prove it again at once.
+    pub(super) fn is_worth_remembering(&self) -> bool {
+        const QUICK: Duration = Duration::from_millis(5);
+        self.outcome == Outcome::Bounded || self.outcome == Outcome::Optimal && self.time > QUICK
+    }
+
     /// The number of moves in the best solution.
     pub fn length(&self) -> Option<u64> {
         self.solution.as_ref().map(Solution::length)

@@ -45,8 +45,8 @@ impl Solved {
         let wanted = self.distance - steps.len() as u64;
         let by_undoing = self.shortest.as_ref().map(|shortest| {
             let mut path = Path::new(self.puzzle.shape());
-            let undo = |step: &Step| Step { source: step.target, target: step.source };
-            let steps = steps.iter().rev().map(undo).chain(shortest.iter().copied());
+            let steps =
+                steps.iter().rev().map(|step| step.reversed()).chain(shortest.iter().copied());
             steps.for_each(|step| path.push(step));
             path
         });

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use super::Engine;
 use super::answer::{Answer, Outcome, Progress, StopCause};
 use super::checkpoint::Checkpoint;
 use super::clock::SolveClock;
 use crate::puzzle::{Path, Puzzle, Solution};
 use crate::runtime::coroutine::Coroutine;
 use crate::runtime::{Limits, SLICE, SliceStatus, StopFlag, TimeSlice, run_on_threads};
-use crate::search::{Bounds, Portfolio, Resources};
+use crate::search::{Bounds, Portfolio};
 
 /// A solve that can be watched and cancelled. [`Engine::start`](super::Engine::start) makes one.
 ///
@@ -47,7 +48,7 @@ pub(super) struct SolveState {
     pub portfolio: OnceLock<Portfolio>,
     pub clock: SolveClock,
     limits: Limits,
-    resources: Arc<Resources>,
+    engine: Engine,
     /// A checkpoint's encoded frontier, for the portfolio to resume from.
     frontier: Vec<u8>,
     cutoff: Option<u64>,
@@ -65,12 +66,7 @@ struct Replays {
 }
 
 impl SolveHandle {
-    pub(super) fn new(
-        puzzle: Puzzle,
-        limits: Limits,
-        resources: Arc<Resources>,
-        from: Checkpoint,
-    ) -> Self {
+    pub(super) fn new(puzzle: Puzzle, limits: Limits, engine: &Engine, from: Checkpoint) -> Self {
         let bounds = Arc::new(Bounds::new(limits.nodes));
         bounds.add_nodes(from.nodes);
         bounds.raise_lower(from.lower_bound);
@@ -83,7 +79,7 @@ impl SolveHandle {
             portfolio: OnceLock::new(),
             clock: SolveClock::starting_at(from.time),
             limits,
-            resources,
+            engine: engine.clone(),
             frontier: from.frontier,
             cutoff: from.cutoff,
             stopped_by: OnceLock::new(),
@@ -106,7 +102,7 @@ impl SolveHandle {
     pub fn run_with(&self, on_solution: impl FnMut(&Solution) + Send) -> Answer {
         let on_solution = Mutex::new(on_solution);
         let work = || self.work(SLICE, |solution| on_solution.lock()(solution));
-        run_on_threads(self.0.resources.threads, work, || ());
+        run_on_threads(self.0.engine.threads(), work, || ());
         self.answer()
     }
 
@@ -158,7 +154,7 @@ impl SolveHandle {
             return SliceStatus::Worked;
         }
         if has_stopped {
-            state.answer.get_or_init(|| state.answer_with(replays.best.clone()));
+            state.remember(state.answer.get_or_init(|| state.answer_with(replays.best.clone())));
         }
         searched
     }
@@ -229,7 +225,7 @@ impl SolveState {
     fn portfolio(&self) -> &Portfolio {
         self.portfolio.get_or_init(|| {
             let (puzzle, bounds) = (self.puzzle.clone(), self.bounds.clone());
-            let portfolio = Portfolio::new(puzzle, self.limits, &self.resources, bounds);
+            let portfolio = Portfolio::new(puzzle, self.limits, &self.engine.resources, bounds);
             portfolio.resume(&self.frontier);
             portfolio
         })
@@ -252,6 +248,12 @@ impl SolveState {
             self.stop(if lacks_memory { StopCause::Memory } else { StopCause::Time });
         }
         self.stopped_by.get().is_some()
+    }
+
+    fn remember(&self, answer: &Answer) {
+        if let Some(solution) = answer.solution.as_ref().filter(|_| answer.is_worth_remembering()) {
+            self.engine.recent_solutions().remember(&self.puzzle, solution);
+        }
     }
 
     fn is_past_cutoff(&self) -> bool {

@@ -6,9 +6,10 @@ use futures::executor::block_on;
 
 use super::Engine;
 use super::answer::{Outcome, StopCause};
-use super::decision::{Decision, Solved};
+use super::checkpoint::Checkpoint;
+use super::decision::{Decision, Solved, after};
 use super::solver::{LimitedSolver, Solver};
-use crate::puzzle::{Board, Content, Move, Puzzle, Step};
+use crate::puzzle::{Board, Content, Move, Puzzle, Solution, Step};
 use crate::runtime::Limits;
 
 /// The distance to the goal, and the best next moves.
@@ -35,7 +36,8 @@ pub struct Hint {
 impl Engine {
     /// The distance to the goal, and every move that begins a shortest solution.
     ///
-    /// If `limits` end the search first, the hint is the best move known, and says so.
+    /// If `limits` end the search first, the hint is the best move known, and says so. If the board
+    /// lies on a solution that this engine found lately, the hint is no worse than the rest of that.
     ///
     /// ```
     /// use slided::{Config, Engine, Goal, Limits, Puzzle};
@@ -58,8 +60,15 @@ pub(crate) async fn hint<S: Solver>(
     puzzle: &Puzzle,
     limits: Limits,
 ) -> Result<Hint, S::Error> {
-    let mut solver = LimitedSolver::new(solver, limits);
-    let answer = solver.solve(puzzle.clone()).await?;
+    let (recent, mut solver) =
+        (solver.engine().recent_solutions(), LimitedSolver::new(solver, limits));
+    let known = recent.rest_from(puzzle);
+    let seed = Checkpoint::seed(0, known.as_ref().map(Solution::path));
+    let answer = solver.solve_from(puzzle.clone(), seed, 1).await?;
+    let is_worth_remembering = answer.is_worth_remembering();
+    if is_worth_remembering && answer.length() != known.as_ref().map(Solution::length) {
+        recent.save();
+    }
     let proven = answer.stopped_by == StopCause::Proof;
     let mut hint = Hint {
         outcome: answer.outcome,
@@ -83,11 +92,19 @@ pub(crate) async fn hint<S: Solver>(
         && let Some((next, is_second_try)) = untested.pop_front()
     {
         match solved.decide(&[next.step()], &mut solver, untested.len() + 1).await? {
-            Decision::Optimal(_) => hint.moves.push(next),
+            Decision::Optimal(rest) => {
+                if is_worth_remembering {
+                    recent.remember(&after(puzzle, &[next.step()]), &rest);
+                }
+                hint.moves.push(next);
+            }
             Decision::Wasteful => {}
             Decision::Unknown if is_second_try => hint.complete = false,
             Decision::Unknown => untested.push_back((next, true)),
         }
+    }
+    if is_worth_remembering && hint.moves.len() > 1 {
+        recent.save();
     }
     hint.complete &= untested.is_empty();
     hint.moves.sort_by_key(|next| (next.step().source, next.step().target));

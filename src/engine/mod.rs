@@ -11,6 +11,7 @@ mod handle;
 mod hint;
 pub(crate) mod limits;
 mod pdb_cache;
+mod recent_solutions;
 mod scramble;
 mod solver;
 mod verify;
@@ -29,6 +30,7 @@ pub use config::Config;
 pub use handle::SolveHandle;
 pub use hint::Hint;
 pub(crate) use hint::hint;
+pub(crate) use recent_solutions::RecentSolutions;
 pub(crate) use scramble::scramble;
 pub use scramble::{Scramble, Scrambled};
 pub(crate) use solver::Solver;
@@ -50,16 +52,18 @@ pub use verify::{IllegalMove, Verdict};
 pub struct Engine {
     resources: Arc<Resources>,
     cache: Option<Cache>,
+    recent: Arc<RecentSolutions>,
 }
 
 impl Engine {
     /// An engine. It starts no thread and touches no file until a puzzle needs it.
     pub fn new(config: Config) -> Self {
         let (threads, memory) = (config.threads(), MemoryBudget::new(config.memory()));
+        let recent = Arc::new(RecentSolutions::new(config.cache_dir.clone()));
         let cache =
             config.cache_dir.map(|folder| Cache::new(folder).with_limit(config.cache_limit));
         let pdbs = PdbRegistry::new(cache.clone(), &memory);
-        Self { resources: Arc::new(Resources { threads, memory, pdbs }), cache }
+        Self { resources: Arc::new(Resources { threads, memory, pdbs }), cache, recent }
     }
 
     /// Searches on all threads until the answer is proven or a limit is reached.
@@ -76,14 +80,18 @@ impl Engine {
 
     /// Continues from a checkpoint of the same puzzle. What that had spent counts against `limits`.
     pub(crate) fn resume(&self, puzzle: &Puzzle, limits: Limits, from: Checkpoint) -> SolveHandle {
-        SolveHandle::new(puzzle.clone(), limits, self.resources.clone(), from)
+        SolveHandle::new(puzzle.clone(), limits, self, from)
     }
 
     /// This engine with its threads and tables, but with searches that reserve from `memory`.
     pub(crate) fn with_budget(&self, memory: MemoryBudget) -> Self {
         let Resources { threads, pdbs, .. } = &*self.resources;
         let resources = Resources { threads: *threads, memory, pdbs: pdbs.clone() };
-        Self { resources: Arc::new(resources), cache: self.cache.clone() }
+        Self { resources: Arc::new(resources), ..self.clone() }
+    }
+
+    pub(crate) fn recent_solutions(&self) -> &RecentSolutions {
+        &self.recent
     }
 
     pub(crate) fn threads(&self) -> usize {

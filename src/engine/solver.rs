@@ -16,6 +16,9 @@ use crate::runtime::Limits;
 pub(crate) trait Solver: Sync {
     type Error: Send;
 
+    /// The engine that does the work.
+    fn engine(&self) -> &Engine;
+
     fn solve(
         &self,
         puzzle: Puzzle,
@@ -26,6 +29,10 @@ pub(crate) trait Solver: Sync {
 
 impl Solver for Engine {
     type Error = Infallible;
+
+    fn engine(&self) -> &Engine {
+        self
+    }
 
     async fn solve(
         &self,

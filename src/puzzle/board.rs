@@ -42,6 +42,13 @@ impl Board {
         Self { shape: self.shape.clone(), cells: (0..self.cells.len()).map(&mut content).collect() }
     }
 
+    /// This board with `content` on `cells`.
+    pub(crate) fn with(&self, cells: &[Cell], content: Content) -> Self {
+        let mut changed = self.cells().to_vec();
+        cells.iter().for_each(|&cell| changed[cell] = content);
+        self.refilled(|cell| changed[cell])
+    }
+
     /// The cells that hold `content`.
     pub(crate) fn find(&self, content: Content) -> impl Iterator<Item = Cell> + '_ {
         self.cells.iter().positions(move |&held| held == content)

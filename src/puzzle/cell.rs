@@ -21,8 +21,11 @@ pub enum Content {
 
 impl Content {
     /// The tile with this number, or the blank for 0.
-    pub fn from_number(number: u32) -> Self {
-        NonZeroU32::new(number).map_or(Self::Blank, Self::Tile)
+    pub const fn from_number(number: u32) -> Self {
+        match NonZeroU32::new(number) {
+            Some(tile) => Self::Tile(tile),
+            None => Self::Blank,
+        }
     }
 }
 

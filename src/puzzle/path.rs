@@ -11,6 +11,13 @@ pub(crate) struct Step {
     pub target: Cell,
 }
 
+impl Step {
+    /// The step that undoes this one.
+    pub fn reversed(self) -> Self {
+        Self { source: self.target, target: self.source }
+    }
+}
+
 /// Steps between neighbouring cells. They are not yet checked against any board.
 ///
 /// A step takes one byte: the direction in which its blank moves. If that is not the blank that
@@ -89,9 +96,7 @@ impl Path {
     /// The path that undoes this one.
     pub fn reversed(&self) -> Self {
         let (steps, mut reversed) = (self.steps().collect::<Vec<_>>(), Self::new(&self.shape));
-        for Step { source, target } in steps.into_iter().rev() {
-            reversed.push(Step { source: target, target: source });
-        }
+        steps.into_iter().rev().for_each(|step| reversed.push(step.reversed()));
         reversed
     }
 

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::anytime::{self, BeamSearch};
-use super::astar::{self, AStarTask};
+use super::anytime::{self, AnytimeSearch};
+use super::astar::{self, SearchTask};
 use super::bounds::Bounds;
 use super::ida::{
     Ida, IdaWithPdbs, ProofEstimate, ProofEstimator, SolveContext, StackBudget, stack_bytes,
@@ -15,7 +15,7 @@ use super::ida::{
 use super::time_split::{DeficitCounter, MIN_ANYTIME_SHARE, SearchKind, SearchStatus};
 use crate::pdb::PdbRegistry;
 use crate::puzzle::solvability::{self, Solvability};
-use crate::puzzle::{Classic, Content, Path, Puzzle};
+use crate::puzzle::{Classic, Path, Puzzle};
 use crate::runtime::{Limits, MemoryBudget, SliceStatus, TimeSlice};
 
 /// The longest that one search runs before the choice is made again.
@@ -55,16 +55,7 @@ enum ExactSearch {
     /// For a classic puzzle with two or more axes.
     Ida(Box<IdaWithPdbs>),
     /// For every other puzzle.
-    AStar(AStarTask),
-}
-
-enum AnytimeSearch {
-    /// On one axis, the exact search is fast at any size.
-    None,
-    /// For boards without fixed cells.
-    Beam(Box<BeamSearch>),
-    /// For boards with fixed cells.
-    WeightedAStar(AStarTask),
+    AStar(SearchTask),
 }
 
 impl Portfolio {
@@ -164,11 +155,7 @@ impl Portfolio {
     fn run_anytime(&self, slice: &TimeSlice, elapsed: Duration) -> SliceStatus {
         let time_left = self.limits.time.map(|limit| limit.saturating_sub(elapsed));
         let new = || AnytimeSearch::new(&self.puzzle, &self.memory, &self.bounds);
-        let status = match self.anytime.get_or_init(new) {
-            AnytimeSearch::None => SliceStatus::Finished,
-            AnytimeSearch::Beam(search) => search.work(slice, &self.bounds, time_left),
-            AnytimeSearch::WeightedAStar(search) => search.advance(slice),
-        };
+        let status = self.anytime.get_or_init(new).work(slice, &self.bounds, time_left);
         if status == SliceStatus::Finished {
             self.anytime_finished.store(true, Relaxed);
         }
@@ -220,7 +207,8 @@ impl Portfolio {
             elapsed,
             time_limit: self.limits.time,
             nodes_run_low: self.limits.nodes.is_some_and(|limit| self.bounds.nodes() >= limit / 4),
-            has_solution: self.bounds.upper().is_some(),
+            gap: self.bounds.upper().map(|upper| upper.saturating_sub(self.bounds.lower())),
+            is_classic: self.ida().is_some(),
             can_use_tables: matches!(&self.exact, ExactSearch::Ida(search) if search.can_use_tables()),
             seconds_to_prove: self.seconds_to_prove(),
         }
@@ -251,16 +239,4 @@ impl ExactSearch {
 /// The puzzle as IDA* sees it, unless it needs A*.
 fn for_ida(puzzle: &Puzzle) -> Option<Classic> {
     Classic::of(puzzle).filter(|classic| classic.shape.axes() > 1)
-}
-
-impl AnytimeSearch {
-    fn new(puzzle: &Puzzle, memory: &MemoryBudget, bounds: &Arc<Bounds>) -> Self {
-        if puzzle.shape().squeezed().axes() == 1 {
-            Self::None
-        } else if puzzle.start().cells().contains(&Content::Fixed) {
-            Self::WeightedAStar(anytime::weighted_astar(puzzle, memory, bounds))
-        } else {
-            Self::Beam(Box::new(BeamSearch::new(puzzle, memory)))
-        }
-    }
 }

@@ -30,7 +30,9 @@ pub(super) struct SearchStatus {
     pub time_limit: Option<Duration>,
     /// Whether a quarter of the node limit is spent.
     pub nodes_run_low: bool,
-    pub has_solution: bool,
+    /// The length of the best solution less the lower bound, if there is a solution.
+    pub gap: Option<u64>,
+    pub is_classic: bool,
     pub can_use_tables: bool,
     /// How long the proof of the best solution may take on all threads, if there is a forecast.
     pub seconds_to_prove: Option<f64>,
@@ -39,10 +41,18 @@ pub(super) struct SearchStatus {
 impl SearchStatus {
     /// The share of the time, from 0 to 1, that should go to the anytime search.
     pub fn anytime_share(&self) -> f64 {
-        if !self.has_solution {
+        let Some(gap) = self.gap else {
             let head_start =
                 self.time_limit.map_or(EXACT_HEAD_START, |limit| EXACT_HEAD_START.min(limit / 4));
             return if self.elapsed < head_start && !self.nodes_run_low { 0.0 } else { 0.9 };
+        };
+        // A* makes no forecast. Each move of the gap costs it about twice the one before.
+        if !self.is_classic {
+            return match gap {
+                ..=4 => 0.3,
+                5..=12 => 0.5,
+                _ => 0.75,
+            };
         }
         let Some(seconds) = self.seconds_to_prove else { return 0.4 };
         // The forecast is for the best solution so far, which is seldom the shortest. So a proof

@@ -17,7 +17,7 @@ pub(crate) enum Solvability {
     Undecided,
 }
 
-pub(super) fn meets(held: Content, wanted: Content) -> bool {
+pub(crate) fn meets(held: Content, wanted: Content) -> bool {
     held == wanted || wanted == Content::Any
 }
 

@@ -58,6 +58,31 @@ pub(crate) fn count_blocks(board: &Board) -> usize {
     open_cells(board).filter(|&cell| forest.starts_block(cell)).count()
 }
 
+/// The cells of each connected component.
+pub(crate) fn components(board: &Board) -> Vec<Vec<Cell>> {
+    Component::all(board)
+        .iter()
+        .map(|part| part.nodes.iter().map(|node| node.cell).collect())
+        .collect()
+}
+
+/// The cells of a block. With one blank, the cell that is nearest to it comes first, unless the
+/// component is a line. Those of a ring are in order around it.
+pub(crate) struct BlockCells {
+    pub cells: Vec<Cell>,
+    pub is_ring: bool,
+}
+
+pub(crate) fn blocks(board: &Board) -> Vec<BlockCells> {
+    let of_component = |part: Component| {
+        part.blocks().into_iter().map(move |block| BlockCells {
+            cells: block.nodes.iter().map(|&node| part.nodes[node].cell).collect(),
+            is_ring: block.is_ring(),
+        })
+    };
+    Component::all(board).into_iter().flat_map(of_component).collect()
+}
+
 impl Component {
     pub fn all(board: &Board) -> Vec<Self> {
         let components = Self::rooted_at(board, open_cells(board));

@@ -22,10 +22,11 @@ use super::cell::Content;
 use super::goal::Goal;
 use super::instance::Puzzle;
 use Solvability::{Solvable, Undecided, Unsolvable};
-pub(crate) use common::Solvability;
-use common::{constraints, count_blanks, first_shortage, meets};
-pub(crate) use component::count_blocks;
+pub(crate) use common::{Solvability, meets};
+use common::{constraints, count_blanks, first_shortage};
+pub(crate) use component::{BlockCells, blocks, components, count_blocks};
 use component::{Component, ComponentKind};
+pub(crate) use one_blank::is_odd;
 pub(crate) use shuffle::{permute, shuffle};
 
 /// Applies the rules. If there is no solution, the reason lists the named goals that have one.

@@ -164,7 +164,7 @@ fn mismatch_by_exit(
     }
 }
 
-fn is_odd(mut permutation: Vec<usize>) -> bool {
+pub(crate) fn is_odd(mut permutation: Vec<usize>) -> bool {
     let mut odd = false;
     for index in 0..permutation.len() {
         while permutation[index] != index {

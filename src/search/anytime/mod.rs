@@ -1,14 +1,13 @@
-//! The anytime searches, which prove nothing. They find a solution early, and then shorter ones for
-//! as long as there is time.
-//!
-//! [`BeamSearch`] is for boards without fixed cells, and [`weighted_astar`] for boards with them.
-//! `docs/short-solutions.md` describes both.
+//! The anytime searches. They find a solution early, and then shorter ones for as long as there is
+//! time. `docs/short-solutions.md` describes them.
 
 mod beam;
 mod beam_run;
+mod beam_search;
 mod blank_potential;
 mod construct;
 mod eval;
+mod general;
 mod incremental_hash;
 mod path_arena;
 mod path_writer;
@@ -20,116 +19,75 @@ mod sub_box;
 mod tests;
 #[cfg(any(test, feature = "tuning"))]
 pub mod training;
-mod weighted;
 mod width_controller;
 
-use std::collections::VecDeque;
-use std::sync::{Arc, OnceLock};
-use std::task::Poll;
-use std::time::{Duration, Instant};
-
-use parking_lot::Mutex;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
 
 use super::astar;
 use super::bounds::Bounds;
-use crate::puzzle::{Content, Puzzle};
-use crate::runtime::{MemoryBudget, Reservation, SliceStatus, TimeSlice};
-use beam_run::BeamRun;
-use reduction::Reduction;
-use restarts::RestartPolicy;
-pub(crate) use weighted::weighted_astar;
+use crate::puzzle::{Classic, Content, Puzzle};
+use crate::runtime::{MemoryBudget, SliceStatus, TimeSlice};
+use beam_search::{BeamSearch, solve_once};
+use general::GeneralSearch;
 
 /// An upper estimate of the bytes that the anytime search holds without reserving them.
 pub(crate) fn working_memory(puzzle: &Puzzle) -> u64 {
-    if puzzle.start().cells().contains(&Content::Fixed) {
-        // The state spaces of the whole puzzle, and of one subgoal or window.
-        return 2 * astar::working_memory(puzzle);
-    }
-    // The reduction. Each run reserves all that is its own.
     let shape = puzzle.shape().squeezed();
-    ((4 << 10) + shape.cell_count() * (48 + 4 * shape.axes())) as u64
+    // Each run reserves all that is its own, but not the reduction.
+    let reduction = ((4 << 10) + shape.cell_count() * (48 + 4 * shape.axes())) as u64;
+    // The whole puzzle, and one subgoal, window or ending.
+    if Classic::of(puzzle).is_some() { reduction } else { 2 * astar::working_memory(puzzle) }
 }
 
-/// Finds ever shorter solutions to a solvable puzzle without fixed cells, on a box with at least
-/// two axes longer than 1.
-///
-/// Each thread works on a run of its own, and parks it between slices for any thread to continue.
-pub(crate) struct BeamSearch {
-    puzzle: Puzzle,
-    memory: MemoryBudget,
-    /// Set up by the first slice. None if the puzzle is unsolvable after all.
-    shared: OnceLock<Option<SharedBeamState>>,
+/// The anytime searches that suit a puzzle. On one axis none does: the exact search is fast there.
+pub(crate) struct AnytimeSearch {
+    /// For boards without fixed cells.
+    one_blank: Option<BeamSearch>,
+    /// For all but classic puzzles.
+    general: Option<GeneralSearch>,
+    turns: AtomicU32,
 }
 
-struct SharedBeamState {
-    reduction: Arc<Reduction>,
-    restarts: Mutex<RestartPolicy>,
-    parked: Mutex<VecDeque<BeamRun>>,
-    /// The reservation for the incumbent's path.
-    incumbent_memory: Mutex<Reservation>,
-}
+impl AnytimeSearch {
+    /// Of every this many turns, one goes to the search that did not find the incumbent.
+    const TURNS: u32 = 5;
 
-impl BeamSearch {
-    pub fn new(puzzle: &Puzzle, memory: &MemoryBudget) -> Self {
-        Self { puzzle: puzzle.clone(), memory: memory.clone(), shared: OnceLock::new() }
+    pub fn new(puzzle: &Puzzle, memory: &MemoryBudget, bounds: &Arc<Bounds>) -> Self {
+        let is_line = puzzle.shape().squeezed().axes() == 1;
+        let has_fixed_cells = puzzle.start().cells().contains(&Content::Fixed);
+        Self {
+            one_blank: (!is_line && !has_fixed_cells).then(|| BeamSearch::new(puzzle, memory)),
+            general: (!is_line && Classic::of(puzzle).is_none())
+                .then(|| GeneralSearch::new(puzzle, memory, bounds)),
+            turns: AtomicU32::new(0),
+        }
     }
 
-    /// Works for one slice, or until a run ends. Any number of threads may call this at once.
-    ///
-    /// `time_left` is what remains of the job's time limit. The last runs end just before it.
+    /// Works for one slice at most. `time_left` is what remains of the job's time limit.
     pub fn work(
         &self,
         slice: &TimeSlice,
         bounds: &Bounds,
         time_left: Option<Duration>,
     ) -> SliceStatus {
-        let called = Instant::now();
-        let Some(SharedBeamState { reduction, restarts, parked, incumbent_memory }) = self.shared()
-        else {
-            return SliceStatus::Finished;
+        let one_blank = || {
+            self.one_blank
+                .as_ref()
+                .map_or(SliceStatus::Finished, |it| it.work(slice, bounds, time_left))
         };
-        let resumed = parked.lock().pop_front();
-        let mut run = match resumed {
-            Some(run) => run,
-            None => {
-                let mut restarts = restarts.lock();
-                match restarts.next(time_left) {
-                    Some(config) => BeamRun::new(reduction, config, &self.memory),
-                    None if restarts.has_more() => return SliceStatus::Idle,
-                    None => return SliceStatus::Finished,
-                }
-            }
-        };
-        if let Some(left) = time_left {
-            run.adjust_width(left);
+        let Some(general) = &self.general else { return one_blank() };
+        let is_leaders_turn = !self.turns.fetch_add(1, Relaxed).is_multiple_of(Self::TURNS);
+        let mut order: [&dyn Fn() -> SliceStatus; 2] = [&one_blank, &|| general.advance(slice)];
+        if bounds.upper().is_some() && general.leads(bounds) == is_leaders_turn {
+            order.reverse();
         }
-        match run.advance(slice, bounds) {
-            Poll::Pending => parked.lock().push_back(run),
-            Poll::Ready(end) => {
-                let left = time_left.map(|left| left.saturating_sub(called.elapsed()));
-                let (config, mut reservation) = (run.config, run.into_reservation());
-                // If this run found the incumbent, its reservation only shrinks, which cannot fail.
-                let mut incumbent_memory = incumbent_memory.lock();
-                let bytes = bounds.incumbent().map_or(0, |path| path.as_bytes().len() as u64);
-                if reservation.resize(bytes) {
-                    *incumbent_memory = reservation;
-                }
-                restarts.lock().end(config, end, left);
-            }
+        match order[0]() {
+            SliceStatus::Worked => SliceStatus::Worked,
+            SliceStatus::Finished => order[1](),
+            SliceStatus::Idle if order[1]() == SliceStatus::Worked => SliceStatus::Worked,
+            SliceStatus::Idle => SliceStatus::Idle,
         }
-        SliceStatus::Worked
-    }
-
-    fn shared(&self) -> &Option<SharedBeamState> {
-        self.shared.get_or_init(|| {
-            let reduction = Arc::new(Reduction::new(&self.puzzle)?);
-            let restarts = Mutex::new(RestartPolicy::new(&reduction, &self.memory));
-            Some(SharedBeamState {
-                reduction,
-                restarts,
-                parked: Mutex::default(),
-                incumbent_memory: Mutex::new(self.memory.empty_reservation()),
-            })
-        })
     }
 }

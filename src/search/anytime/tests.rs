@@ -8,7 +8,9 @@ use rand_chacha::ChaCha8Rng;
 
 use super::beam::Beam;
 use super::beam_run::BeamConfig;
+use super::beam_run::BeamRun;
 use super::eval::Evaluator;
+use super::reduction::Reduction;
 use super::sub_box::SubBox;
 use super::*;
 use crate::puzzle::solvability::{Solvability, decide, oracle};

@@ -10,10 +10,11 @@
 use itertools::{EitherOrBoth, Itertools};
 
 use super::distances::Distances;
-use super::state_space::{StateSpace, Vertex};
+use super::piece_space::PieceSpace;
+use super::state_space::Vertex;
 
 /// The Hungarian method takes about homes² × pieces steps. Above this, a weaker bound is used.
-const MAX_HUNGARIAN_STEPS: usize = 1 << 13;
+pub(super) const MAX_HUNGARIAN_STEPS: usize = 1 << 13;
 
 /// Buffers that are kept between calls.
 #[derive(Default)]
@@ -59,7 +60,7 @@ impl AssignmentSolver {
             self.hungarian(distances)
         } else {
             // Each unfilled home also takes at least one move.
-            self.cut_crossings(distances.space).max(self.homes.len() as u32)
+            self.cut_crossings(&distances.space).max(self.homes.len() as u32)
         }
     }
 
@@ -113,7 +114,7 @@ impl AssignmentSolver {
     /// The sum, over both sides of every cut between two layers, of max(0, homes - pieces).
     ///
     /// It is admissible because that many pieces must cross the cut, and a move crosses one cut.
-    fn cut_crossings(&mut self, space: &StateSpace) -> u32 {
+    fn cut_crossings(&mut self, space: &PieceSpace) -> u32 {
         let Self { pieces, homes, layer_counts, .. } = self;
         let mut crossings = 0;
         for (axis, &side) in space.grid.shape().sides().iter().enumerate() {

@@ -1,19 +1,23 @@
-//! The bounds, memory and yield counter that an A* coroutine works with, and the task that runs
-//! such a coroutine.
+//! The bounds, memory and yield counter that a search coroutine works with.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
+
 use crate::puzzle::Puzzle;
 use crate::puzzle::geometry::grid::GridGraph;
-use crate::runtime::coroutine::{YieldCounter, yield_now};
-use crate::runtime::{MemoryBudget, Reservation, SharedCoroutine, SliceStatus, TimeSlice};
+use crate::runtime::coroutine::{Coroutine, YieldCounter, yield_now};
+use crate::runtime::{MemoryBudget, Reservation};
 use crate::search::bounds::Bounds;
 
 /// How long a search waits for memory in all. There is a limit because searches keep their states
 /// while they wait, so they may be waiting for each other.
 const MAX_MEMORY_WAIT: Duration = Duration::from_secs(10);
+
+/// Makes the coroutine with which one more thread joins a search.
+pub(super) type Invitation = Box<dyn Fn(SearchContext) -> Coroutine<()> + Send>;
 
 pub(crate) struct SearchContext {
     /// The puzzle's box, which all its subproblems share.
@@ -24,7 +28,8 @@ pub(crate) struct SearchContext {
     /// The most that one reservation may hold, so that other work keeps some room.
     pub max_bytes: u64,
     wait_left: Duration,
-    is_waiting: Arc<AtomicBool>,
+    pub(super) is_paused: Arc<AtomicBool>,
+    pub(super) invitation: Arc<Mutex<Option<Invitation>>>,
 }
 
 impl SearchContext {
@@ -34,14 +39,34 @@ impl SearchContext {
         memory: &MemoryBudget,
         max_bytes: u64,
     ) -> Self {
+        Self::on_grid(
+            Arc::new(GridGraph::new(puzzle.shape().squeezed())),
+            bounds,
+            memory,
+            max_bytes,
+        )
+    }
+
+    /// A context for another coroutine on the same puzzle.
+    pub fn fork(&self) -> Self {
+        Self::on_grid(self.grid.clone(), &self.bounds, &self.memory, self.max_bytes)
+    }
+
+    fn on_grid(
+        grid: Arc<GridGraph>,
+        bounds: &Arc<Bounds>,
+        memory: &MemoryBudget,
+        max_bytes: u64,
+    ) -> Self {
         Self {
-            grid: Arc::new(GridGraph::new(puzzle.shape().squeezed())),
+            grid,
             bounds: bounds.clone(),
             counter: YieldCounter::default(),
             memory: memory.clone(),
             max_bytes,
             wait_left: MAX_MEMORY_WAIT,
-            is_waiting: Arc::default(),
+            is_paused: Arc::default(),
+            invitation: Arc::default(),
         }
     }
 
@@ -50,52 +75,44 @@ impl SearchContext {
         if bytes > self.max_bytes { None } else { self.memory.reserve(bytes) }
     }
 
-    /// Reserves memory that the search needs. If at most half of `max_bytes` is refused, other
-    /// solves must be holding the budget, so it waits for them to free some.
+    /// Reserves memory that the search needs, and [waits](Self::wait_for) for it if that may help.
     pub async fn resize(&mut self, reservation: &mut Reservation, bytes: u64) -> bool {
         while bytes > self.max_bytes || !reservation.resize(bytes) {
-            if bytes > self.max_bytes / 2 || self.wait_left.is_zero() {
+            if self.wait_for(bytes).await.is_none() {
                 return false;
             }
-            let began = Instant::now();
-            self.is_waiting.store(true, Relaxed);
-            yield_now().await;
-            self.is_waiting.store(false, Relaxed);
-            self.wait_left = self.wait_left.saturating_sub(began.elapsed());
         }
         true
     }
-}
 
-/// A search that any thread can continue, but only one thread at a time.
-pub(crate) struct AStarTask {
-    /// Its output is the reservation for the path that it found, which outlives the search.
-    coroutine: SharedCoroutine<Reservation>,
-    is_waiting: Arc<AtomicBool>,
-}
-
-impl AStarTask {
-    pub fn new<F>(context: SearchContext, search: impl FnOnce(SearchContext) -> F) -> Self
-    where
-        F: Future<Output = Reservation> + Send + 'static,
-    {
-        let is_waiting = context.is_waiting.clone();
-        Self { coroutine: SharedCoroutine::new(search(context)), is_waiting }
+    /// Pauses after a reservation of `bytes` was refused, or returns none if waiting is of no use.
+    /// If at most half of `max_bytes` is refused, other solves must be holding the budget.
+    pub async fn wait_for(&mut self, bytes: u64) -> Option<()> {
+        if bytes > self.max_bytes / 2 || self.wait_left.is_zero() {
+            return None;
+        }
+        let began = Instant::now();
+        self.pause().await;
+        self.wait_left = self.wait_left.saturating_sub(began.elapsed());
+        Some(())
     }
 
-    /// Works until the slice is over. It is `Idle` while it waits for memory, or if another thread
-    /// is at work, and `Finished` if it had ended before the call.
-    pub fn advance(&self, slice: &TimeSlice) -> SliceStatus {
-        let one_step = slice.at_most(Duration::ZERO);
-        loop {
-            let status = self.coroutine.advance(&one_step);
-            if self.is_waiting.load(Relaxed) {
-                return SliceStatus::Idle;
-            }
-            let has_ended = self.coroutine.output().is_some();
-            if status != SliceStatus::Worked || has_ended || slice.is_over() {
-                return status;
-            }
-        }
+    /// Gives the thread back, because this coroutine has nothing to do just now.
+    pub async fn pause(&mut self) {
+        self.is_paused.store(true, Relaxed);
+        yield_now().await;
+        self.is_paused.store(false, Relaxed);
+    }
+
+    /// From now on, each thread that finds the task's coroutines busy starts a `helper`.
+    pub fn invite_helpers<F>(&self, helper: impl Fn(SearchContext) -> F + Send + 'static)
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        *self.invitation.lock() = Some(Box::new(move |context| Coroutine::new(helper(context))));
+    }
+
+    pub fn stop_inviting(&self) {
+        self.invitation.lock().take();
     }
 }

@@ -1,15 +1,17 @@
 //! Lower bounds on the distance between two vertices.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use super::context::SearchContext;
-use super::state_space::{StateSpace, Vertex};
+use super::piece_space::PieceSpace;
+use super::state_space::Vertex;
 use crate::runtime::Reservation;
 
 /// Shortest-path distances around the fixed cells where they have been measured, and Manhattan
 /// distances elsewhere.
-pub(super) struct Distances<'a> {
-    pub space: &'a StateSpace,
+pub(super) struct Distances {
+    pub space: Arc<PieceSpace>,
     /// For each vertex, the distance to it from every vertex. Empty if that was not measured.
     rows: Vec<Vec<u16>>,
     _reservation: Option<Reservation>,
@@ -22,16 +24,16 @@ const MAX_ENTRIES: usize = 1 << 23;
 /// Up to here, measuring from every vertex takes well under a millisecond.
 const MAX_VERTICES_FOR_ALL_PAIRS: usize = 200;
 
-impl<'a> Distances<'a> {
-    pub fn manhattan(space: &'a StateSpace) -> Self {
-        Self { space, rows: Vec::new(), _reservation: None }
+impl Distances {
+    pub fn manhattan(space: &Arc<PieceSpace>) -> Self {
+        Self { space: space.clone(), rows: Vec::new(), _reservation: None }
     }
 
     /// Measures the distances to all homes, or to none if that takes too much memory.
     pub async fn measure(&mut self, context: &mut SearchContext) {
-        let (space, vertices) = (self.space, self.space.vertex_count());
+        let (space, vertices) = (&*self.space, self.space.vertex_count());
         let targets: Vec<Vertex> = if vertices <= MAX_VERTICES_FOR_ALL_PAIRS {
-            (0..vertices as Vertex).collect()
+            space.vertices().collect()
         } else if vertices < space.grid.cells().len() {
             space.classes.iter().flat_map(|class| &class.homes).copied().collect()
         } else {
@@ -43,7 +45,7 @@ impl<'a> Distances<'a> {
         {
             (self.rows, self._reservation) = (vec![Vec::new(); vertices], Some(reservation));
             for target in targets {
-                self.rows[usize::from(target)] = bfs_distances(space, [target]);
+                self.rows[usize::from(target)] = nearest_distances(space, &[target]);
                 context.counter.spend(vertices / 8 + 1).await;
             }
         }
@@ -54,7 +56,7 @@ impl<'a> Distances<'a> {
     pub fn between(&self, from: Vertex, to: Vertex) -> u32 {
         match self.rows.get(usize::from(to)).and_then(|row| row.get(usize::from(from))) {
             Some(&distance) => distance.into(),
-            None => self.offsets(from, to).sum(),
+            None => self.space.distance(from, to),
         }
     }
 
@@ -65,25 +67,37 @@ impl<'a> Distances<'a> {
     }
 }
 
+/// The distance of every vertex from the nearest of `sources`.
+pub(crate) fn nearest_distances(space: &PieceSpace, sources: &[Vertex]) -> Vec<u16> {
+    let mut row = vec![UNREACHABLE; space.vertex_count()];
+    spread(space, sources, &mut row);
+    row
+}
+
 /// The distance of every vertex from the first of `sources` that it is connected to.
-pub(crate) fn bfs_distances(
-    space: &StateSpace,
+pub(crate) fn first_distances(
+    space: &PieceSpace,
     sources: impl IntoIterator<Item = Vertex>,
 ) -> Vec<u16> {
-    let (mut row, mut queue) = (vec![UNREACHABLE; space.vertex_count()], VecDeque::new());
+    let mut row = vec![UNREACHABLE; space.vertex_count()];
     for source in sources {
         if row[usize::from(source)] == UNREACHABLE {
-            row[usize::from(source)] = 0;
-            queue.push_back(source);
-        }
-        while let Some(vertex) = queue.pop_front() {
-            for &next in space.neighbours(vertex) {
-                if row[usize::from(next)] == UNREACHABLE {
-                    row[usize::from(next)] = row[usize::from(vertex)] + 1;
-                    queue.push_back(next);
-                }
-            }
+            spread(space, &[source], &mut row);
         }
     }
     row
+}
+
+/// Breadth-first search over the vertices that have no distance yet.
+fn spread(space: &PieceSpace, sources: &[Vertex], row: &mut [u16]) {
+    sources.iter().for_each(|&source| row[usize::from(source)] = 0);
+    let mut queue = VecDeque::from_iter(sources.iter().copied());
+    while let Some(vertex) = queue.pop_front() {
+        for &next in space.neighbours(vertex) {
+            if row[usize::from(next)] == UNREACHABLE {
+                row[usize::from(next)] = row[usize::from(vertex)] + 1;
+                queue.push_back(next);
+            }
+        }
+    }
 }

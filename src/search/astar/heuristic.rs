@@ -5,18 +5,23 @@
 //!
 //! ```text
 //! sum = the sum, over the classes of tiles, of an assignment bound or an additive PDB
-//! h   = max(sum + approach_bound, single_tile_bound, assignment_bound(blanks), PDBs with blanks)
+//! h   = max(sum + approach_bound, single_tile_bound, assignment_bound(blanks),
+//!           PDBs with blanks, the escort bound)
 //! ```
 //!
 //! Last, h is rounded up to the parity that every solution has, if there is one.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
-use super::assignment::AssignmentSolver;
+use super::assignment::{AssignmentSolver, MAX_HUNGARIAN_STEPS};
 use super::context::SearchContext;
 use super::distances::Distances;
+use super::escort_bound::EscortBound;
 use super::instance_pdb::{self, InstancePdb};
-use super::state_space::{BLANKS, StateSpace, Vertex};
+use super::piece_space::{BLANKS, PieceClass, PieceSpace};
+use super::state_space::Vertex;
 
 /// A search of no more nodes than this is not worth building any PDB for.
 pub(crate) const NODES_WITHOUT_PDBS: u64 = 1 << 11;
@@ -30,19 +35,32 @@ const MAX_PAIRS: usize = 256;
 /// The value of a term if the goal cannot be reached. No sum that includes it fits a `u32`.
 const DEAD_END: u64 = 1 << 40;
 
-pub(crate) struct Heuristic<'a> {
-    pub space: &'a StateSpace,
-    distances: Distances<'a>,
-    assignment: AssignmentSolver,
+pub(crate) struct Heuristic {
+    pub space: Arc<PieceSpace>,
+    distances: Distances,
     /// Each class of tiles belongs to exactly one term.
     terms: Vec<AdditiveTerm>,
     term_of_class: Vec<usize>,
     /// These count every move, so they cannot be added to anything.
     pdbs_with_blanks: Vec<InstancePdb>,
+    escort_bound: Option<Box<EscortBound>>,
+    is_admissible: bool,
+}
+
+/// One thread's buffers.
+#[derive(Default)]
+pub(super) struct HeuristicScratch {
+    assignment: AssignmentSolver,
     /// The value of each term in the parent state, and their sum.
     parent_values: Vec<u64>,
     parent_sum: u64,
-    is_admissible: bool,
+}
+
+impl HeuristicScratch {
+    /// Whether every home of a tile is filled in the parent state.
+    pub fn are_tiles_home(&self) -> bool {
+        self.parent_sum == 0
+    }
 }
 
 enum AdditiveTerm {
@@ -51,18 +69,16 @@ enum AdditiveTerm {
     Pdb(Box<InstancePdb>),
 }
 
-impl<'a> Heuristic<'a> {
+impl Heuristic {
     /// A heuristic that needs no preparation: it has Manhattan distances, and no PDBs.
-    pub fn new(space: &'a StateSpace) -> Self {
+    pub fn new(space: &Arc<PieceSpace>) -> Self {
         let mut heuristic = Self {
-            space,
+            space: space.clone(),
             distances: Distances::manhattan(space),
-            assignment: AssignmentSolver::default(),
             terms: Vec::new(),
             term_of_class: Vec::new(),
             pdbs_with_blanks: Vec::new(),
-            parent_values: Vec::new(),
-            parent_sum: 0,
+            escort_bound: None,
             is_admissible: true,
         };
         heuristic.set_terms(Vec::new());
@@ -72,7 +88,7 @@ impl<'a> Heuristic<'a> {
     /// A heuristic whose PDBs take about as long to build as `nodes` take to expand.
     pub async fn for_search_of(
         nodes: u64,
-        space: &'a StateSpace,
+        space: &Arc<PieceSpace>,
         context: &mut SearchContext,
     ) -> Self {
         let mut heuristic = Self::new(space);
@@ -103,7 +119,7 @@ impl<'a> Heuristic<'a> {
         self.set_terms(Vec::new());
         let mut additive = Vec::new();
         for pattern in patterns {
-            match InstancePdb::build(self.space, pattern, context).await {
+            match InstancePdb::build(&self.space, pattern, context).await {
                 Some(pdb) if pattern[0] == BLANKS => self.pdbs_with_blanks.push(pdb),
                 Some(pdb) => additive.push((&pattern[..], pdb)),
                 None => {}
@@ -112,30 +128,64 @@ impl<'a> Heuristic<'a> {
         self.set_terms(additive);
     }
 
+    /// Adds the escort bound if it applies and fits, and gives it `rounds` more to tune its prices.
+    pub async fn tune_escort_bound(&mut self, rounds: u32, context: &mut SearchContext) {
+        if self.escort_bound.is_none() {
+            self.escort_bound = EscortBound::new(&self.space, context).await.map(Box::new);
+        }
+        if let Some(bound) = &mut self.escort_bound {
+            bound.tune(rounds, context).await;
+        }
+    }
+
+    /// About how long it takes to evaluate a child, in the steps of a `YieldCounter`.
+    pub(super) fn steps_per_child(&self) -> usize {
+        let (blanks, tiles) =
+            (self.space.blanks(&self.space.start), self.space.tiles(&self.space.start));
+        let assignments =
+            self.space.classes.iter().map(|class| class.homes.len().pow(2) * class.pieces.len());
+        let hungarian = assignments.max().unwrap_or(0).min(MAX_HUNGARIAN_STEPS) / 256;
+        2 + self.space.start.len() / 8
+            + hungarian
+            + (blanks.len() * tiles.len()).min(MAX_PAIRS) / 16
+    }
+
     /// The h of any state, or none if it cannot reach the goal. The state becomes the parent.
-    pub fn evaluate(&mut self, state: &[Vertex]) -> Option<u32> {
-        self.set_parent(state);
-        self.evaluate_child(state, None)
+    pub(super) fn evaluate(&self, state: &[Vertex], scratch: &mut HeuristicScratch) -> Option<u32> {
+        self.set_parent(state, scratch);
+        self.evaluate_child(state, None, scratch)
     }
 
     /// Computes the terms of `state`, so that a child needs only the term of the tile that moved.
-    pub fn set_parent(&mut self, state: &[Vertex]) {
-        for term in 0..self.terms.len() {
-            self.parent_values[term] = self.term_value(term, state);
-        }
-        self.parent_sum = self.parent_values.iter().sum();
+    pub(super) fn set_parent(&self, state: &[Vertex], scratch: &mut HeuristicScratch) {
+        let HeuristicScratch { assignment, parent_values, parent_sum } = scratch;
+        parent_values.clear();
+        parent_values
+            .extend(self.terms.iter().map(|term| self.term_value(term, state, assignment)));
+        *parent_sum = parent_values.iter().sum();
     }
 
     /// The h of a state that differs from the parent only in its blanks and in `moved_class`.
-    pub fn evaluate_child(&mut self, state: &[Vertex], moved_class: Option<usize>) -> Option<u32> {
-        let mut sum = self.parent_sum;
+    pub(super) fn evaluate_child(
+        &self,
+        state: &[Vertex],
+        moved_class: Option<usize>,
+        scratch: &mut HeuristicScratch,
+    ) -> Option<u32> {
+        let mut sum = scratch.parent_sum;
         if let Some(term) = moved_class.map(|class| self.term_of_class[class]) {
-            sum = sum - self.parent_values[term] + self.term_value(term, state);
+            sum -= scratch.parent_values[term];
+            sum += self.term_value(&self.terms[term], state, &mut scratch.assignment);
         }
         let sum = u32::try_from(sum).ok()?;
-        let mut h = sum.max(self.assignment_bound(BLANKS, state));
+        let mut h = sum.max(self.assignment_bound(BLANKS, state, &mut scratch.assignment));
         if sum > 0 {
-            h = h.max(sum + self.approach_bound(state)).max(self.single_tile_bound(state));
+            h = h.max(sum + self.approach_bound(state));
+            h = h.max(match &self.escort_bound {
+                Some(bound) if self.space.tiles(state).len() == 1 => bound.get(state),
+                Some(bound) => bound.get(state).max(self.single_tile_bound(state)),
+                None => self.single_tile_bound(state),
+            });
         }
         for pdb in &self.pdbs_with_blanks {
             h = h.max(pdb.get(state)?);
@@ -160,19 +210,28 @@ impl<'a> Heuristic<'a> {
                 self.terms.push(AdditiveTerm::Assignment(class));
             }
         }
-        self.parent_values = vec![0; self.terms.len()];
     }
 
-    fn term_value(&mut self, term: usize, state: &[Vertex]) -> u64 {
-        match self.terms[term] {
-            AdditiveTerm::Assignment(class) => self.assignment_bound(class, state).into(),
-            AdditiveTerm::Pdb(ref pdb) => pdb.get(state).map_or(DEAD_END, u64::from),
+    fn term_value(
+        &self,
+        term: &AdditiveTerm,
+        state: &[Vertex],
+        solver: &mut AssignmentSolver,
+    ) -> u64 {
+        match term {
+            AdditiveTerm::Assignment(class) => self.assignment_bound(*class, state, solver).into(),
+            AdditiveTerm::Pdb(pdb) => pdb.get(state).map_or(DEAD_END, u64::from),
         }
     }
 
-    fn assignment_bound(&mut self, class: usize, state: &[Vertex]) -> u32 {
+    fn assignment_bound(
+        &self,
+        class: usize,
+        state: &[Vertex],
+        solver: &mut AssignmentSolver,
+    ) -> u32 {
         let class = &self.space.classes[class];
-        self.assignment.bound(&state[class.pieces.clone()], &class.homes, &self.distances)
+        solver.bound(&state[class.pieces.clone()], &class.homes, &self.distances)
     }
 
     /// The minimum, over blanks b and tracked tiles t, of dist(b, t) - 1.
@@ -181,7 +240,7 @@ impl<'a> Heuristic<'a> {
     /// its side. Only untracked tiles move until then, so these moves can be added to the sum.
     fn approach_bound(&self, state: &[Vertex]) -> u32 {
         let (blanks, tiles) = (self.space.blanks(state), self.space.tiles(state));
-        if state.len() == self.space.vertex_count() || blanks.len() * tiles.len() > MAX_PAIRS {
+        if !self.space.has_untracked_tiles() || blanks.len() * tiles.len() > MAX_PAIRS {
             return 0;
         }
         let pairs = blanks.iter().cartesian_product(tiles);
@@ -192,7 +251,10 @@ impl<'a> Heuristic<'a> {
     /// [`Self::moves_to_bring`]. It is admissible because one of those tiles must end there.
     fn single_tile_bound(&self, state: &[Vertex]) -> u32 {
         let (blanks, tiles) = (self.space.blanks(state), self.space.tiles(state));
-        if tiles.len() > MAX_TILES_FOR_SINGLE_TILE_BOUND || blanks.len() * tiles.len() > MAX_PAIRS {
+        let pairs = |class: &PieceClass| class.homes.len() * class.pieces.len() * blanks.len();
+        if tiles.len() > MAX_TILES_FOR_SINGLE_TILE_BOUND
+            || self.space.classes[1..].iter().map(pairs).sum::<usize>() > MAX_PAIRS
+        {
             return 0;
         }
         let mut bound = 0;

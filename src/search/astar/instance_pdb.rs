@@ -17,7 +17,8 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::context::SearchContext;
-use super::state_space::{BLANKS, StateSpace, Vertex, move_piece};
+use super::piece_space::{BLANKS, PieceSpace, move_piece};
+use super::state_space::Vertex;
 use crate::pdb::binomial;
 use crate::runtime::Reservation;
 
@@ -40,14 +41,13 @@ pub(super) struct PdbTier {
 }
 
 /// Ever stronger tiers, of at most `max_entries` each.
-pub(super) fn tiers(space: &StateSpace, max_entries: u64) -> Vec<PdbTier> {
+pub(super) fn tiers(space: &PieceSpace, max_entries: u64) -> Vec<PdbTier> {
     let tier = |size| {
         let mut patterns = group_classes(space, &[BLANKS], size);
         let is_perfect = matches!(&patterns[..], [all] if all.len() == space.classes.len());
         if !is_perfect {
             // If every tile is tracked, a pattern with the blanks covers too few of them to help.
-            let has_untracked_tiles = space.vertex_count() > space.start.len();
-            patterns.truncate(if has_untracked_tiles { MAX_ADDITIVE_PDBS / 2 } else { 0 });
+            patterns.truncate(if space.has_untracked_tiles() { MAX_ADDITIVE_PDBS / 2 } else { 0 });
             let mut additive = group_classes(space, &[], size);
             // For a single tile, a PDB knows no more than the assignment bound.
             additive
@@ -61,7 +61,7 @@ pub(super) fn tiers(space: &StateSpace, max_entries: u64) -> Vec<PdbTier> {
 }
 
 /// Groups consecutive classes of tiles into patterns of at most `size` entries, each after `base`.
-fn group_classes(space: &StateSpace, base: &[usize], size: u64) -> Vec<Vec<usize>> {
+fn group_classes(space: &PieceSpace, base: &[usize], size: u64) -> Vec<Vec<usize>> {
     let mut patterns: Vec<Vec<usize>> = Vec::new();
     for class in (1..space.classes.len()).take(MAX_ADDITIVE_PDBS * MAX_PATTERN_PIECES) {
         let with = |pattern: &[usize]| {
@@ -76,7 +76,7 @@ fn group_classes(space: &StateSpace, base: &[usize], size: u64) -> Vec<Vec<usize
 }
 
 /// The size of a pattern's PDB: the product, over its classes, of C(vertices, pieces).
-pub(super) fn entries(space: &StateSpace, pattern: &[usize]) -> u64 {
+pub(super) fn entries(space: &PieceSpace, pattern: &[usize]) -> u64 {
     let counts = pattern.iter().map(|&class| space.classes[class].pieces.len());
     if counts.clone().sum::<usize>() > MAX_PATTERN_PIECES {
         return u64::MAX;
@@ -97,7 +97,7 @@ pub(super) struct InstancePdb {
 impl InstancePdb {
     /// Searches breadth first, backwards from all goal states. None if memory runs out.
     pub async fn build(
-        space: &StateSpace,
+        space: &PieceSpace,
         pattern: &[usize],
         context: &mut SearchContext,
     ) -> Option<Self> {
@@ -153,7 +153,7 @@ impl InstancePdb {
     }
 
     async fn allocate(
-        space: &StateSpace,
+        space: &PieceSpace,
         pattern: &[usize],
         context: &mut SearchContext,
     ) -> Option<Self> {
@@ -196,7 +196,7 @@ impl InstancePdb {
 
 /// Every class on its homes, with its surplus pieces on any free vertices. Two classes may get the
 /// same vertex; the caller skips such states.
-fn goal_states(space: &StateSpace, pattern: &[usize]) -> impl Iterator<Item = Vec<Vertex>> {
+fn goal_states(space: &PieceSpace, pattern: &[usize]) -> impl Iterator<Item = Vec<Vertex>> {
     let placements = pattern.iter().map(|&class| {
         let class = &space.classes[class];
         let extras =

@@ -7,31 +7,43 @@
 mod assignment;
 pub(super) mod best_first;
 pub(super) mod context;
+mod depth_first;
 pub(super) mod distances;
+mod escort_bound;
 pub(super) mod heuristic;
 mod instance_pdb;
+pub(super) mod occupancy;
 mod one_axis;
+mod open_list;
+pub(super) mod piece_space;
 mod state_registry;
 pub(super) mod state_space;
+mod task;
 #[cfg(test)]
 mod tests;
+mod trails;
+pub(super) mod trip_space;
 
 use std::sync::Arc;
+
+use itertools::{Itertools, chain};
 
 use super::bounds::Bounds;
 use crate::puzzle::{Puzzle, solvability};
 use crate::runtime::{MemoryBudget, Reservation};
 use best_first::{SearchEnd, SearchMode};
-pub(crate) use context::AStarTask;
 use context::SearchContext;
-use heuristic::Heuristic;
-use state_space::StateSpace;
+use escort_bound::EscortBound;
+use heuristic::{Heuristic, HeuristicScratch};
+use piece_space::PieceSpace;
+pub(crate) use task::SearchTask;
+use trip_space::TripSpace;
 
-/// Proves the shortest solution, or that there is none. If it needs more than three quarters of the
-/// memory budget, it finishes without a claim.
-pub(crate) fn exact(puzzle: &Puzzle, memory: &MemoryBudget, bounds: &Arc<Bounds>) -> AStarTask {
+/// Proves the shortest solution, or that there is none. It stores states in up to three quarters of
+/// the memory budget.
+pub(crate) fn exact(puzzle: &Puzzle, memory: &MemoryBudget, bounds: &Arc<Bounds>) -> SearchTask {
     let context = SearchContext::new(puzzle, bounds, memory, memory.limit() / 4 * 3);
-    AStarTask::new(context, |context| prove(puzzle.clone(), context))
+    SearchTask::new(context, |context| prove(puzzle.clone(), context))
 }
 
 /// An upper estimate of the bytes that [`exact`] holds without reserving them: the grid, the state
@@ -41,44 +53,78 @@ pub(crate) fn working_memory(puzzle: &Puzzle) -> u64 {
     ((128 << 10) + shape.cell_count() * (224 + 10 * shape.axes())) as u64
 }
 
+/// Records what an exhausted search of the whole puzzle has proven.
+///
+/// Another thread may shorten the incumbent at any moment. But it never grows, so every pruned node
+/// has f >= the length read here, and if there is no incumbent, nothing was pruned.
+pub(super) fn record_exhaustion(puzzle: &Puzzle, bounds: &Bounds) {
+    if let Some(shortest) = bounds.upper() {
+        bounds.raise_lower(shortest);
+    } else {
+        let reason = "a complete search found no way to the goal".to_owned();
+        bounds.prove_unsolvable(solvability::with_other_goals(reason, puzzle.start()));
+    }
+}
+
 async fn prove(puzzle: Puzzle, mut context: SearchContext) -> Reservation {
     let mut path_memory = context.memory.empty_reservation();
-    let space = StateSpace::new(&puzzle, &context.grid);
-    let mut heuristic = Heuristic::new(&space);
-    context.bounds.raise_lower(heuristic.evaluate(&space.start).unwrap_or(0).into());
+    let space = Arc::new(PieceSpace::new(&puzzle, &context.grid));
+    let heuristic = Heuristic::new(&space);
+    let h = heuristic.evaluate(&space.start, &mut HeuristicScratch::default());
+    context.bounds.raise_lower(h.unwrap_or(0).into());
     let end = if space.grid.shape().axes() == 1 {
         one_axis::solve(&puzzle, &mut path_memory, &mut context).await
     } else {
-        search_with_growing_pdbs(&mut heuristic, &mut context).await
+        search_with_upgrades(heuristic, &mut context).await
     };
-    if !matches!(end, SearchEnd::Exhausted) {
-        return path_memory;
-    }
-    // Another thread may shorten the incumbent at any moment. But it never grows, so every pruned
-    // node has f >= the length read here, and if there is no incumbent, nothing was pruned.
-    if let Some(shortest) = context.bounds.upper() {
-        context.bounds.raise_lower(shortest);
-    } else {
-        let reason = "a complete search found no way to the goal".to_owned();
-        context.bounds.prove_unsolvable(solvability::with_other_goals(reason, puzzle.start()));
+    if matches!(end, SearchEnd::Exhausted) {
+        record_exhaustion(&puzzle, &context.bounds);
     }
     path_memory
 }
 
-/// Runs A* until it has cost as much as the next larger pattern databases would, or has filled its
-/// memory. Then it builds those and starts again.
-async fn search_with_growing_pdbs(
-    heuristic: &mut Heuristic<'_>,
-    context: &mut SearchContext,
-) -> SearchEnd {
+/// Runs A* until it has cost as much as the next upgrade of the heuristic would. Then it makes that
+/// upgrade and starts again.
+async fn search_with_upgrades(mut heuristic: Heuristic, context: &mut SearchContext) -> SearchEnd {
     heuristic.measure_distances(context).await;
-    for tier in instance_pdb::tiers(heuristic.space, context.max_bytes / 4) {
-        let max_nodes = tier.entries / instance_pdb::ENTRIES_PER_NODE;
-        let end = best_first::search(heuristic, SearchMode::Exact, max_nodes, context).await;
+    let upgrades = upgrades(&heuristic.space, context.max_bytes / 4);
+    let mut space = Arc::new(TripSpace(heuristic));
+    for (max_nodes, upgrade) in upgrades {
+        let end = best_first::search(&space, SearchMode::Exact, max_nodes, context).await;
         if matches!(end, SearchEnd::Exhausted) {
             return end;
         }
-        heuristic.build_pdbs(&tier.patterns, context).await;
+        let TripSpace(heuristic) = Arc::get_mut(&mut space).expect("the search has ended");
+        match upgrade {
+            Upgrade::Pdbs(patterns) => heuristic.build_pdbs(&patterns, context).await,
+            Upgrade::EscortRounds(rounds) => heuristic.tune_escort_bound(rounds, context).await,
+        }
     }
-    best_first::search(heuristic, SearchMode::Exact, u64::MAX, context).await
+    best_first::search(&space, SearchMode::Exact, u64::MAX, context).await
+}
+
+enum Upgrade {
+    Pdbs(Vec<Vec<usize>>),
+    EscortRounds(u32),
+}
+
+/// The upgrades of at most `max_entries`, each with its cost in nodes, the cheapest first.
+fn upgrades(space: &PieceSpace, max_entries: u64) -> Vec<(u64, Upgrade)> {
+    const ESCORT_ROUNDS: [u32; 2] = [24, 150];
+    /// Filling the escort bound's table takes about this many sweeps, and a round takes one.
+    const SWEEPS_TO_FILL: u64 = 8;
+    /// How many entries are swept in the time that a node with its trips takes.
+    const SWEPT_PER_NODE: u64 = 4096;
+
+    let pdbs = instance_pdb::tiers(space, max_entries)
+        .into_iter()
+        .map(|tier| (tier.entries / instance_pdb::ENTRIES_PER_NODE, Upgrade::Pdbs(tier.patterns)));
+    let entries = EscortBound::entries(space).map(|entries| entries as u64);
+    let escort =
+        entries.filter(|&entries| entries <= max_entries / 16).into_iter().flat_map(|entries| {
+            let nodes =
+                move |rounds| entries * (SWEEPS_TO_FILL + u64::from(rounds)) / SWEPT_PER_NODE;
+            ESCORT_ROUNDS.map(|rounds| (nodes(rounds), Upgrade::EscortRounds(rounds)))
+        });
+    chain!(pdbs, escort).sorted_by_key(|(nodes, _)| *nodes).collect()
 }

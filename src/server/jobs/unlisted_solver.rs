@@ -9,7 +9,7 @@ use super::deadline::Deadline;
 use super::error::{Error, Fault};
 use super::queue::Jobs;
 use super::search::ScheduledSearch;
-use crate::engine::{Answer, Checkpoint, Solver, StopCause};
+use crate::engine::{Answer, Checkpoint, Engine, Solver, StopCause};
 use crate::puzzle::Puzzle;
 use crate::runtime::Limits;
 use crate::server::job_spec::Priority;
@@ -35,6 +35,10 @@ impl UnlistedSolver {
 
 impl Solver for UnlistedSolver {
     type Error = Fault;
+
+    fn engine(&self) -> &Engine {
+        &self.jobs.runner.compute.engine
+    }
 
     async fn solve(
         &self,

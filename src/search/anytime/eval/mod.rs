@@ -136,8 +136,7 @@ impl Evaluator {
     pub fn board(&self, Subproblem { grid, tiles, .. }: &Subproblem) -> Vec<u8> {
         let mut board = vec![WALL; Self::board_bytes(self.cells)];
         grid.cells().for_each(|cell| self.put(&mut board, cell, tiles.home(cell)));
-        board[tiles.blank()] = BLANK;
-        board[self.cells + 1 + tiles.blank_home()] = BLANK;
+        self.mark(&mut board, tiles.blank(), BLANK);
         board
     }
 
@@ -149,6 +148,12 @@ impl Evaluator {
     /// The part of a tile's score that depends only on its displacement.
     pub fn displacement_cost(&self, cell: Cell, home: Cell) -> i32 {
         self.displacement(cell, home).cost
+    }
+
+    /// Makes what stands on `cell` a [`BLANK`] or a [`WALL`].
+    pub fn mark(&self, board: &mut [u8], cell: Cell, code: TileCode) {
+        board[cell] = code;
+        board[self.cells + 1 + self.home(board, cell)] = code;
     }
 
     pub fn slide(&self, board: &mut [u8], source: Cell, blank: Cell) {

@@ -10,6 +10,7 @@
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use itertools::{Itertools, chain};
 
@@ -18,9 +19,11 @@ use crate::puzzle::{Board, Cell, Content, Goal, Path, Puzzle, Replay, Step};
 use crate::runtime::Reservation;
 use crate::search::astar::best_first::{self, SearchEnd, SearchMode};
 use crate::search::astar::context::SearchContext;
-use crate::search::astar::distances::bfs_distances;
+use crate::search::astar::distances::first_distances;
 use crate::search::astar::heuristic::{Heuristic, NODES_WITHOUT_PDBS};
-use crate::search::astar::state_space::{BLANKS, StateSpace, Vertex, goal_without_filler};
+use crate::search::astar::piece_space::{BLANKS, PieceSpace, goal_without_filler};
+use crate::search::astar::state_space::Vertex;
+use crate::search::astar::trip_space::TripSpace;
 
 pub(super) struct SubgoalSearch {
     start: Board,
@@ -37,12 +40,19 @@ pub(super) struct SubgoalSearch {
     /// The homes that are filled but cannot be fixed yet, and last the one that is being filled.
     pending: Vec<Cell>,
     path: Path,
+    path_memory: Option<Reservation>,
+}
+
+pub(super) enum SubgoalFailure {
+    /// The search may go on with a higher limit.
+    NeedsMoreNodes,
+    Final,
 }
 
 impl SubgoalSearch {
-    pub fn new(puzzle: &Puzzle, space: &StateSpace) -> Self {
+    pub fn new(puzzle: &Puzzle, space: &PieceSpace) -> Self {
         let blank_homes = &space.classes[BLANKS].homes;
-        let distances = bfs_distances(space, most_open_first(space));
+        let distances = first_distances(space, most_open_first(space));
         let distance = |vertex: &Vertex| distances[usize::from(*vertex)];
         let cell = |vertex: Vertex| space.cell(vertex);
 
@@ -67,42 +77,42 @@ impl SubgoalSearch {
             ear: VecDeque::new(),
             pending: Vec::new(),
             path: Path::new(puzzle.shape()),
+            path_memory: None,
         }
     }
 
-    /// Goes on until it publishes a solution or fails. If a subgoal needs more than `max_nodes`
-    /// nodes, it returns itself, so that the caller can go on later with more.
+    /// Goes on until it has a solution, or fails. No subgoal gets more than `max_nodes` nodes.
     pub async fn advance(
-        mut self,
+        &mut self,
         max_nodes: u64,
-        path_memory: &mut Reservation,
         context: &mut SearchContext,
-    ) -> Option<Self> {
+    ) -> Result<Path, SubgoalFailure> {
         if self.pending.is_empty() {
             self.take_next_home(context).await;
         }
         loop {
             let mut end = SearchEnd::Exhausted;
             for subgoal in self.formulations() {
-                end = solve(&subgoal, max_nodes, context).await;
+                end = search(&subgoal, max_nodes, context).await;
                 if !matches!(end, SearchEnd::Exhausted) {
                     break;
                 }
             }
             let path = match end {
                 SearchEnd::Found(path) => path,
-                SearchEnd::OutOfNodes => return Some(self),
-                SearchEnd::Exhausted | SearchEnd::OutOfMemory => return None,
+                SearchEnd::OutOfNodes => return Err(SubgoalFailure::NeedsMoreNodes),
+                SearchEnd::Exhausted | SearchEnd::OutOfMemory => return Err(SubgoalFailure::Final),
             };
             let mut replay = Replay::new(&self.board);
             play(path.steps(), &mut replay, &mut self.path);
             self.board = replay.board();
-            if !context.resize(path_memory, self.path.as_bytes().len() as u64).await {
-                return None;
+            let reservation =
+                self.path_memory.get_or_insert_with(|| context.memory.empty_reservation());
+            if !context.resize(reservation, self.path.as_bytes().len() as u64).await {
+                return Err(SubgoalFailure::Final);
             }
             if self.waiting.is_empty() {
-                context.bounds.update_incumbent(self.finish());
-                return None;
+                return Ok(self.finish());
             }
             context.counter.spend(self.board.cells().len()).await;
             self.fix_pending();
@@ -115,7 +125,7 @@ impl SubgoalSearch {
     fn formulations(&self) -> impl Iterator<Item = Puzzle> + use<> {
         let (mut starts, mut goal) = (Vec::new(), self.goal.clone());
         if let Some(&home) = self.pending.last().filter(|_| !self.waiting.is_empty()) {
-            let fixed = with_fixed(&goal, &self.pending);
+            let fixed = goal.with(&self.pending, Content::Fixed);
             goal = goal.refilled(|cell| match fixed.cells()[cell] {
                 Content::Fixed => goal.cells()[cell],
                 _ => Content::Any,
@@ -157,7 +167,8 @@ impl SubgoalSearch {
 
     /// Makes the pending homes fixed cells, if the rest is then known to be solvable.
     fn fix_pending(&mut self) {
-        let [board, goal] = [&self.board, &self.goal].map(|board| with_fixed(board, &self.pending));
+        let [board, goal] =
+            [&self.board, &self.goal].map(|board| board.with(&self.pending, Content::Fixed));
         if solvability::between(&board, &goal) == Solvability::Solvable {
             (self.board, self.goal) = (board, goal);
             self.pending.clear();
@@ -170,12 +181,12 @@ impl SubgoalSearch {
         const CANDIDATES: usize = 24;
 
         if self.ear.is_empty() {
-            let rest = with_fixed(&self.goal, &self.pending);
+            let rest = self.goal.with(&self.pending, Content::Fixed);
             let blocks = solvability::count_blocks(&rest);
             for &home in self.waiting.iter().rev().take(CANDIDATES) {
                 context.counter.spend(rest.cells().len()).await;
                 let ear = ear_through(&rest, home);
-                let is_safe = solvability::count_blocks(&with_fixed(&rest, &ear)) <= blocks;
+                let is_safe = solvability::count_blocks(&rest.with(&ear, Content::Fixed)) <= blocks;
                 if is_safe || self.ear.is_empty() {
                     self.ear = ear.into();
                 }
@@ -191,18 +202,17 @@ impl SubgoalSearch {
     }
 
     /// Undoes the gathering of the blanks, which completes the solution.
-    fn finish(mut self) -> Path {
-        let mut replay = Replay::new(&self.start);
-        self.path.steps().for_each(|step| _ = replay.slide(step));
-        let back = |step: Step| Step { source: step.target, target: step.source };
-        play(self.gathering.into_iter().rev().map(back), &mut replay, &mut self.path);
-        self.path
+    fn finish(&self) -> Path {
+        let (mut replay, mut path) = (Replay::new(&self.start), self.path.clone());
+        path.steps().for_each(|step| _ = replay.slide(step));
+        play(self.gathering.iter().rev().map(|step| step.reversed()), &mut replay, &mut path);
+        path
     }
 }
 
 /// The vertices by the summed degree of their neighbours, highest first, and then by their distance
 /// from the middle.
-fn most_open_first(space: &StateSpace) -> impl Iterator<Item = Vertex> {
+fn most_open_first(space: &PieceSpace) -> impl Iterator<Item = Vertex> {
     let degrees =
         |vertex| space.neighbours(vertex).iter().map(|&next| space.neighbours(next).len());
     let off_middle = |vertex: Vertex| {
@@ -216,12 +226,6 @@ fn most_open_first(space: &StateSpace) -> impl Iterator<Item = Vertex> {
 /// Makes and records the steps, except those whose untracked tile is really another blank.
 fn play(steps: impl Iterator<Item = Step>, replay: &mut Replay, path: &mut Path) {
     steps.filter(|&step| replay.slide(step).is_some()).for_each(|step| path.push(step));
-}
-
-fn with_fixed(board: &Board, fixed: &[Cell]) -> Board {
-    let mut cells = board.cells().to_vec();
-    fixed.iter().for_each(|&cell| cells[cell] = Content::Fixed);
-    board.refilled(|cell| cells[cell])
 }
 
 /// `home`, and the homes that become dead ends once it is fixed, in the order in which they do.
@@ -240,15 +244,21 @@ fn ear_through(goal: &Board, home: Cell) -> Vec<Cell> {
 }
 
 /// Runs weighted A* with ever more nodes, and larger pattern databases to match.
-async fn solve(subgoal: &Puzzle, max_nodes: u64, context: &mut SearchContext) -> SearchEnd {
-    let space = StateSpace::new(subgoal, &context.grid);
+pub(super) async fn search(
+    subgoal: &Puzzle,
+    max_nodes: u64,
+    context: &mut SearchContext,
+) -> SearchEnd {
+    let space = Arc::new(PieceSpace::new(subgoal, &context.grid));
     let mut nodes = NODES_WITHOUT_PDBS;
     loop {
-        let mut heuristic = Heuristic::for_search_of(nodes, &space, context).await.inadmissible();
+        let heuristic = Heuristic::for_search_of(nodes, &space, context).await.inadmissible();
         let mode = SearchMode::Weighted { weight_quarters: 12, shorter_than: None };
         let limit = nodes + 4 * space.vertex_count() as u64;
-        match best_first::search(&mut heuristic, mode, limit, context).await {
-            SearchEnd::OutOfNodes if nodes < max_nodes => nodes = max_nodes.min(8 * nodes),
+        match best_first::search(&Arc::new(TripSpace(heuristic)), mode, limit, context).await {
+            SearchEnd::OutOfNodes if nodes < max_nodes => {
+                nodes = max_nodes.min(nodes.saturating_mul(8))
+            }
             end => return end,
         }
     }

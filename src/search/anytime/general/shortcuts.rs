@@ -1,34 +1,39 @@
 //! Shortens a solution by searching again between boards that lie a few moves apart on it.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use crate::puzzle::{Board, Content, Goal, Path, Puzzle, Replay, Step};
 use crate::search::astar::best_first::{self, SearchEnd, SearchMode};
 use crate::search::astar::context::SearchContext;
 use crate::search::astar::heuristic::Heuristic;
-use crate::search::astar::state_space::StateSpace;
+use crate::search::astar::piece_space::PieceSpace;
+use crate::search::astar::trip_space::TripSpace;
 
-/// Looks for a shortcut through each `window` moves of the incumbent, with `max_nodes` for each.
-/// Says whether that saved over 2% of the moves, which makes another pass worthwhile.
-pub(super) async fn shorten_incumbent(
+/// Looks for a shortcut through each `window` moves of a solution, with `max_nodes` for each. None
+/// if there is no memory for a second path.
+pub(super) async fn shorten(
     puzzle: &Puzzle,
+    best: &Path,
     window: usize,
     max_nodes: u64,
     context: &mut SearchContext,
-) -> bool {
-    let Some(best) = context.bounds.incumbent() else { return false };
+) -> Option<Path> {
+    let _reservation = context.try_reserve(best.as_bytes().len() as u64)?;
     let start = with_unnamed_tiles_equal(puzzle);
     let (mut replay, mut shorter) = (Replay::new(&start), Path::new(puzzle.shape()));
     let (mut rest, mut steps) = (best.steps().peekable(), Vec::new());
     while rest.peek().is_some() {
         steps.extend(rest.by_ref().take(window - steps.len()));
         let final_goal = rest.peek().is_none().then(|| puzzle.goal());
-        let space = StateSpace::new(&local_puzzle(&replay, &steps, final_goal), &context.grid);
-        let mut heuristic = Heuristic::for_search_of(0, &space, context).await;
+        let space = PieceSpace::new(&local_puzzle(&replay, &steps, final_goal), &context.grid);
+        let trips =
+            Arc::new(TripSpace(Heuristic::for_search_of(0, &Arc::new(space), context).await));
         context.counter.spend(start.cells().len() / 4).await;
         let mode =
             SearchMode::Weighted { weight_quarters: 5, shorter_than: Some(steps.len() as u64) };
-        let end = best_first::search(&mut heuristic, mode, max_nodes, context).await;
+        let end = best_first::search(&trips, mode, max_nodes, context).await;
         if let SearchEnd::Found(shortcut) = end {
             steps = shortcut.steps().collect();
         }
@@ -39,9 +44,7 @@ pub(super) async fn shorten_incumbent(
             shorter.push(step);
         }
     }
-    let saved = best.len() - shorter.len();
-    context.bounds.update_incumbent(shorter);
-    saved > best.len() / 50
+    Some(shorter)
 }
 
 /// The start, with one number for all tiles that the goal does not name. A shortcut may permute
