@@ -10,13 +10,16 @@ use clap::Parser;
 /// Trains the weights by which the beam search ranks boards, by self-play on random boards.
 ///
 /// The same arguments give the same file on the same platform. To use the weights, write them over
-/// 2d.weights or 3d.weights in src/search/anytime/eval, and build slided again.
+/// their file in src/search/anytime/eval, and build slided again.
 #[derive(Parser)]
 #[command(name = "train-weights")]
 struct TrainArgs {
-    /// Train for boards with this many axes: 2 or 3
-    #[arg(long, value_parser = clap::value_parser!(u8).range(2..=3))]
-    axes: u8,
+    /// The boards to train on: 2d, 2d-wide, 2d-large or 3d
+    set: String,
+
+    /// Start from these weights, and not from zero
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
 
     /// The file to write when the training ends
     #[arg(long, short, value_name = "FILE")]
@@ -26,24 +29,30 @@ struct TrainArgs {
     #[arg(long, default_value_t = 0)]
     seed: u64,
 
-    /// About how many boards to train on [default: 32000 with 2 axes, 8000 with 3]
+    /// About how many boards to train on [default: from 3600 to 32000, by the set]
     #[arg(long, value_name = "N")]
     boards: Option<NonZeroUsize>,
 }
 
 fn main() -> anyhow::Result<()> {
-    let TrainArgs { axes, output, seed, boards } = TrainArgs::parse();
+    let TrainArgs { set, from, output, seed, boards } = TrainArgs::parse();
+    let from = from.map(fs::read).transpose().context("cannot read the weights to start from")?;
     let cannot_write = || format!("cannot write {}", output.display());
     // Fail before the long work, but leave an existing file as it is until the end.
     File::options().create(true).append(true).open(&output).with_context(cannot_write)?;
 
     let mut reported = 0;
-    let weights =
-        slided::training::train(axes.into(), seed, boards.map(usize::from), |done, total| {
+    let weights = slided::training::train(
+        &set,
+        &from.unwrap_or_default(),
+        seed,
+        boards.map(usize::from),
+        |done, total| {
             if done == total || done - reported >= total / 20 {
                 eprintln!("{done} of {total} boards");
                 reported = done;
             }
-        })?;
+        },
+    )?;
     fs::write(&output, weights).with_context(cannot_write)
 }

@@ -177,10 +177,11 @@ impl Beam {
                 if self.cursor == self.children.len() {
                     self.depth += 1;
                     if self.is_stuck() {
-                        let (BeamNode { path, .. }, depth) = self.best;
-                        return Some(self.result(self.paths.route(path, depth), false));
+                        return Some(self.best_result());
                     }
-                    if self.evaluator.is_large() && self.depth % BlankPotential::PERIOD == 1 {
+                    if self.evaluator.is_large()
+                        && self.depth % BlankPotential::period(self.width) == 1
+                    {
                         self.relax_potential();
                     }
                     self.children.clear();
@@ -190,6 +191,12 @@ impl Beam {
             }
         }
         None
+    }
+
+    /// How the beam would end if it gave up now.
+    pub fn best_result(&self) -> BeamResult {
+        let (BeamNode { path, .. }, depth) = self.best;
+        self.result(self.paths.route(path, depth), false)
     }
 
     fn enter(&mut self, phase: LayerPhase) {
@@ -333,12 +340,19 @@ impl Beam {
         BeamResult { route, solved, exhaustive: solved && !self.narrowed }
     }
 
-    /// The score and the board in slot `draw` modulo the slots, unless that is vacant. For use
-    /// between layers.
+    #[cfg(any(test, feature = "tuning"))]
+    pub fn potential(&self) -> &BlankPotential {
+        &self.potential
+    }
+
+    /// The score with the potential, and the board, in slot `draw` modulo the slots, unless that is
+    /// vacant. For use between layers.
     #[cfg(any(test, feature = "tuning"))]
     pub fn sample(&self, draw: usize) -> Option<(Score, &[u8])> {
         let (slot, size) = (draw % self.nodes.len(), self.board_bytes);
         let node = &self.nodes[slot];
-        node.is_live().then(|| (node.score, &self.boards[slot * size..][..size]))
+        node.is_live().then(|| {
+            (node.score + self.potential.at(node.blank.into()), &self.boards[slot * size..][..size])
+        })
     }
 }

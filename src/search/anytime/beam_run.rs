@@ -28,7 +28,7 @@ pub(super) struct BeamRun {
     reservation: Reservation,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct BeamConfig {
     /// With 0, the constructive solver does everything.
     pub width: usize,
@@ -40,6 +40,8 @@ pub(super) struct BeamConfig {
     pub expected_moves: usize,
     /// The job's time that was left at the start, if it has a limit.
     pub time_left: Option<Duration>,
+    /// How long a run without beams took, under a time limit.
+    pub construction_time: Duration,
 }
 
 enum RunPhase {
@@ -81,9 +83,17 @@ impl BeamRun {
         }
     }
 
-    /// Narrows or widens the beam to suit the time that is `left`.
+    /// Narrows or widens the beam to suit the time that is `left`. If even the narrowest is too slow,
+    /// the constructive solver takes over while it still has time to finish.
     pub fn adjust_width(&mut self, left: Duration) {
-        if let (Some(controller), RunPhase::Search(beam)) = (&mut self.controller, &mut self.phase)
+        if self.width == 1 && left < self.config.construction_time {
+            if let RunPhase::Search(beam) = &self.phase {
+                self.solver.follow(&beam.best_result().route);
+                self.phase = RunPhase::Construct;
+            }
+            self.width = 0;
+        } else if let (Some(controller), RunPhase::Search(beam)) =
+            (&mut self.controller, &mut self.phase)
             && let Some(width) =
                 controller.width(left, self.expanded, self.solver.route().len() + beam.depth())
         {
@@ -147,7 +157,7 @@ impl BeamRun {
     }
 
     fn construct(&mut self) {
-        if self.config.width > 0
+        if self.width > 0
             && let Some(subproblem) = self.solver.subproblem()
         {
             let evaluator = Evaluator::new(&subproblem, self.config.variant);

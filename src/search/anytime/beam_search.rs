@@ -108,8 +108,7 @@ pub(super) async fn solve_once(
 ) -> Option<Path> {
     let reduction = Arc::new(Reduction::new(puzzle)?);
     let width = if Evaluator::suits(reduction.grid.shape()) { width } else { 0 };
-    let config =
-        BeamConfig { width, backwards: false, variant: 0, expected_moves: 0, time_left: None };
+    let config = BeamConfig { width, ..BeamConfig::default() };
     let (mut run, bounds) = (BeamRun::new(&reduction, config, &context.memory), Bounds::new(None));
     loop {
         let nodes_before = bounds.nodes();

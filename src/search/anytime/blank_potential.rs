@@ -19,14 +19,17 @@ use crate::puzzle::geometry::grid::GridGraph;
 /// ```
 ///
 /// A few sweeps of successive over-relaxation keep p near the solution as the board changes.
+#[derive(Clone)]
 pub(super) struct BlankPotential {
     values: Vec<f32>,
     updates: usize,
 }
 
 impl BlankPotential {
-    /// Layers of the beam between updates.
-    pub const PERIOD: usize = 16;
+    /// Layers between updates. In a very narrow beam, frequent ones would take most of the time.
+    pub fn period(width: usize) -> usize {
+        if width < 8 { 64 } else { 16 }
+    }
 
     /// It is 0 everywhere until the first update.
     pub fn new(cells: usize) -> Self {

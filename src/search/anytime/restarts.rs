@@ -40,6 +40,7 @@ pub(super) struct RestartPolicy {
     widest: Option<usize>,
     /// The job's time that this run took, divided by its mean width.
     time_per_width: Option<Duration>,
+    construction_time: Duration,
 }
 
 impl RestartPolicy {
@@ -60,6 +61,7 @@ impl RestartPolicy {
             fewest_moves: usize::MAX,
             widest: None,
             time_per_width: None,
+            construction_time: Duration::ZERO,
         }
     }
 
@@ -79,7 +81,14 @@ impl RestartPolicy {
         self.started += 1;
         self.started_since_widest += 1;
         self.running += 1;
-        Some(BeamConfig { width, backwards, variant, expected_moves: self.fewest_moves, time_left })
+        Some(BeamConfig {
+            width,
+            backwards,
+            variant,
+            expected_moves: self.fewest_moves,
+            time_left,
+            construction_time: self.construction_time,
+        })
     }
 
     /// Records a run that ended with `left` of the time limit.
@@ -109,6 +118,9 @@ impl RestartPolicy {
         if self.widest < Some(config.width) {
             (self.widest, self.started_since_widest, self.retries) = (Some(config.width), 0, 0);
             let spent = config.time_left.zip(left).map(|(then, now)| then.saturating_sub(now));
+            if config.width == 0 {
+                self.construction_time = spent.unwrap_or_default();
+            }
             self.time_per_width = spent
                 .filter(|spent| expanded > 0 && !spent.is_zero())
                 .map(|spent| spent.mul_f64(moves as f64 / expanded as f64));

@@ -98,7 +98,7 @@ fn every_run_ends_on_the_goal() {
         // Beams this narrow are often stuck, and hand over to construction.
         let width = rng.random_range(1..6);
         let backwards = reduction.is_reversible() && rng.random();
-        let config = BeamConfig { width, backwards, variant, expected_moves: 0, time_left: None };
+        let config = BeamConfig { width, backwards, variant, ..BeamConfig::default() };
         let mut run = BeamRun::new(&reduction, config, &MemoryBudget::new(PLENTY));
         let bounds = Bounds::new(None);
         while run.advance(&TimeSlice::new(Duration::ZERO, bounds.stop_flag()), &bounds).is_pending()
@@ -107,6 +107,24 @@ fn every_run_ends_on_the_goal() {
         let solution = bounds.incumbent().and_then(|path| Solution::replay(&puzzle, path));
         assert!(solution.is_some(), "{config:?} on {puzzle:?}");
     }
+}
+
+#[test]
+fn a_run_that_is_about_to_miss_the_time_limit_keeps_its_progress_and_finishes_by_construction() {
+    let puzzle = classic("12x12", &mut ChaCha8Rng::seed_from_u64(9));
+    let (reduction, bounds) = (Arc::new(Reduction::new(&puzzle).unwrap()), Bounds::new(None));
+    let construction_time = Duration::from_secs(1);
+    let config = BeamConfig { width: 1, construction_time, ..BeamConfig::default() };
+    let mut run = BeamRun::new(&reduction, config, &MemoryBudget::new(PLENTY));
+    let slice = TimeSlice::new(Duration::ZERO, bounds.stop_flag());
+    while bounds.nodes() < 300 {
+        assert!(run.advance(&slice, &bounds).is_pending());
+    }
+    run.adjust_width(construction_time / 2);
+    let nodes = bounds.nodes();
+    while run.advance(&slice, &bounds).is_pending() {}
+    let solution = Solution::replay(&puzzle, bounds.incumbent().unwrap()).unwrap();
+    assert!(bounds.nodes() == nodes && Some(solution.length()) < constructed(&puzzle));
 }
 
 #[test]

@@ -13,6 +13,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::beam::Beam;
+use super::blank_potential::BlankPotential;
 use super::eval::features::Dimensions;
 use super::eval::weights::{UNIT, Weights};
 use super::eval::{Evaluator, Score};
@@ -64,29 +65,54 @@ const PHASES_3D: &[TrainingPhase] = &[
 /// Boards between two updates of the weights.
 const BATCH: usize = 8;
 
-/// Returns the contents of the `.weights` file for boards with 2 or 3 `axes`.
+/// The weights of small boards go on learning, from solutions that are nearer to the shortest.
+const PHASES_2D_WIDE: &[TrainingPhase] = &[TrainingPhase {
+    boards: 5000,
+    width: 256,
+    rates: [0.002, 0.0001],
+    shapes: "6x6 6x6 7x7 7x7 7x7 8x8 5x5 4x9",
+}];
+
+const PHASES_2D_LARGE: &[TrainingPhase] = &[TrainingPhase {
+    boards: 3600,
+    width: 24,
+    rates: [0.004, 0.0002],
+    shapes: "9x9 10x10 10x10 10x10 10x10 11x11 12x12 12x12 14x14 16x16 6x16 4x20",
+}];
+
+/// Returns the contents of a `.weights` file, trained on a `set` of boards: `2d`, `2d-wide`,
+/// `2d-large` or `3d`. The weights start as those in `from`, which is empty or such a file.
 ///
 /// `boards` scales all phases so that they add up to about that many. After each batch, `progress`
 /// gets the number of boards so far, and their total. Equal arguments give equal bytes, as long as
 /// the platform's `exp` and `pow` round alike.
 pub fn train(
-    axes: usize,
+    set: &str,
+    from: &[u8],
     seed: u64,
     boards: Option<usize>,
     mut progress: impl FnMut(usize, usize),
 ) -> Result<Vec<u8>, Invalid> {
-    let phases = match axes {
-        2 => PHASES_2D,
-        3 => PHASES_3D,
-        _ => return Err(Invalid::new("only boards with 2 or 3 axes have weights")),
+    let (phases, dimensions, is_large) = match set {
+        "2d" => (PHASES_2D, Dimensions::Two, false),
+        "2d-wide" => (PHASES_2D_WIDE, Dimensions::Two, false),
+        "2d-large" => (PHASES_2D_LARGE, Dimensions::Two, true),
+        "3d" => (PHASES_3D, Dimensions::Three, false),
+        _ => return Err(Invalid::new("the sets are 2d, 2d-wide, 2d-large and 3d")),
     };
+    let mut trainer = Trainer { is_large, ..Trainer::new(dimensions) };
+    if ![0, 2 * trainer.weights.len()].contains(&from.len()) {
+        return Err(Invalid::new("the weights to start from are for other features"));
+    }
+    for (weight, bytes) in trainer.weights.iter_mut().zip(from.as_chunks().0) {
+        *weight = f32::from(i16::from_le_bytes(*bytes)) / UNIT;
+    }
     let full: usize = phases.iter().map(|phase| phase.boards).sum();
     let batches = |phase: &TrainingPhase| {
         phase.boards.saturating_mul(boards.unwrap_or(full)).div_ceil(full * BATCH)
     };
     let (mut done, total) = (0, BATCH * phases.iter().map(batches).sum::<usize>());
-    let (mut trainer, rng) =
-        (Trainer::new(Dimensions::of(axes)), &mut ChaCha8Rng::seed_from_u64(seed));
+    let rng = &mut ChaCha8Rng::seed_from_u64(seed);
     for phase in phases {
         let shapes: Vec<Shape> = phase.shapes.split(' ').map(str::parse).try_collect()?;
         let [first, last] = phase.rates;
@@ -126,9 +152,13 @@ fn random_subproblem(shape: &Shape, rng: &mut ChaCha8Rng) -> Subproblem {
     }
 }
 
+/// A board that the solution did not pass, with its score.
+type Rival = (Score, Vec<u8>);
+
 /// The weights in units of [`UNIT`], and the state of RMSProp.
 struct Trainer {
     dimensions: Dimensions,
+    is_large: bool,
     weight_indices: Vec<u16>,
     weights: Vec<f32>,
     gradient: Vec<f32>,
@@ -141,7 +171,15 @@ impl Trainer {
         let weight_indices = dimensions.weight_indices();
         let zeros = vec![0.0; usize::from(weight_indices.iter().copied().fold(0, u16::max)) + 1];
         let (weights, gradient, mean_squares) = (zeros.clone(), zeros.clone(), zeros);
-        Self { dimensions, weight_indices, weights, gradient, mean_squares, updates: 0 }
+        Self {
+            dimensions,
+            is_large: false,
+            weight_indices,
+            weights,
+            gradient,
+            mean_squares,
+            updates: 0,
+        }
     }
 
     fn rounded(&self) -> Vec<i16> {
@@ -163,9 +201,9 @@ impl Trainer {
         rng: &mut ChaCha8Rng,
     ) {
         const RIVALS: usize = 4;
-        let new_evaluator = || Evaluator::with_weights(subproblem, weights.clone(), false);
+        let new_evaluator = || Evaluator::with_weights(subproblem, weights.clone(), self.is_large);
         let mut beam = Beam::new(subproblem.clone(), new_evaluator(), width);
-        let mut layers: Vec<Vec<(Score, Vec<u8>)>> = Vec::new();
+        let mut layers: Vec<(Vec<Rival>, BlankPotential)> = Vec::new();
         let result = loop {
             if let Some(result) = beam.advance(&mut 0) {
                 break result;
@@ -174,24 +212,28 @@ impl Trainer {
                 // Successive layers are much alike, so only some are sampled.
                 let draws = repeat_n((), if rng.random_bool(0.4) { RIVALS } else { 0 });
                 let rivals = draws.filter_map(|()| beam.sample(rng.random::<u32>() as usize));
-                layers.push(rivals.map(|(score, board)| (score, board.to_vec())).collect());
+                let rivals = rivals.map(|(score, board)| (score, board.to_vec())).collect();
+                layers.push((rivals, beam.potential().clone()));
             }
         };
-        if !result.solved {
+        // On a large board, a beam seldom gets all the way.
+        if !result.solved && !self.is_large {
             return;
         }
 
         let evaluator = new_evaluator();
         let (mut board, mut blank, mut score) =
             (evaluator.board(subproblem), subproblem.tiles.blank(), 0);
-        for (&direction, rivals) in result.route.iter().zip(layers) {
+        for (&direction, (rivals, potential)) in result.route.iter().zip(layers) {
             let source = subproblem.grid.step(blank, direction);
             score += evaluator.change(&mut board, source, blank);
             evaluator.slide(&mut board, source, blank);
             blank = source;
             // The loss's derivative by a board's score is 1 - p for the ancestor, and -p for a
             // rival.
-            let odds = |rival: Score| ((score - rival) as f32 / UNIT).min(30.0).exp();
+            let odds = |rival: Score| {
+                ((score + potential.at(blank) - rival) as f32 / UNIT).min(30.0).exp()
+            };
             let total = 1.0 + rivals.iter().map(|&(rival, _)| odds(rival)).sum::<f32>();
             let derivatives = rivals.iter().map(|(rival, board)| (-odds(*rival) / total, board));
             for (derivative, board) in derivatives.chain([(1.0 - 1.0 / total, &board)]) {
@@ -229,9 +271,9 @@ mod tests {
     #[test]
     fn the_seed_alone_decides_the_weights() {
         let [first, again, other] =
-            [1, 1, 2].map(|seed| train(3, seed, Some(1), |_, _| ()).unwrap());
+            [1, 1, 2].map(|seed| train("3d", &[], seed, Some(1), |_, _| ()).unwrap());
         assert!(first == again && first != other);
-        assert!(train(4, 1, Some(1), |_, _| ()).is_err());
+        assert!(train("4d", &[], 1, Some(1), |_, _| ()).is_err());
     }
 
     #[test]

@@ -5,7 +5,7 @@
 //! ```
 //!
 //! Every feature depends only on where tiles stand relative to their homes and to each other, so
-//! one set of weights serves all sizes and goals. A move changes only the features around one tile.
+//! one set of weights serves many sizes and goals. A move changes only the features around one tile.
 
 pub(super) mod features;
 pub(super) mod weights;
@@ -91,7 +91,7 @@ impl Evaluator {
         const NOISE: u64 = UNIT as u64 / 4;
         let shape = subproblem.grid.shape();
         let is_large = shape.cell_count() > 80 || shape.sides().iter().any(|&side| side > 10);
-        let weights = Weights::trained(Dimensions::of(shape.axes()));
+        let weights = Weights::trained(Dimensions::of(shape.axes()), is_large);
         let mut evaluator = Self::with_weights(subproblem, weights, is_large);
         if variant > 0 {
             for (entry, index) in evaluator.displacements.iter_mut().zip(0u32..) {

@@ -16,19 +16,20 @@ pub(crate) struct Weights(Vec<i16>);
 
 impl Weights {
     /// The weights that the `train-weights` tool wrote.
-    pub fn trained(dimensions: Dimensions) -> Arc<Self> {
-        static UNPACKED: [OnceLock<Arc<Weights>>; 3] = [const { OnceLock::new() }; 3];
-        let packed: &[u8] = match dimensions {
-            Dimensions::Two => include_bytes!("2d.weights"),
-            Dimensions::Three => include_bytes!("3d.weights"),
-            Dimensions::Higher => &[],
+    pub fn trained(dimensions: Dimensions, is_large: bool) -> Arc<Self> {
+        static UNPACKED: [OnceLock<Arc<Weights>>; 4] = [const { OnceLock::new() }; 4];
+        let (file, packed): (usize, &[u8]) = match dimensions {
+            Dimensions::Two if is_large => (0, include_bytes!("2d-large.weights")),
+            Dimensions::Two => (1, include_bytes!("2d.weights")),
+            Dimensions::Three => (2, include_bytes!("3d.weights")),
+            Dimensions::Higher => (3, &[]),
         };
         let weight = |index: u16| {
             packed.as_chunks().0.get(usize::from(index)).copied().map_or(0, i16::from_le_bytes)
         };
         let unpack =
             || Self::new(dimensions, dimensions.weight_indices().into_iter().map(weight).collect());
-        UNPACKED[dimensions as usize].get_or_init(|| Arc::new(unpack())).clone()
+        UNPACKED[file].get_or_init(|| Arc::new(unpack())).clone()
     }
 
     /// Replaces each pair's weight w(a, b) by w(a, b) - w(blank, b). A move then needs no look-ups
