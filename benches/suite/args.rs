@@ -63,6 +63,7 @@ pub enum Section {
     Reach,
     Short,
     Large,
+    SeveralBlanks,
     Judge,
     Huarong,
     Daemon,

@@ -14,11 +14,11 @@ pub struct Answer {
     pub lower_bound: u64,
     pub nodes: u64,
     pub seconds: f64,
-    moves: Vec<Move>,
+    pub moves: Vec<Move>,
 }
 
 #[derive(Deserialize)]
-struct Move {
+pub struct Move {
     source: Vec<usize>,
     target: Vec<usize>,
 }
@@ -55,7 +55,7 @@ pub fn prove(set: &BoardSet, args: &Args, flags: &[&str]) -> (Run, Vec<Answer>) 
     (run, answers)
 }
 
-fn replay(sides: &[usize], mut tiles: Vec<usize>, moves: &[Move]) -> Vec<usize> {
+pub fn replay(sides: &[usize], mut tiles: Vec<usize>, moves: &[Move]) -> Vec<usize> {
     let cell = |at: &[usize]| {
         at.iter()
             .zip(sides)
@@ -65,6 +65,7 @@ fn replay(sides: &[usize], mut tiles: Vec<usize>, moves: &[Move]) -> Vec<usize> 
     for Move { source, target } in moves {
         assert_eq!(source.iter().zip(target).map(|(a, b)| a.abs_diff(*b)).sum::<usize>(), 1);
         assert_eq!(tiles[cell(target)], 0);
+        assert!((1..usize::MAX).contains(&tiles[cell(source)]));
         tiles.swap(cell(source), cell(target));
     }
     tiles

@@ -14,6 +14,7 @@ mod judge;
 mod load;
 mod process;
 mod proofs;
+mod several_blanks;
 mod short;
 
 use clap::{Parser, ValueEnum};
@@ -43,6 +44,7 @@ fn main() {
             Section::Reach => proofs::reach(&args),
             Section::Short => short::within_limits(&args),
             Section::Large => short::large(&args),
+            Section::SeveralBlanks => several_blanks::run(&args),
             Section::Judge => judge::run(&args, &mut chart),
             Section::Huarong => huarong::run(&args.binary),
             Section::Daemon => daemon::run(&args.binary),

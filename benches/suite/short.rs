@@ -1,13 +1,10 @@
 //! How short the solutions are where a proof is out of reach.
 
-use std::time::Duration;
-
 use crate::args::Args;
-use crate::batch::{self, Answer};
+use crate::batch::{self};
 use crate::boards::BoardSet;
-use crate::process;
 
-const HEADING: &str = "| Boards | Count | Limit s | Mean length | Baseline | Baseline mean | Ratio | Seconds each | Peak MB |\n|---|--:|--:|--:|---|--:|--:|--:|--:|";
+const HEADING: &str = "| Boards | Count | Limit s | Mean length | Baseline | Baseline mean | Ratio | Ratio to the lower bound | Seconds each | Peak MB |\n|---|--:|--:|--:|---|--:|--:|--:|--:|--:|";
 
 pub fn within_limits(args: &Args) {
     println!("{HEADING}");
@@ -29,15 +26,17 @@ pub fn within_limits(args: &Args) {
 
 pub fn large(args: &Args) {
     println!("{HEADING}");
-    for shape in ["10x10", "2x50", "10x10x10", "3x3x3x3", "2x2x2x2x2x2x2x2x2x2"] {
+    for shape in ["2x50", "10x10x10", "3x3x3x3", "2x2x2x2x2x2x2x2x2x2"] {
         measure(
             &BoardSet::random(args, args.boards.min(3), shape, "last"),
             &args.with_cache(tempfile::tempdir().unwrap().path()),
             1,
         );
     }
+    for shape in ["10x10", "20x20"] {
+        measure(&BoardSet::random(args, args.boards.min(3), shape, "last"), args, 10);
+    }
     measure(&BoardSet::random(args, 1, "100x100", "last"), args, 10);
-    warehouse(args);
 }
 
 fn measure(set: &BoardSet, args: &Args, seconds: u64) {
@@ -53,40 +52,10 @@ fn measure(set: &BoardSet, args: &Args, seconds: u64) {
     let [mean, baseline_mean, each] =
         [total, baseline_total as f64, run.seconds].map(|sum| sum / count as f64);
     println!(
-        "| {} | {count} | {seconds} | {mean:.2} | {baseline} | {baseline_mean:.2} | {:.4} | {each:.3} | {} |",
+        "| {} | {count} | {seconds} | {mean:.2} | {baseline} | {baseline_mean:.2} | {:.4} | {:.4} | {each:.3} | {} |",
         set.name,
         mean / baseline_mean,
+        total / answers.iter().map(|answer| answer.lower_bound).sum::<u64>() as f64,
         run.peak_megabytes()
     );
-}
-
-/// One marked tile crosses a 10x10 board from corner to corner, with three blanks.
-fn warehouse(args: &Args) {
-    println!(
-        "\nOne marked tile crosses a 10x10 board that has three blanks, with a limit of 10 s.\n"
-    );
-    println!("| Blanks | Length | Outcome | Time | Peak MB |\n|---|--:|---|--:|--:|");
-    let goal = format!("2{}", " ?".repeat(99));
-    for (place, blanks) in [
-        ("at the target", [0, 1, 2]),
-        ("in the other corners", [0, 9, 90]),
-        ("scattered", [17, 44, 72]),
-    ] {
-        let start: String = (0..99)
-            .map(|cell| if blanks.contains(&cell) { "0 " } else { "1 " })
-            .chain(["2"])
-            .collect();
-        let run = process::run(args.slided(&[
-            "solve",
-            &start,
-            "--goal",
-            &goal,
-            "--json",
-            "--time-limit",
-            "10s",
-        ]));
-        let Answer { outcome, length, .. } = serde_json::from_str(&run.stdout).unwrap();
-        let time = Duration::from_secs_f64(run.seconds);
-        println!("| {place} | {length} | {outcome} | {time:.0?} | {} |", run.peak_megabytes());
-    }
 }

@@ -249,3 +249,51 @@ fn scrambled(shape: &str, goal: Goal, distance: Option<u64>, index: u64) -> Boar
     let recipe = distance.into_iter().try_fold(recipe, Scramble::at_distance).unwrap();
     engine().scramble(&recipe, index, Limits::default()).board.unwrap()
 }
+
+#[test]
+fn following_hints_lowers_the_distance_with_every_move() {
+    for shape in ["6x6", "7x7"] {
+        let (engine, mut board) = (engine(), scrambled(shape, Goal::Last, None, 3));
+        let mut last_distance = u64::MAX;
+        // Few nodes after many: a search that began anew would find a longer solution.
+        for nodes in [200_000].into_iter().chain([300, 3000].into_iter().cycle()) {
+            let puzzle = Puzzle::new(board.clone(), Goal::Last).unwrap();
+            let hint = engine.hint(&puzzle, Limits::default().with_nodes(nodes));
+            let distance = hint.distance.unwrap();
+            assert!(distance < last_distance, "{distance} after {last_distance} on {board:?}");
+            let Some(next) = hint.moves.first() else { break };
+            (board, last_distance) = (oracle::after(&board, next), distance);
+        }
+        assert_eq!(last_distance, 1);
+    }
+}
+
+#[test]
+fn a_hint_starts_from_the_rest_of_a_solve_or_of_another_process() {
+    let folder = tempfile::tempdir().unwrap();
+    let new_engine =
+        || Engine::new(Config::default().with_threads(1).with_cache_dir(folder.path()));
+    let (first, start) = (new_engine(), scrambled("7x7", Goal::Last, None, 4));
+    let puzzle = |board: &Board| Puzzle::new(board.clone(), Goal::Last).unwrap();
+    let [nothing, some] = [0, 100_000].map(|nodes| Limits::default().with_nodes(nodes));
+
+    let solution = first.solve(&puzzle(&start), some).solution.unwrap();
+    let later = solution.moves().take(40).fold(start, |board, next| oracle::after(&board, &next));
+    assert_eq!(first.hint(&puzzle(&later), nothing).distance, Some(solution.length() - 40));
+
+    let other = scrambled("7x7", Goal::Last, None, 5);
+    let hint = first.hint(&puzzle(&other), some);
+    let next = puzzle(&oracle::after(&other, &hint.moves[0]));
+    assert_eq!(new_engine().hint(&next, nothing).distance, Some(hint.distance.unwrap() - 1));
+
+    // A damaged file costs only the head start.
+    let file = folder.path().join("recent-solutions");
+    let saved = std::fs::read(&file).unwrap();
+    for index in (0..saved.len()).step_by(7) {
+        let mut damaged = saved.clone();
+        damaged[index] ^= 1;
+        std::fs::write(&file, damaged).unwrap();
+        let distance = new_engine().hint(&next, nothing).distance;
+        assert!(distance.is_none_or(|distance| Some(distance + 1) == hint.distance));
+    }
+}
