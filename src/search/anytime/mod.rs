@@ -22,8 +22,9 @@ pub mod training;
 mod width_controller;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use super::astar;
 use super::bounds::Bounds;
@@ -47,12 +48,15 @@ pub(crate) struct AnytimeSearch {
     one_blank: Option<BeamSearch>,
     /// For all but classic puzzles.
     general: Option<GeneralSearch>,
-    turns: AtomicU32,
+    /// The weighted seconds that the first search has had, less those of the second.
+    general_credit: Mutex<f64>,
 }
 
 impl AnytimeSearch {
-    /// Of every this many turns, one goes to the search that did not find the incumbent.
-    const TURNS: u32 = 5;
+    /// The search that found the incumbent gets this many times as long as the other.
+    const LEADER_RATIO: f64 = 4.0;
+    /// A search that has nothing to do for a while does not save its share up.
+    const MAX_CREDIT: f64 = 0.05;
 
     pub fn new(puzzle: &Puzzle, memory: &MemoryBudget, bounds: &Arc<Bounds>) -> Self {
         let is_line = puzzle.shape().squeezed().axes() == 1;
@@ -61,7 +65,7 @@ impl AnytimeSearch {
             one_blank: (!is_line && !has_fixed_cells).then(|| BeamSearch::new(puzzle, memory)),
             general: (!is_line && Classic::of(puzzle).is_none())
                 .then(|| GeneralSearch::new(puzzle, memory, bounds)),
-            turns: AtomicU32::new(0),
+            general_credit: Mutex::new(0.0),
         }
     }
 
@@ -78,15 +82,24 @@ impl AnytimeSearch {
                 .map_or(SliceStatus::Finished, |it| it.work(slice, bounds, time_left))
         };
         let Some(general) = &self.general else { return one_blank() };
-        let is_leaders_turn = !self.turns.fetch_add(1, Relaxed).is_multiple_of(Self::TURNS);
-        let mut order: [&dyn Fn() -> SliceStatus; 2] = [&one_blank, &|| general.advance(slice)];
-        if bounds.upper().is_some() && general.leads(bounds) == is_leaders_turn {
-            order.reverse();
-        }
-        match order[0]() {
+        let general_leads = general.leads(bounds);
+        let timed = |is_general: bool| {
+            let began = Instant::now();
+            let status = if is_general { general.advance(slice) } else { one_blank() };
+            let weight = if is_general == general_leads { 1.0 } else { Self::LEADER_RATIO };
+            let charge =
+                weight * began.elapsed().as_secs_f64() * if is_general { -1.0 } else { 1.0 };
+            let mut credit = self.general_credit.lock();
+            *credit = (*credit + charge).clamp(-Self::MAX_CREDIT, Self::MAX_CREDIT);
+            status
+        };
+        let general_first = *self.general_credit.lock() > 0.0;
+        match timed(general_first) {
             SliceStatus::Worked => SliceStatus::Worked,
-            SliceStatus::Finished => order[1](),
-            SliceStatus::Idle if order[1]() == SliceStatus::Worked => SliceStatus::Worked,
+            SliceStatus::Finished => timed(!general_first),
+            SliceStatus::Idle if timed(!general_first) == SliceStatus::Worked => {
+                SliceStatus::Worked
+            }
             SliceStatus::Idle => SliceStatus::Idle,
         }
     }

@@ -16,6 +16,9 @@ use crate::search::bounds::Bounds;
 /// while they wait, so they may be waiting for each other.
 const MAX_MEMORY_WAIT: Duration = Duration::from_secs(10);
 
+/// The searches of a single solve can fill a smaller budget, and would then wait for each other.
+const MIN_SHARED_BUDGET: u64 = 4 << 20;
+
 /// Makes the coroutine with which one more thread joins a search.
 pub(super) type Invitation = Box<dyn Fn(SearchContext) -> Coroutine<()> + Send>;
 
@@ -88,7 +91,8 @@ impl SearchContext {
     /// Pauses after a reservation of `bytes` was refused, or returns none if waiting is of no use.
     /// If at most half of `max_bytes` is refused, other solves must be holding the budget.
     pub async fn wait_for(&mut self, bytes: u64) -> Option<()> {
-        if bytes > self.max_bytes / 2 || self.wait_left.is_zero() {
+        let is_shared = self.memory.limit() >= MIN_SHARED_BUDGET;
+        if !is_shared || bytes > self.max_bytes / 2 || self.wait_left.is_zero() {
             return None;
         }
         let began = Instant::now();

@@ -43,11 +43,15 @@ impl BeamMove {
 
 pub(super) struct MoveFinder {
     occupancy: Occupancy,
+    /// How many of the nearest blanks are tried for a step.
+    nearest: usize,
 }
 
 impl MoveFinder {
-    pub fn new(space: &PieceSpace) -> Self {
-        Self { occupancy: Occupancy::new(space) }
+    /// The narrowest beam is for a quick first solution. In the others, a third blank gives solutions
+    /// about 2% shorter than two do, and a fourth gains nothing.
+    pub fn new(space: &PieceSpace, is_narrowest: bool) -> Self {
+        Self { occupancy: Occupancy::new(space), nearest: if is_narrowest { 1 } else { 3 } }
     }
 
     /// Appends the moves from a board. Returns the work done, in the steps of a `YieldCounter`.
@@ -63,13 +67,27 @@ impl MoveFinder {
         let blanks = space.blanks(pieces);
         let mut work = pieces.len() / 32;
         self.occupancy.load(pieces);
-        for (&to, blank) in blanks.iter().zip(0..) {
-            add_slides(
-                space,
-                &self.occupancy,
-                BeamMove { blank, to, travel: 0, tile: None },
-                moves,
-            );
+        if blanks.len() <= space.tiles(pieces).len() {
+            for (&to, blank) in blanks.iter().zip(0..) {
+                add_slides(
+                    space,
+                    &self.occupancy,
+                    BeamMove { blank, to, travel: 0, tile: None },
+                    moves,
+                );
+            }
+        } else {
+            for (&vertex, tile) in space.tiles(pieces).iter().zip(blanks.len() as u16..) {
+                let slide = |&to: &Vertex| {
+                    Some(BeamMove {
+                        blank: self.occupancy.blank(to)?,
+                        to,
+                        travel: 0,
+                        tile: Some(tile),
+                    })
+                };
+                moves.extend(space.neighbours(vertex).iter().filter_map(slide));
+            }
         }
         if space.has_untracked_tiles() {
             if blanks.len() == 1 || 4 * blanks.len() <= space.tiles(pieces).len() {
@@ -125,11 +143,9 @@ impl MoveFinder {
         mut max_travel: u16,
         moves: &mut Vec<BeamMove>,
     ) {
-        /// A third blank gave solutions 2% shorter than two did, and a fourth gained nothing.
-        const NEAREST: usize = 3;
         /// A blank that is this much farther than the nearest is not tried.
         const MAX_EXTRA_TRAVEL: u16 = 6;
-        let first = moves.len();
+        let (first, nearest) = (moves.len(), self.nearest);
         if self.occupancy.is_filler(to) {
             self.occupancy.search(space, to, is_blank, |board, from, travel| {
                 if travel > max_travel {
@@ -139,7 +155,7 @@ impl MoveFinder {
                     moves.push(BeamMove { blank, to, travel, tile: Some(tile) });
                     max_travel = max_travel.min(travel + MAX_EXTRA_TRAVEL);
                 }
-                if moves.len() < first + NEAREST { Continue(()) } else { Break(()) }
+                if moves.len() < first + nearest { Continue(()) } else { Break(()) }
             });
         }
     }

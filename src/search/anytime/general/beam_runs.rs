@@ -10,7 +10,7 @@ use super::home_costs::Radii;
 use super::scoring::Scorer;
 use super::subgoals::SubgoalSearch;
 use super::trip_beam::{BeamEnd, MIN_WIDTH, TripBeam};
-use super::tuning::Tuning;
+use super::tuning::{Tuning, is_warehouse};
 use crate::puzzle::{Content, Path, Puzzle, Replay};
 use crate::search::astar::context::SearchContext;
 use crate::search::astar::heuristic::NODES_WITHOUT_PDBS;
@@ -57,6 +57,8 @@ impl BeamRuns {
         drop(beam);
         let path = match end {
             BeamEnd::Solved(path) => Some(path),
+            // In a warehouse, the next beam is the quicker way to a solution, and to a far better one.
+            BeamEnd::Stuck(_) if is_warehouse(&self.space) => None,
             BeamEnd::Stuck(path) => self.finish(path, width, context).await,
             BeamEnd::TooLong | BeamEnd::TooWide | BeamEnd::NoRoom => None,
         };

@@ -17,7 +17,7 @@ mod trip_beam;
 mod tuning;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
@@ -32,6 +32,7 @@ use crate::search::astar::{SearchTask, record_exhaustion};
 use crate::search::bounds::Bounds;
 use beam_runs::BeamRuns;
 use subgoals::{SubgoalFailure, SubgoalSearch};
+use tuning::is_warehouse;
 
 /// The weights of h that a round tries, in quarters. A higher one finds a longer solution sooner.
 const WEIGHT_QUARTERS: [u32; 5] = [32, 12, 8, 6, 5];
@@ -48,6 +49,7 @@ impl GeneralSearch {
         let publisher = Arc::new(Publisher {
             path_memory: Mutex::new(memory.empty_reservation()),
             shortest: AtomicU64::new(u64::MAX),
+            is_favourite: AtomicBool::new(false),
         });
         let context = SearchContext::new(puzzle, bounds, memory, memory.limit() / 4);
         let search = |mut context: SearchContext| {
@@ -65,9 +67,12 @@ impl GeneralSearch {
         self.task.advance(slice)
     }
 
-    /// Whether this search found the incumbent.
+    /// Whether this search found the incumbent, or is about to find a better one.
     pub fn leads(&self, bounds: &Bounds) -> bool {
-        bounds.upper() == Some(self.publisher.shortest.load(Relaxed))
+        match self.publisher.shortest.load(Relaxed) {
+            u64::MAX => self.publisher.is_favourite.load(Relaxed),
+            shortest => bounds.upper() == Some(shortest),
+        }
     }
 }
 
@@ -75,6 +80,8 @@ impl GeneralSearch {
 struct Publisher {
     path_memory: Mutex<Reservation>,
     shortest: AtomicU64,
+    /// Whether this search is likely to beat any other, as soon as it has a solution.
+    is_favourite: AtomicBool,
 }
 
 impl Publisher {
@@ -92,13 +99,16 @@ impl Publisher {
 
 async fn improve(puzzle: &Puzzle, publisher: &Arc<Publisher>, context: &mut SearchContext) {
     let space = Arc::new(PieceSpace::new(puzzle, &context.grid));
+    publisher.is_favourite.store(is_warehouse(&space), Relaxed);
     let mut rounds =
         puzzle.start().cells().contains(&Content::Fixed).then(|| Rounds::new(puzzle, &space));
     let mut beams = BeamRuns::new(puzzle, &space, publisher, context).await.map(Arc::new);
     if let Some(rounds) = &mut rounds {
-        // For a few loads, even the narrowest beam is better and faster than the subgoals.
-        if let Some(beams) = beams.as_ref().filter(|_| space.has_untracked_tiles()) {
-            beams.run_next(context).await;
+        // For a few loads, even the narrowest beams are better and faster than the subgoals.
+        for _ in 0..if space.has_untracked_tiles() { 2 } else { 0 } {
+            if let (Some(beams), None) = (&beams, context.bounds.upper()) {
+                beams.run_next(context).await;
+            }
         }
         rounds.find_first_solution(publisher, context).await;
     }
@@ -112,7 +122,9 @@ async fn improve(puzzle: &Puzzle, publisher: &Arc<Publisher>, context: &mut Sear
     let mut steps_for_beams = 0;
     while (beams.is_some() || rounds.is_some()) && !context.bounds.is_settled() {
         let before = context.counter.steps();
-        if let Some(running) = beams.as_ref().filter(|_| steps_for_beams >= 0 || rounds.is_none()) {
+        let needs_only_beams = is_warehouse(&space) && context.bounds.upper().is_some();
+        let is_beams_turn = steps_for_beams >= 0 || rounds.is_none() || needs_only_beams;
+        if let Some(running) = beams.as_ref().filter(|_| is_beams_turn) {
             if !running.run_next(context).await {
                 context.stop_inviting();
                 beams = None;
@@ -148,7 +160,7 @@ impl<'a> Rounds<'a> {
 
     async fn find_first_solution(&mut self, publisher: &Publisher, context: &mut SearchContext) {
         if context.bounds.upper().is_none() {
-            self.fill_subgoals(publisher, context).await;
+            self.fill_subgoals(NODES_WITHOUT_PDBS, publisher, context).await;
         }
         if context.bounds.upper().is_none()
             && let Some(path) = complete::solve(self.puzzle, context).await
@@ -159,7 +171,7 @@ impl<'a> Rounds<'a> {
 
     /// False if no further round can help.
     async fn run_next(&mut self, publisher: &Publisher, context: &mut SearchContext) -> bool {
-        self.fill_subgoals(publisher, context).await;
+        self.fill_subgoals(16 * self.max_nodes, publisher, context).await;
         let heuristic = Heuristic::for_search_of(self.max_nodes, &self.space, context).await;
         let trips = Arc::new(TripSpace(heuristic));
         for weight_quarters in WEIGHT_QUARTERS {
@@ -193,9 +205,14 @@ impl<'a> Rounds<'a> {
         has_room
     }
 
-    async fn fill_subgoals(&mut self, publisher: &Publisher, context: &mut SearchContext) {
+    async fn fill_subgoals(
+        &mut self,
+        max_nodes: u64,
+        publisher: &Publisher,
+        context: &mut SearchContext,
+    ) {
         let Some(search) = &mut self.subgoals else { return };
-        match search.advance(8 * self.max_nodes, context).await {
+        match search.advance(max_nodes, context).await {
             Ok(path) => publisher.publish(path, context).await,
             Err(SubgoalFailure::NeedsMoreNodes) => return,
             Err(SubgoalFailure::Final) => {}

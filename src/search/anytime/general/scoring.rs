@@ -51,11 +51,10 @@ pub(super) struct Scorer<'a> {
     nearest: Vec<NearestBlanks>,
 }
 
-/// A tile's nearest blank, with its cost and that of the second nearest.
+/// The two blanks that cost a tile least, each after its cost. With one blank, both are that one.
 struct NearestBlanks {
     tile: u16,
-    blank: u16,
-    costs: [i64; 2],
+    blanks: [(i64, u16); 2],
 }
 
 impl<'a> Scorer<'a> {
@@ -124,16 +123,13 @@ impl<'a> Scorer<'a> {
             if self.costs.get(pieces[tile], homes[tile]) == 0 {
                 continue;
             }
-            let mut nearest = NearestBlanks { tile: tile as u16, blank: 0, costs: [i64::MAX; 2] };
+            let mut best = [(i64::MAX, 0); 2];
             for (&vertex, blank) in blanks.iter().zip(0..) {
-                let cost = self.blank_cost(vertex, pieces[tile], homes[tile]);
-                if cost < nearest.costs[0] {
-                    (nearest.blank, nearest.costs) = (blank, [cost, nearest.costs[0]]);
-                } else {
-                    nearest.costs[1] = nearest.costs[1].min(cost);
-                }
+                let entry = (self.blank_cost(vertex, pieces[tile], homes[tile]), blank);
+                best =
+                    if entry < best[0] { [entry, best[0]] } else { [best[0], best[1].min(entry)] };
             }
-            self.nearest.push(nearest);
+            self.nearest.push(NearestBlanks { tile: tile as u16, blanks: best });
         }
         self.nearest.len() * blanks.len()
     }
@@ -180,14 +176,16 @@ impl<'a> Scorer<'a> {
         let (mut score, end, home) =
             (totals.cost, next.blank_end(pieces), homes[usize::from(partner)]);
         if self.blank_weight > 0 && next.tile.is_some() && self.costs.get(next.to, home) > 0 {
-            let blanks = self.space.blanks(pieces).iter().zip(0..);
-            let blanks =
-                blanks.map(|(&vertex, blank)| if blank == next.blank { end } else { vertex });
-            score += blanks.map(|blank| self.blank_cost(blank, next.to, home)).min().unwrap_or(0);
+            // Only blanks that were near the tile before its step are considered.
+            let before = self.nearest.iter().find(|it| Some(it.tile) == next.tile);
+            let others = before.iter().flat_map(|it| it.blanks).filter(|it| it.1 != next.blank);
+            let costs =
+                others.map(|(_, blank)| self.blank_cost(pieces[usize::from(blank)], next.to, home));
+            score += costs.fold(self.blank_cost(end, next.to, home), i64::min);
         }
         for nearest in self.nearest.iter().filter(|it| Some(it.tile) != next.tile) {
             let tile = usize::from(nearest.tile);
-            let unmoved = nearest.costs[usize::from(nearest.blank == next.blank)];
+            let (unmoved, _) = nearest.blanks[usize::from(nearest.blanks[0].1 == next.blank)];
             score += unmoved.min(self.blank_cost(end, pieces[tile], homes[tile]));
         }
         score

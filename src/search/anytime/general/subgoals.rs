@@ -244,11 +244,7 @@ fn ear_through(goal: &Board, home: Cell) -> Vec<Cell> {
 }
 
 /// Runs weighted A* with ever more nodes, and larger pattern databases to match.
-pub(super) async fn search(
-    subgoal: &Puzzle,
-    max_nodes: u64,
-    context: &mut SearchContext,
-) -> SearchEnd {
+async fn search(subgoal: &Puzzle, max_nodes: u64, context: &mut SearchContext) -> SearchEnd {
     let space = Arc::new(PieceSpace::new(subgoal, &context.grid));
     let mut nodes = NODES_WITHOUT_PDBS;
     loop {

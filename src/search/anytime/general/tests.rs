@@ -69,11 +69,11 @@ fn the_complete_solver_solves_every_small_puzzle_that_the_rules_call_solvable() 
 #[test]
 fn the_complete_solver_solves_mazes() {
     let mut rng = TestRng::new(22);
-    for round in 0..40 {
+    for round in 0..150 {
         let shape: Shape = rng.pick(&["7x7", "5x9", "3x12", "3x4x4"]).parse().unwrap();
         let percent = rng.pick(&[10, 25, 35]);
         let is_open = (0..shape.cell_count()).map(|_| rng.below(100) >= percent).collect_vec();
-        let (blanks, labels) = (1 + round % 4, rng.pick(&[3, 99]));
+        let (blanks, labels) = ([1, 2, 3, 4, 10][round % 5], rng.pick(&[3, 99]));
         assert_complete_solver_solves(&shuffled(shape, &is_open, blanks, labels, &mut rng));
     }
 }
@@ -146,5 +146,26 @@ fn large_boards_with_fixed_cells_get_a_solution_and_then_a_shorter_one() {
         let bounds = search(&puzzle, |bounds| is_shorter(bounds) || bounds.nodes() > 2_000_000);
         assert!(is_shorter(&bounds), "{puzzle:?}");
         replayed_length(&puzzle, Path::clone(&bounds.incumbent().unwrap()));
+    }
+}
+
+#[test]
+fn the_first_beam_solves_large_warehouses_in_few_moves_a_step() {
+    let mut rng = TestRng::new(26);
+    for (blanks, most_moves_a_step) in [(30, 5), (800, 2)] {
+        let number = |index| if index < 6 { 2 } else { u32::from(index >= 6 + blanks) };
+        let mut cells = (0..40 * 40).map(|index| Content::from_number(number(index))).collect_vec();
+        solvability::permute(&mut cells, &mut |bound| rng.below(bound));
+        let start = Board::new("40x40".parse().unwrap(), cells).unwrap();
+        let (load, doors) = (Content::from_number(2), [0, 7, 14, 21, 28, 35]);
+        let goal = start.refilled(|cell| if doors.contains(&cell) { load } else { Content::Any });
+        let loads = start.find(load).sorted_by_key(|cell| cell % 40);
+        let steps: usize =
+            loads.zip(doors).map(|(at, door)| start.shape().distance(at, door)).sum();
+
+        let puzzle = Puzzle::new(start, Goal::Board(goal)).unwrap();
+        let bounds = search(&puzzle, |bounds| bounds.upper().is_some());
+        let length = replayed_length(&puzzle, Path::clone(&bounds.incumbent().unwrap()));
+        assert!(length < most_moves_a_step * steps as u64 && bounds.nodes() < 3 * length);
     }
 }

@@ -77,7 +77,7 @@ impl<'a> TripBeam<'a> {
         Self {
             space,
             scorer,
-            finder: MoveFinder::new(space),
+            finder: MoveFinder::new(space, width <= MIN_WIDTH),
             width,
             layers: VecDeque::new(),
             first_length: 0,

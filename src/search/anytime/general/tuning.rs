@@ -32,12 +32,19 @@ const PLAIN: Tuning = Tuning {
     seed: 0,
 };
 
-/// A few loads among untracked tiles, with several blanks.
+/// A few loads among untracked tiles, with several blanks. The last set can trap a narrow beam, since
+/// a step puts a blank behind its tile, which costs as much as the step gains.
 const FOR_LOADS: [Tuning; 3] = [
-    Tuning { blank_weight: 1.0, behind_weight: 2.0, ..PLAIN },
-    Tuning { blank_weight: 0.5, behind_weight: 1.0, unfilled_weight: -1.0, ..PLAIN },
     Tuning { blank_weight: 0.25, behind_weight: 1.0, ..PLAIN },
+    Tuning { blank_weight: 0.5, behind_weight: 1.0, unfilled_weight: -1.0, ..PLAIN },
+    Tuning { blank_weight: 1.0, behind_weight: 2.0, ..PLAIN },
 ];
+
+/// Whether a puzzle is to bring a few loads through other tiles, with several blanks.
+pub(super) fn is_warehouse(space: &PieceSpace) -> bool {
+    let (blanks, tiles) = (space.blanks(&space.start), space.tiles(&space.start));
+    blanks.len() > 1 && 4 * tiles.len() <= space.vertex_count() && space.has_untracked_tiles()
+}
 
 /// Many tracked tiles, which are in each other's way. A convex cost moves the farthest first.
 const FOR_CROWDS: [Tuning; 4] = [
@@ -61,7 +68,7 @@ impl Tuning {
             let has_fixed_cells = space.vertex_count() < space.grid.cells().len();
             let tunings = &FOR_DISTINCT_TILES[..if has_fixed_cells { 3 } else { 2 }];
             Self { learned_variant: Some(run / 4), ..pick(tunings) }
-        } else if space.has_untracked_tiles() && space.blanks(&space.start).len() > 1 {
+        } else if is_warehouse(space) {
             pick(&FOR_LOADS)
         } else {
             pick(&FOR_CROWDS)

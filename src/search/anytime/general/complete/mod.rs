@@ -7,6 +7,7 @@
 //! - elsewhere, tiles are swapped in pairs ([`swaps`]) until one blank can do the rest ([`ears`]).
 
 mod ears;
+mod regions;
 mod router;
 mod swaps;
 mod theta;
@@ -29,11 +30,7 @@ pub(super) async fn solve(puzzle: &Puzzle, context: &mut SearchContext) -> Optio
     if matches!(solvability::between(start, goal), Solvability::Unsolvable(_)) {
         return None;
     }
-    let mut player = Player {
-        replay: Replay::new(start),
-        path: Path::new(puzzle.shape()),
-        reservation: context.memory.empty_reservation(),
-    };
+    let mut player = Player::new(start, context);
     for cells in solvability::components(start) {
         if cells.iter().all(|&cell| meets(start.cells()[cell], goal.cells()[cell])) {
             continue;
@@ -59,6 +56,22 @@ struct Player {
 }
 
 impl Player {
+    fn new(board: &Board, context: &SearchContext) -> Self {
+        let (replay, path) = (Replay::new(board), Path::new(board.shape()));
+        Self { replay, path, reservation: context.memory.empty_reservation() }
+    }
+
+    /// Makes the first cell of `way` blank, and the last one not. Each blank on the way takes the
+    /// place of the one before it.
+    async fn fetch_blank(&mut self, way: &[Cell], context: &mut SearchContext) -> Option<()> {
+        let is_blank = |&cell: &Cell| self.replay.cells()[cell] == Content::Blank;
+        let blanks = way.iter().positions(is_blank).collect_vec();
+        for (end, blank) in [0].into_iter().chain(blanks).tuple_windows() {
+            self.walk(&way[end..=blank].iter().rev().copied().collect_vec(), context).await?;
+        }
+        Some(())
+    }
+
     /// Takes a blank along `cells`, from the first. Passing another blank takes no move.
     async fn walk(
         &mut self,
@@ -123,11 +136,7 @@ async fn move_blanks(player: &mut Player, goal: &Board, context: &mut SearchCont
         }
         let is_spare = |cell| cells[cell] == Content::Blank && wanted[cell] != Content::Blank;
         let way = router.way(home, |cell| cells[cell] != Content::Fixed, is_spare)?;
-        // Each blank on the way takes the place of the one before it.
-        let blanks = way.iter().positions(|&cell| cells[cell] == Content::Blank).collect_vec();
-        for (end, blank) in [0].into_iter().chain(blanks).tuple_windows() {
-            player.walk(&way[end..=blank].iter().rev().copied().collect_vec(), context).await?;
-        }
+        player.fetch_blank(&way, context).await?;
         context.counter.spend(router.take_work()).await;
     }
     Some(())

@@ -47,6 +47,16 @@ impl Router {
         Some(way)
     }
 
+    /// The distance of each cell from `from` through open cells, or 0 if there is no way.
+    pub fn distances(&mut self, from: Cell, is_open: impl Fn(Cell) -> bool) -> Vec<usize> {
+        self.way(from, is_open, |_| false);
+        let mut distances = vec![0; self.parents.len()];
+        for &cell in &self.queue[1..] {
+            distances[cell] = 1 + distances[self.parents[cell].expect("it was reached")];
+        }
+        distances
+    }
+
     /// The work of the searches since the last call, in the steps of a `YieldCounter`.
     pub fn take_work(&mut self) -> usize {
         1 + std::mem::take(&mut self.reached) / 8

@@ -1,15 +1,15 @@
 //! Swaps two tiles with the help of several blanks (Kornhauser, Miller and Spirakis, 1984).
 //!
-//! Two tiles can pass each other at a junction that has two blanks beside it. To swap two, a search
-//! brings them there, they change places, and the moves that brought them are undone.
+//! Two tiles can pass each other at a junction that has two blanks beside it. To swap two, they are
+//! brought there, they change places, and the moves that brought them are undone.
 
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 
-use super::super::subgoals;
 use super::Player;
+use super::regions::{Placement, Regions, move_until};
+use super::router::Router;
 use crate::puzzle::solvability::{self, Solvability};
-use crate::puzzle::{Board, Cell, Content, Goal, Puzzle, Step};
-use crate::search::astar::best_first::SearchEnd;
+use crate::puzzle::{Board, Cell, Content, Step};
 use crate::search::astar::context::SearchContext;
 
 const UNMARKED: Content = Content::from_number(1);
@@ -28,7 +28,13 @@ pub(super) async fn fill(
         context.counter.spend(wanted.len()).await;
         let [start, swapped] = [[cell, home], [home, cell]].map(|pair| marked(&board, pair));
         if solvability::between(&start, &swapped) == Solvability::Solvable {
-            return swap(player, start, home, context).await;
+            let mut trial = Player::new(&start, context);
+            let passing = bring_to_junction(&mut trial, cell, home, context).await?;
+            let undoing = trial.path.reversed();
+            for step in trial.path.steps().chain(passing).chain(undoing.steps()) {
+                player.slide(step);
+            }
+            return player.reserve(context).await;
         }
     }
     None
@@ -43,74 +49,48 @@ fn marked(board: &Board, pair: [Cell; 2]) -> Board {
     })
 }
 
-/// Swaps the marked tiles, the second of which is on `home`.
-async fn swap(
+/// Brings the marked tiles, which are on `far` and `home`, to a junction. Returns the steps with
+/// which they then pass each other.
+async fn bring_to_junction(
     player: &mut Player,
-    board: Board,
+    far: Cell,
     home: Cell,
     context: &mut SearchContext,
-) -> Option<()> {
-    let (shape, is_open) = (board.shape(), |cell: &Cell| board.cells()[*cell] != Content::Fixed);
-    let anything =
-        board.refilled(|cell| if is_open(&cell) { Content::Any } else { Content::Fixed });
-
+) -> Option<[Step; 6]> {
     // Two searches, the first for one tile alone, are far cheaper than one for both.
-    let mut steps = search(&board, &anything.with(&[home], MARKED[0]), context).await?;
-    let mut cells = board.cells().to_vec();
-    steps.iter().for_each(|step| cells.swap(step.source, step.target));
-    let near =
-        board.refilled(|cell| if cells[cell] == MARKED[1] { MARKED[0] } else { cells[cell] });
+    let is_home = |placement: &Placement, _: &Regions| (placement.tiles == [home]).then_some(());
+    move_until(player, vec![far], home, is_home, context).await?;
 
-    let junctions =
-        (0..cells.len()).filter(is_open).sorted_by_key(|&cell| shape.distance(cell, home));
-    for junction in junctions {
-        let sides = shape.neighbours(junction).filter(is_open).collect_vec();
-        let layouts = iproduct!(sides.clone(), sides.into_iter().array_combinations());
-        let layouts = layouts.filter(|(behind, aside): &(_, [_; 2])| !aside.contains(behind));
-        for (behind, [left, right]) in layouts.collect_vec() {
-            let goal = anything.with(&[junction, behind], MARKED[0]);
-            let goal = goal.with(&[left, right], Content::Blank);
-            let Some(rest) = search(&near, &goal, context).await else { continue };
-            steps.extend(rest);
-            steps.retain(|&step| player.slide(step));
-            let passing = [
-                (junction, left),
-                (behind, junction),
-                (junction, right),
-                (left, junction),
-                (junction, behind),
-                (right, junction),
-            ];
-            let passing = passing.map(|(source, target)| Step { source, target });
-            let undoing = steps.into_iter().rev().map(Step::reversed);
-            passing.into_iter().chain(undoing).for_each(|step| _ = player.slide(step));
-            return player.reserve(context).await;
-        }
-    }
-    None
-}
+    let grid = context.grid.clone();
+    let layout = |Placement { tiles, blanks }: &Placement, regions: &Regions| {
+        let orders = [[tiles[0], tiles[1]], [tiles[1], tiles[0]]].into_iter();
+        orders.filter(|&[a, b]| grid.distance(a, b) == 1).find_map(|[junction, behind]| {
+            let sides =
+                grid.neighbours(junction).filter_map(|cell| Some((cell, regions.of_cell[cell]?)));
+            let [(left, _), (right, _)] = sides
+                .array_combinations()
+                .find(|&[(_, a), (_, b)]| blanks[a] > 0 && blanks[b] > usize::from(a == b))?;
+            Some([junction, behind, left, right])
+        })
+    };
+    let pair = vec![home, player.replay.board().find(MARKED[1]).next()?];
+    let [junction, behind, left, right] = move_until(player, pair, home, layout, context).await?;
 
-/// Steps that meet the goal, with as few of the blanks as will do. The others count as tiles.
-async fn search(board: &Board, goal: &Board, context: &mut SearchContext) -> Option<Vec<Step>> {
-    let may_be_solvable =
-        |start: &Board| !matches!(solvability::between(start, goal), Solvability::Unsolvable(_));
-    context.counter.spend(board.cells().len()).await;
-    if !may_be_solvable(board) {
-        return None;
+    let mut router = Router::new(&grid);
+    for side in [left, right] {
+        let cells = player.replay.cells();
+        let is_open = |cell| cells[cell] != Content::Fixed && cell != junction && cell != behind;
+        let is_spare = |cell| cells[cell] == Content::Blank && (cell == side || cell != left);
+        let way = router.way(side, is_open, is_spare)?;
+        player.fetch_blank(&way, context).await?;
     }
-    let tile = board.find(MARKED[0]).next()?;
-    let blanks =
-        board.find(Content::Blank).sorted_by_key(|&cell| board.shape().distance(cell, tile));
-    let blanks = blanks.collect_vec();
-    let counts = [1, 2, 3, 4, 6, 8, blanks.len()].map(|count| count.min(blanks.len()));
-    for count in counts.into_iter().dedup().collect_vec() {
-        let start = board.with(&blanks[count..], UNMARKED);
-        if let Ok(puzzle) = Puzzle::new(start, Goal::Board(goal.clone()))
-            && may_be_solvable(puzzle.start())
-            && let SearchEnd::Found(path) = subgoals::search(&puzzle, u64::MAX, context).await
-        {
-            return Some(path.steps().collect());
-        }
-    }
-    None
+    let passing = [
+        (junction, left),
+        (behind, junction),
+        (junction, right),
+        (left, junction),
+        (junction, behind),
+        (right, junction),
+    ];
+    Some(passing.map(|(source, target)| Step { source, target }))
 }
