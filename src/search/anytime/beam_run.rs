@@ -36,7 +36,7 @@ pub(super) struct BeamConfig {
     pub backwards: bool,
     /// Seeds the noise that makes equal runs find different solutions. 0 means no noise.
     pub variant: u64,
-    /// The length of the shortest route of any run so far.
+    /// The length that its route is likely to have.
     pub expected_moves: usize,
     /// The job's time that was left at the start, if it has a limit.
     pub time_left: Option<Duration>,
@@ -86,7 +86,7 @@ impl BeamRun {
     /// Narrows or widens the beam to suit the time that is `left`. If even the narrowest is too slow,
     /// the constructive solver takes over while it still has time to finish.
     pub fn adjust_width(&mut self, left: Duration) {
-        if self.width == 1 && left < self.config.construction_time {
+        if self.width <= WidthController::MIN_WIDTH && left < self.config.construction_time {
             if let RunPhase::Search(beam) = &self.phase {
                 self.solver.follow(&beam.best_result().route);
                 self.phase = RunPhase::Construct;

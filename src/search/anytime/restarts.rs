@@ -36,6 +36,7 @@ pub(super) struct RestartPolicy {
     /// How many runs have started since `widest` last changed.
     started_since_widest: u64,
     fewest_moves: usize,
+    expected_moves: usize,
     /// The greatest width of a run that has ended.
     widest: Option<usize>,
     /// The job's time that this run took, divided by its mean width.
@@ -59,6 +60,7 @@ impl RestartPolicy {
             running: 0,
             started_since_widest: 0,
             fewest_moves: usize::MAX,
+            expected_moves: usize::MAX,
             widest: None,
             time_per_width: None,
             construction_time: Duration::ZERO,
@@ -85,7 +87,7 @@ impl RestartPolicy {
             width,
             backwards,
             variant,
-            expected_moves: self.fewest_moves,
+            expected_moves: self.expected_moves,
             time_left,
             construction_time: self.construction_time,
         })
@@ -115,6 +117,8 @@ impl RestartPolicy {
             self.max_width = 0;
         }
         self.fewest_moves = self.fewest_moves.min(moves);
+        // A beam needs about half the moves of the constructive solver.
+        self.expected_moves = if self.widest.is_none() { moves / 2 } else { self.fewest_moves };
         if self.widest < Some(config.width) {
             (self.widest, self.started_since_widest, self.retries) = (Some(config.width), 0, 0);
             let spent = config.time_left.zip(left).map(|(then, now)| then.saturating_sub(now));

@@ -14,6 +14,9 @@ pub(super) struct WidthController {
 }
 
 impl WidthController {
+    /// A narrower beam is stuck so often that it gains less in the same time.
+    pub const MIN_WIDTH: usize = 3;
+
     pub fn new(expected_moves: usize, left: Duration) -> Self {
         Self { expected_moves, left, expanded: 0 }
     }
@@ -26,7 +29,7 @@ impl WidthController {
         let affordable = (expanded - self.expanded) as f64 * left.div_duration_f64(spent) * MARGIN;
         (self.left, self.expanded) = (left, expanded);
         let layers = self.expected_moves.saturating_sub(moves) + self.expected_moves / 32 + 1;
-        Some((affordable as usize / layers).max(1))
+        Some((affordable as usize / layers).max(Self::MIN_WIDTH))
     }
 }
 
