@@ -48,7 +48,7 @@ pub(crate) struct AnytimeSearch {
     one_blank: Option<BeamSearch>,
     /// For all but classic puzzles.
     general: Option<GeneralSearch>,
-    /// The weighted seconds that the first search has had, less those of the second.
+    /// The weighted seconds that `one_blank` has had, less those of `general`.
     general_credit: Mutex<f64>,
 }
 

@@ -107,7 +107,7 @@ impl MoveFinder {
                 }
             }
             if usize::from(totals.unfilled) <= space.classes[BLANKS].homes.len() {
-                self.add_homecomings(space, moves);
+                self.add_trips_to_blank_homes(space, moves);
             }
         }
         work + self.occupancy.take_work()
@@ -161,7 +161,7 @@ impl MoveFinder {
     }
 
     /// The nearest blank that is on no home goes to each home of a blank that is still unfilled.
-    fn add_homecomings(&mut self, space: &PieceSpace, moves: &mut Vec<BeamMove>) {
+    fn add_trips_to_blank_homes(&mut self, space: &PieceSpace, moves: &mut Vec<BeamMove>) {
         const HOMES: usize = 4;
         let (homes, first) = (&space.classes[BLANKS].homes, moves.len());
         for &to in homes {

@@ -1,5 +1,5 @@
 //! The [learned evaluation](super::super::eval) for boards whose tiles are all distinct, however many
-//! blanks and fixed cells they have. It was trained with one blank and none.
+//! blanks and fixed cells they have. It was trained with one blank and no fixed cells.
 
 use itertools::Itertools;
 
@@ -7,7 +7,7 @@ use super::super::eval::features::{BLANK, WALL};
 use super::super::eval::{Evaluator, Score};
 use super::super::permutation::Permutation;
 use super::super::reduction::Subproblem;
-use crate::search::astar::piece_space::{BLANKS, PieceSpace};
+use crate::search::astar::piece_space::PieceSpace;
 use crate::search::astar::state_space::Vertex;
 
 pub(super) struct LearnedScore<'a> {
@@ -34,8 +34,7 @@ impl<'a> LearnedScore<'a> {
             (homes[space.cell(vertex)], is_fixed[space.cell(vertex)]) =
                 (space.cell(home) as u16, false);
         }
-        let blanks =
-            space.start[space.classes[BLANKS].pieces.clone()].iter().map(|&it| space.cell(it));
+        let blanks = space.blanks(&space.start).iter().map(|&it| space.cell(it));
         let tiles = Permutation::new(
             homes,
             blanks.clone().nth(blanks.len() / 2).expect("a puzzle has a blank"),

@@ -49,7 +49,7 @@ impl GeneralSearch {
         let publisher = Arc::new(Publisher {
             path_memory: Mutex::new(memory.empty_reservation()),
             shortest: AtomicU64::new(u64::MAX),
-            is_favourite: AtomicBool::new(false),
+            is_likely_to_lead: AtomicBool::new(false),
         });
         let context = SearchContext::new(puzzle, bounds, memory, memory.limit() / 4);
         let search = |mut context: SearchContext| {
@@ -70,7 +70,7 @@ impl GeneralSearch {
     /// Whether this search found the incumbent, or is about to find a better one.
     pub fn leads(&self, bounds: &Bounds) -> bool {
         match self.publisher.shortest.load(Relaxed) {
-            u64::MAX => self.publisher.is_favourite.load(Relaxed),
+            u64::MAX => self.publisher.is_likely_to_lead.load(Relaxed),
             shortest => bounds.upper() == Some(shortest),
         }
     }
@@ -81,7 +81,7 @@ struct Publisher {
     path_memory: Mutex<Reservation>,
     shortest: AtomicU64,
     /// Whether this search is likely to beat any other, as soon as it has a solution.
-    is_favourite: AtomicBool,
+    is_likely_to_lead: AtomicBool,
 }
 
 impl Publisher {
@@ -99,7 +99,7 @@ impl Publisher {
 
 async fn improve(puzzle: &Puzzle, publisher: &Arc<Publisher>, context: &mut SearchContext) {
     let space = Arc::new(PieceSpace::new(puzzle, &context.grid));
-    publisher.is_favourite.store(is_warehouse(&space), Relaxed);
+    publisher.is_likely_to_lead.store(is_warehouse(&space), Relaxed);
     let mut rounds =
         puzzle.start().cells().contains(&Content::Fixed).then(|| Rounds::new(puzzle, &space));
     let mut beams = BeamRuns::new(puzzle, &space, publisher, context).await.map(Arc::new);

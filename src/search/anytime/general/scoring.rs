@@ -51,7 +51,8 @@ pub(super) struct Scorer<'a> {
     nearest: Vec<NearestBlanks>,
 }
 
-/// The two blanks that cost a tile least, each after its cost. With one blank, both are that one.
+/// The cost and the index of the two blanks that cost a tile least. A missing second one has the
+/// greatest cost.
 struct NearestBlanks {
     tile: u16,
     blanks: [(i64, u16); 2],
@@ -140,7 +141,8 @@ impl<'a> Scorer<'a> {
         })
     }
 
-    /// The totals after a move, and the piece with which its tile exchanges homes.
+    /// The totals after a move, and the piece with which its tile exchanges homes. The hash is left
+    /// as it is, since the caller has the new one already.
     pub fn totals_after(
         &self,
         board: &mut [u16],
@@ -149,7 +151,6 @@ impl<'a> Scorer<'a> {
     ) -> (Totals, u16) {
         let (board, learned_part) = board.split_at_mut(2 * self.space.start.len());
         let (pieces, homes) = board.split_at(self.space.start.len());
-        totals.hash = self.hash_after(board, totals, next);
         for (class, from, to) in self.shifts(board, next) {
             let (emptied, filled) = (self.fills(class, from), self.fills(class, to));
             totals.unfilled = totals.unfilled + emptied - filled;

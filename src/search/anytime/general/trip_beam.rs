@@ -194,7 +194,8 @@ impl<'a> TripBeam<'a> {
             if self.seen[self.slot(hash)] == (hash >> 32) as u32 || self.seen[slot] == tag {
                 continue;
             }
-            let (totals, partner) = self.scorer.totals_after(board, totals, last);
+            let (totals, partner) =
+                self.scorer.totals_after(board, Totals { hash, ..totals }, last);
             let score = self.scorer.score_after(board, last, totals, partner);
             let (rank, width) = (score << 16 | (hash & 0xFFFF) as i64, self.width);
             let layer = self.layer(child_length);

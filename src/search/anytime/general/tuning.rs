@@ -47,7 +47,7 @@ pub(super) fn is_warehouse(space: &PieceSpace) -> bool {
 }
 
 /// Many tracked tiles, which are in each other's way. A convex cost moves the farthest first.
-const FOR_CROWDS: [Tuning; 4] = [
+const FOR_MANY_TILES: [Tuning; 4] = [
     Tuning { exponent: 2.0, unfilled_weight: 2.0, ..PLAIN },
     Tuning { exponent: 1.5, ..PLAIN },
     PLAIN,
@@ -71,7 +71,7 @@ impl Tuning {
         } else if is_warehouse(space) {
             pick(&FOR_LOADS)
         } else {
-            pick(&FOR_CROWDS)
+            pick(&FOR_MANY_TILES)
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A solution among fixed cells that is long, but that is found for every solvable puzzle.
+//! A solution among fixed cells that is long, but that needs no search of the whole puzzle.
 //!
 //! It follows the proofs of the solvability rules. Each connected component is solved alone. Its
 //! blanks first go to where they will end, and then:
@@ -24,7 +24,8 @@ use crate::runtime::Reservation;
 use crate::search::astar::context::SearchContext;
 use router::Router;
 
-/// None if there is none, if memory runs out, or if the rules cannot tell where the blanks should end.
+/// None if the puzzle is unsolvable, if memory runs out, or if the solvability rules cannot tell
+/// where the blanks should end.
 pub(super) async fn solve(puzzle: &Puzzle, context: &mut SearchContext) -> Option<Path> {
     let (start, goal) = (puzzle.start(), puzzle.goal());
     if matches!(solvability::between(start, goal), Solvability::Unsolvable(_)) {
@@ -85,7 +86,7 @@ impl Player {
         self.reserve(context).await
     }
 
-    /// Makes a step, and says so, unless its source is blank too.
+    /// Makes a step and returns true, unless its source is blank too.
     fn slide(&mut self, step: Step) -> bool {
         self.replay.slide(step).map(|_| self.path.push(step)).is_some()
     }
@@ -101,19 +102,18 @@ async fn with_all_blanks(
     mut goal: Board,
     context: &mut SearchContext,
 ) -> Option<Board> {
-    let with_blanks = |goal: &Board, cells: &[Cell]| goal.with(cells, Content::Blank);
     loop {
         let unplaced = start.find(Content::Blank).count() - goal.find(Content::Blank).count();
         let is_taken = |&cell: &Cell| start.cells()[cell] != Content::Blank;
         let free = goal.find(Content::Any).sorted_by_key(is_taken).collect_vec();
-        let all_at_once = with_blanks(&goal, &free[..unplaced]);
+        let all_at_once = goal.with(&free[..unplaced], Content::Blank);
         if unplaced == 0 || solvability::between(start, &all_at_once) == Solvability::Solvable {
             return Some(all_at_once);
         }
         let mut best = None;
         for cell in free {
             context.counter.spend(start.cells().len()).await;
-            match solvability::between(start, &with_blanks(&goal, &[cell])) {
+            match solvability::between(start, &goal.with(&[cell], Content::Blank)) {
                 Solvability::Solvable => {
                     best = Some(cell);
                     break;
@@ -122,7 +122,7 @@ async fn with_all_blanks(
                 Solvability::Unsolvable(_) => {}
             }
         }
-        goal = with_blanks(&goal, &[best?]);
+        goal = goal.with(&[best?], Content::Blank);
     }
 }
 

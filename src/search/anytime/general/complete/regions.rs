@@ -72,8 +72,8 @@ struct PlannedStep {
     blanks: Vec<usize>,
 }
 
-/// Moves the tiles on `tiles` until `is_goal` gives something. It tries first where they are nearest
-/// to `home`. Returns what it gave.
+/// Moves the tiles on `tiles` to a placement for which `is_goal` returns a value, and returns that
+/// value. Placements nearer to `home` are tried first.
 pub(super) async fn move_until<T>(
     player: &mut Player,
     tiles: Vec<Cell>,

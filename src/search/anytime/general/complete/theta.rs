@@ -76,7 +76,8 @@ async fn gather(
 /// A walk from the paths' last cell and back that takes the tiles on three cells each to the next.
 ///
 /// The commutator K of two loops is a 3-cycle, or else two swaps. Then for some sequence of loops G,
-/// the conjugate G K G⁻¹ has just one tile in common with K, and the square of their product is one.
+/// the conjugate G K G⁻¹ has just one tile in common with K, and the square of their product is a
+/// 3-cycle.
 async fn three_cycle(
     paths: &[Vec<Cell>; 3],
     cell_count: usize,
