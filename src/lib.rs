@@ -1,7 +1,8 @@
 //! Shortest solutions to sliding puzzles, without a daemon.
 //!
 //! An [`Engine`] solves a [`Puzzle`]: a start and a goal on a box with any number of axes. Boards
-//! may have several blanks, equal tiles and fixed cells, and goals may leave cells open.
+//! may have several blanks, equal tiles and fixed cells, and goals may leave cells open. On two axes,
+//! [`Pieces`] may also be blocks or cars of several cells, and a [`Metric`] says what one move is.
 //!
 //! ```
 //! use slided::{Config, Engine, Goal, Limits, Outcome, Puzzle};
@@ -42,6 +43,7 @@
 //! |---|---|
 //! | Watch or cancel a solve, or get each shorter solution | [`Engine::start`], [`SolveHandle`] |
 //! | Tell a player the optimal next moves | [`Engine::hint`] |
+//! | Count or list the shortest solutions | [`Engine::count_solutions`], [`Engine::all_solutions`] |
 //! | Grade a list of moves | [`Engine::verify`] |
 //! | Make boards of a set difficulty from a seed | [`Engine::scramble`] |
 //! | Route one piece among equal ones, many times on one board | [`huarong`] |
@@ -56,7 +58,7 @@ pub mod huarong;
 mod notation;
 mod pdb;
 mod puzzle;
-#[cfg(feature = "cli")]
+#[cfg(feature = "server")]
 mod render;
 mod runtime;
 mod search;
@@ -66,10 +68,12 @@ mod server;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command_line;
+pub use engine::{AllSolutions, SolutionCount};
 pub use engine::{Answer, Config, Engine, Outcome, Progress, SolveHandle, StopCause};
 pub use engine::{Hint, IllegalMove, Scramble, Scrambled, Verdict};
 pub use notation::MoveStyle;
 pub use puzzle::{Board, Content, Goal, Invalid, Move, Moves, Puzzle, Shape, Solution};
+pub use puzzle::{Metric, Pieces};
 pub use runtime::Limits;
 // For the programs in `src/bin` only: no promise of stability covers these.
 #[cfg(feature = "tuning")]

@@ -23,6 +23,14 @@ pub(super) struct ReceivedAnswer {
     pub solution: Option<Solution>,
     pub result: pb::JobResult,
     pub is_final: bool,
+    /// Present if the solutions were to be counted.
+    pub total: Option<SolutionTotal>,
+}
+
+/// The number of shortest solutions, or what kept it from being known.
+pub(super) struct SolutionTotal {
+    pub solutions: Option<String>,
+    pub stopped_by: pb::StopCause,
 }
 
 /// Runs a job to its end, and calls `on_live` with each live solution. Once `interrupted`, the job
@@ -71,9 +79,15 @@ pub(super) async fn submit(
     client: &mut Client,
     request: pb::SolveNkRequest,
 ) -> anyhow::Result<(pb::Accepted, Streaming<pb::SolveNkResponse>)> {
+    let has_rules = request.puzzle.as_ref().is_some_and(|puzzle| {
+        (puzzle.pieces(), puzzle.metric()) != (pb::Pieces::Tiles, pb::Metric::Step)
+    });
     let mut events =
         retry_while_queue_full(async || client.solve_nk(request.clone()).await).await?.into_inner();
     match events.message().await?.and_then(|event| event.kind) {
+        Some(Event::Accepted(accepted)) if has_rules && accepted.pieces().given().is_none() => {
+            anyhow::bail!("the daemon is too old for --pieces and --metric")
+        }
         Some(Event::Accepted(accepted)) => Ok((accepted, events)),
         _ => anyhow::bail!("the service did not accept the job"),
     }
@@ -98,7 +112,10 @@ impl Follower {
         progress: Option<JobProgress>,
     ) -> anyhow::Result<Self> {
         let board = |board: Option<pb::Board>| Board::try_from(board.unwrap_or_default());
-        let puzzle = Puzzle::new(board(accepted.start)?, Goal::Board(board(accepted.goal)?))?;
+        let pieces = accepted.pieces().given().unwrap_or_default();
+        let metric = accepted.metric().given().unwrap_or(pieces.default_metric());
+        let (start, goal) = (board(accepted.start)?, Goal::Board(board(accepted.goal)?));
+        let puzzle = Puzzle::with_pieces(start, goal, pieces)?.with_metric(metric)?;
         let final_path = Path::new(puzzle.shape());
         Ok(Self { puzzle, wants_moves, final_path, live: None, shortest_live: u64::MAX, progress })
     }
@@ -126,7 +143,7 @@ impl Follower {
             }
         }
         let is_whole = |(live, path): &mut (pb::LiveSolution, Path)| {
-            !self.wants_moves || path.len() >= live.length
+            !self.wants_moves || path.len() >= live.steps.max(live.length)
         };
         match self.live.take_if(is_whole) {
             Some((live, path)) if live.length < self.shortest_live => {
@@ -150,12 +167,19 @@ impl Follower {
             solution.as_ref().map(Solution::length) == length,
             "the service sent moves that do not solve the puzzle"
         );
-        Ok(ReceivedAnswer { puzzle: self.puzzle.clone(), outcome, solution, result, is_final })
+        Ok(ReceivedAnswer {
+            puzzle: self.puzzle.clone(),
+            outcome,
+            solution,
+            result,
+            is_final,
+            total: None,
+        })
     }
 }
 
 fn result_so_far(live: pb::LiveSolution) -> pb::JobResult {
-    let pb::LiveSolution { length, lower_bound, nodes, work_time } = live;
+    let pb::LiveSolution { length, lower_bound, nodes, work_time, .. } = live;
     let outcome = if length == lower_bound { pb::Outcome::Optimal } else { pb::Outcome::Bounded };
     pb::JobResult {
         outcome: outcome.into(),
@@ -168,13 +192,9 @@ fn result_so_far(live: pb::LiveSolution) -> pb::JobResult {
 }
 
 pub(super) fn move_of(shape: &Shape, sent: &pb::Move) -> anyhow::Result<Move> {
-    Ok(Move::new(shape.clone(), sent.tile, step_of(shape, sent)?))
+    Ok(Move::new(shape.clone(), sent.tile, step_of(shape, sent)?, sent.turn()))
 }
 
-fn step_of(shape: &Shape, sent: &pb::Move) -> anyhow::Result<Step> {
-    let cell = |at: &[u32]| shape.cell_at(&at.iter().map(|&at| at as usize).collect::<Vec<_>>());
-    let cells = cell(&sent.source).zip(cell(&sent.target));
-    let cells = cells.filter(|&(source, target)| shape.distance(source, target) == 1);
-    let (source, target) = cells.context("the service sent an impossible move")?;
-    Ok(Step { source, target })
+pub(super) fn step_of(shape: &Shape, sent: &pb::Move) -> anyhow::Result<Step> {
+    sent.step(shape).context("the service sent an impossible move")
 }

@@ -15,8 +15,8 @@ use super::input::{LimitArgs, PuzzleArgs, move_style};
 use super::report::{JsonMove, shape_and_goal};
 use super::text;
 use crate::engine::Outcome;
-use crate::notation::{BatchReader, MoveStyle, ParsedPuzzle};
-use crate::puzzle::Move;
+use crate::notation::{BatchReader, MoveStyle, ParsedPuzzle, write_corners};
+use crate::puzzle::{Grouping, Move};
 use crate::server::grpc::{Client, pb};
 
 const EXAMPLES: &str = "\
@@ -95,7 +95,7 @@ impl BatchCommand for Hinter<'_> {
         _: String,
     ) -> anyhow::Result<HintReport> {
         let ParsedPuzzle { puzzle, limits, unsolvable_note, .. } = parsed;
-        self.args.move_style.check(puzzle.start())?;
+        self.args.move_style.check(&puzzle)?;
         let limits = Some(self.args.limits.or(limits).into());
         let request = pb::HintRequest { puzzle: Some((&puzzle).into()), limits };
         let mut client = self.client.clone();
@@ -105,6 +105,8 @@ impl BatchCommand for Hinter<'_> {
         Ok(HintReport {
             outcome: reply.outcome().settled().context("the service sent no outcome")?,
             moves: reply.moves.iter().map(|it| move_of(puzzle.shape(), it)).try_collect()?,
+            grouping: puzzle.grouping(),
+            has_turns: !puzzle.has_default_rules(),
             reason: reply.lower_bound.is_none().then_some(reason),
             reply,
         })
@@ -149,11 +151,18 @@ struct HintReport {
     reply: pb::HintResponse,
     outcome: Outcome,
     moves: Vec<Move>,
+    grouping: Grouping,
+    has_turns: bool,
     /// Why the puzzle is unsolvable.
     reason: Option<String>,
 }
 
 impl HintReport {
+    /// The steps of each choice.
+    fn choices(&self) -> impl Iterator<Item = &[Move]> {
+        self.moves.chunk_by(|a, b| self.has_turns && a.turn() == b.turn())
+    }
+
     fn json(&self) -> serde_json::Value {
         serde_json::json!({
             "outcome": self.outcome.to_string(),
@@ -162,7 +171,7 @@ impl HintReport {
             "proven": self.reply.proven,
             "complete": self.reply.complete,
             "reason": self.reason,
-            "moves": self.moves.iter().cloned().map(JsonMove::from).collect_vec(),
+            "moves": self.moves.iter().map(|it| JsonMove::new(it, self.has_turns)).collect_vec(),
         })
     }
 
@@ -186,8 +195,8 @@ impl HintReport {
             (Some(bound), None) => writeln!(out, "distance {bound} or more, unproven")?,
             (None, _) => {}
         }
-        for it in &self.moves {
-            style.write(out, 0, it)?;
+        for it in self.choices() {
+            style.write(out, 0, it, self.grouping)?;
             if style != MoveStyle::Lines {
                 writeln!(out)?;
             }
@@ -198,11 +207,11 @@ impl HintReport {
     fn write_row(&self, out: &mut impl Write, id: &str, style: MoveStyle) -> io::Result<()> {
         let (distance, bound) = (or_dash(self.reply.distance), or_dash(self.reply.lower_bound));
         write!(out, "{}\t{}\t{distance}\t{bound}\t", text::tsv_cell(id), self.outcome)?;
-        for (index, it) in self.moves.iter().enumerate() {
+        for (index, it) in self.choices().enumerate() {
             write!(out, "{}", if index == 0 { "" } else { "; " })?;
             match style {
-                MoveStyle::Lines => write!(out, "{it}")?,
-                _ => style.write(out, 0, it)?,
+                MoveStyle::Lines => write_corners(out, it, self.grouping)?,
+                _ => style.write(out, 0, it, self.grouping)?,
             }
         }
         writeln!(out, "{}", if self.moves.is_empty() { "-" } else { "" })

@@ -13,7 +13,7 @@ use itertools::Itertools;
 use super::console::{say, say_notes};
 use crate::cli::limits::MAX_INPUT_BYTES;
 use crate::notation::{self, Format, GoalInput, MoveStyle, ParsedPuzzle, ReadOptions};
-use crate::puzzle::{Goal, Invalid, Shape};
+use crate::puzzle::{Goal, Invalid, Metric, Pieces, Shape};
 use crate::runtime::Limits;
 
 /// A file, standard input, or the text itself.
@@ -80,6 +80,7 @@ fn is_file_name(text: &str) -> bool {
         && !text.contains(char::is_lowercase)
         && text.split('/').map(str::len).all_equal();
     !is_letter_rows
+        && !text.split(' ').any(notation::is_drawn_word)
         && last_word.contains(['.', '/', '\\'])
         && last_word.contains(|c: char| c.is_alphabetic() && !is_cell(c))
         && !text.contains(['\n', '\t', '[', ',', '='])
@@ -88,8 +89,8 @@ fn is_file_name(text: &str) -> bool {
 
 #[derive(clap::Args)]
 pub(super) struct GoalArgs {
-    /// last (1, 2, ... then the blanks), first, snail, a board, or a file with one
-    /// [default: the input's own, else last]
+    /// last (1, 2, ... then the blanks), first, snail, exit, a board, or a file with one
+    /// [default: the input's own, else last; for blocks and cars, exit]
     #[arg(long, value_name = "GOAL")]
     goal: Option<OsString>,
 
@@ -127,7 +128,7 @@ pub(super) struct PuzzleArgs {
     input: Option<OsString>,
 
     #[command(flatten)]
-    target: GoalArgs,
+    pub target: GoalArgs,
 
     /// The notation of the input [default: recognised]
     #[arg(long, value_name = "NAME", value_parser = named::<Format>(Format::ALL.map(Format::name)))]
@@ -136,11 +137,25 @@ pub(super) struct PuzzleArgs {
     /// How the blank is written, such as 9 or B [default: recognised]
     #[arg(long, value_name = "CELL", allow_hyphen_values = true)]
     blank: Option<String>,
+
+    /// What equal labels are: tiles of one cell, one block (Klotski), or one car (Rush Hour)
+    /// [default: tiles, unless the board can only be Klotski's or Rush Hour's]
+    #[arg(long, value_name = "KIND", value_parser = named::<Pieces>(Pieces::ALL.map(Pieces::name)))]
+    pub pieces: Option<Pieces>,
+
+    /// What one move is: one cell, one straight push, or one piece along any path
+    /// [default: step for tiles, piece for blocks, slide for cars]
+    #[arg(long, value_name = "NAME", value_parser = named::<Metric>(Metric::ALL.map(Metric::name)))]
+    pub metric: Option<Metric>,
 }
 
 impl PuzzleArgs {
     pub fn open(&self) -> anyhow::Result<Input> {
         Input::open(self.input.as_deref())
+    }
+
+    pub fn has_input(&self) -> bool {
+        self.input.is_some()
     }
 
     pub fn is_stdin(&self) -> bool {
@@ -152,7 +167,8 @@ impl PuzzleArgs {
     pub fn read_options(&self) -> anyhow::Result<ReadOptions<'static>> {
         let goal = self.target.text()?.map(|text| GoalInput::Text(text.leak()));
         let blank = self.blank.clone().map(|blank| &*blank.leak());
-        Ok(ReadOptions { shape: self.target.shape.clone(), goal, format: self.format, blank })
+        let Self { format, pieces, metric, .. } = *self;
+        Ok(ReadOptions { shape: self.target.shape.clone(), goal, format, blank, pieces, metric })
     }
 
     /// Reads the input as one puzzle, and passes its notes on to the user.

@@ -4,6 +4,7 @@
 //! Results go to stdout, and everything else to stderr.
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod all_solutions;
 mod allocator;
 mod batch;
 #[cfg(feature = "cluster")]

@@ -8,14 +8,14 @@ use serde::{Serialize, Serializer};
 
 use super::console::{self, counted, or_dash, say};
 use super::exit::Exit;
-use super::follow::ReceivedAnswer;
+use super::follow::{ReceivedAnswer, SolutionTotal};
 use super::input::move_style;
 use super::progress::duration_of;
 use super::text::tsv_cell;
 use crate::cli::limits::MAX_ECHOED_CELLS;
 use crate::engine::Outcome;
 use crate::notation::{MoveStyle, Show};
-use crate::puzzle::{Board, Goal, Move, Puzzle, Replay, Solution};
+use crate::puzzle::{Board, Goal, Metric, Move, Pieces, Puzzle, Replay, Solution};
 use crate::render::Animation;
 use crate::server::grpc::pb;
 
@@ -27,7 +27,7 @@ pub(super) struct OutputArgs {
 
     /// Print the start, and the board after each move
     #[arg(long)]
-    states: bool,
+    pub states: bool,
 
     /// Print one JSON object a line
     #[arg(long)]
@@ -40,6 +40,10 @@ pub(super) struct OutputArgs {
     /// Print each shorter solution as it is found, and then the final one
     #[arg(long)]
     pub live: bool,
+
+    /// Whether every shortest solution is printed. Only `solve` has the flag for it.
+    #[arg(skip)]
+    pub lists_all: bool,
 }
 
 impl OutputArgs {
@@ -54,14 +58,24 @@ impl OutputArgs {
         let svg = self.svg.as_deref().filter(|_| answer.is_final);
         let drawn = svg.map_or(Ok(()), |file| draw(file, answer));
         let mut out = console::results();
-        if self.json {
-            self.write_json(&mut out, id, answer)?;
-        } else {
-            self.write_text(&mut out, answer, show)?;
-        }
+        self.write(&mut out, id, answer, show)?;
         out.flush()?;
         say!("{}", summary(answer));
         drawn.map(|()| answer.outcome.into())
+    }
+
+    pub fn write(
+        &self,
+        out: &mut impl Write,
+        id: &str,
+        answer: &ReceivedAnswer,
+        show: Show,
+    ) -> io::Result<()> {
+        if self.json {
+            self.write_json(out, id, answer)
+        } else {
+            self.write_text(out, answer, show)
+        }
     }
 
     /// Writes the line of an item of a batch.
@@ -75,18 +89,28 @@ impl OutputArgs {
         if self.json {
             return self.write_json(out, id, answer);
         }
-        writeln!(
-            out,
-            "{}\t{outcome}\t{}\t{}",
-            tsv_cell(id),
-            or_dash(result.length),
-            or_dash(result.lower_bound)
-        )
+        let (length, bound) = (or_dash(result.length), or_dash(result.lower_bound));
+        write!(out, "{}\t{outcome}\t{length}\t{bound}", tsv_cell(id))?;
+        match &answer.total {
+            Some(total) => writeln!(out, "\t{}", total.solutions.as_deref().unwrap_or("-")),
+            None => writeln!(out),
+        }
     }
 
-    pub fn write_invalid(&self, out: &mut impl Write, id: &str, reason: &str) -> io::Result<()> {
+    pub fn write_invalid(
+        &self,
+        out: &mut impl Write,
+        id: &str,
+        reason: &str,
+        has_count: bool,
+    ) -> io::Result<()> {
         if !self.json {
-            return writeln!(out, "{}\tinvalid\t-\t-", tsv_cell(id));
+            return writeln!(
+                out,
+                "{}\tinvalid\t-\t-{}",
+                tsv_cell(id),
+                if has_count { "\t-" } else { "" }
+            );
         }
         let outcome = "invalid".to_owned();
         console::write_json_line(
@@ -95,7 +119,8 @@ impl OutputArgs {
                 id,
                 outcome,
                 reason: Some(reason),
-                is_final: self.live.then_some(true),
+                solutions: has_count.then_some(None),
+                is_final: (self.live || self.lists_all).then_some(true),
                 ..JsonAnswer::default()
             },
         )
@@ -117,11 +142,11 @@ impl OutputArgs {
         let mut states = (self.states || show.states).then(|| states(answer)).into_iter().flatten();
         if show.moves || show == Show::default() {
             let ends_lines = self.move_style == MoveStyle::Lines;
-            for (index, it) in (0..).zip(solution.moves()) {
+            for (index, it) in (0..).zip(solution.turns()) {
                 if ends_lines && let Some(board) = states.next() {
                     writeln!(out, "{board}")?;
                 }
-                self.move_style.write(out, index, &it)?;
+                self.move_style.write(out, index, &it, answer.puzzle.grouping())?;
             }
             if !ends_lines {
                 writeln!(out)?;
@@ -136,7 +161,8 @@ impl OutputArgs {
         id: &str,
         answer: &ReceivedAnswer,
     ) -> io::Result<()> {
-        let ReceivedAnswer { puzzle, outcome, solution, result, is_final } = answer;
+        let ReceivedAnswer { puzzle, outcome, solution, result, is_final, total } = answer;
+        let has_rules = !puzzle.has_default_rules();
         let styled = solution.as_ref().filter(|_| self.move_style != MoveStyle::Lines);
         let json = JsonAnswer {
             id,
@@ -145,13 +171,16 @@ impl OutputArgs {
             lower_bound: result.lower_bound,
             shape: Some(puzzle.shape().sides()),
             board: Some(puzzle.start().to_string()),
-            goal: Some(goal_of(puzzle).to_string()),
+            goal: Some(puzzle.named_goal().to_string()),
+            pieces: has_rules.then(|| puzzle.pieces().name()),
+            metric: has_rules.then(|| puzzle.metric().name()),
+            solutions: total.as_ref().map(|total| total.solutions.as_deref()),
             nodes: Some(result.nodes),
             seconds: Some(duration_of(result.work_time).as_secs_f64()),
             stopped_by: cause_name(result.stopped_by()),
             remembered: Some(result.remembered),
             reason: Some(&*result.reason).filter(|reason| !reason.is_empty()),
-            is_final: self.live.then_some(*is_final),
+            is_final: (self.live || self.lists_all).then_some(*is_final),
             moves: solution.as_ref().map(JsonMoves),
             moves_text: styled.map(|solution| text_of(solution, self.move_style)).transpose()?,
             states: (self.states && solution.is_some()).then_some(JsonStates(answer)),
@@ -160,7 +189,9 @@ impl OutputArgs {
     }
 }
 
-fn summary(ReceivedAnswer { puzzle, outcome, result, is_final, .. }: &ReceivedAnswer) -> String {
+pub(super) fn summary(
+    ReceivedAnswer { puzzle, outcome, result, is_final, total, .. }: &ReceivedAnswer,
+) -> String {
     let setting = shape_and_goal(puzzle);
     if *outcome == Outcome::Unsolvable {
         return format!("unsolvable: {} ({setting})", result.reason);
@@ -179,7 +210,19 @@ fn summary(ReceivedAnswer { puzzle, outcome, result, is_final, .. }: &ReceivedAn
         Some(cause) => format!(", stopped by {cause}"),
         None => ", still running".to_owned(),
     };
-    format!("{outcome}: {length}, lower bound {bound} ({setting}; {work}{ending})")
+    let total = match total {
+        None => String::new(),
+        Some(SolutionTotal { solutions: Some(count), .. }) => {
+            format!("\nshortest solutions: {count}")
+        }
+        Some(SolutionTotal { stopped_by, .. }) => {
+            format!(
+                "\nshortest solutions: unknown, stopped by {}",
+                cause_name(*stopped_by).unwrap_or("the service")
+            )
+        }
+    };
+    format!("{outcome}: {length}, lower bound {bound} ({setting}; {work}{ending}){total}")
 }
 
 /// None for a job that runs on.
@@ -194,26 +237,24 @@ fn cause_name(cause: pb::StopCause) -> Option<&'static str> {
     }
 }
 
-/// The shape and the goal as understood, since a wrong one is often solvable too.
+/// The shape, the goal and any other rules as understood, since wrong ones are often solvable too.
 pub(super) fn shape_and_goal(puzzle: &Puzzle) -> String {
     let shape = puzzle.shape();
-    match goal_of(puzzle) {
+    let rules = match (puzzle.pieces(), puzzle.metric()) {
+        (Pieces::Tiles, Metric::Step) => String::new(),
+        (pieces, metric) => format!(", {pieces}, metric {metric}"),
+    };
+    match puzzle.named_goal() {
         Goal::Board(_) if shape.cell_count() > MAX_ECHOED_CELLS => {
-            format!("shape {shape}, goal as given")
+            format!("shape {shape}, goal as given{rules}")
         }
-        goal => format!("shape {shape}, goal {goal}"),
+        goal => format!("shape {shape}, goal {goal}{rules}"),
     }
-}
-
-/// The goal by its name if it has one, and else as a board.
-fn goal_of(puzzle: &Puzzle) -> Goal {
-    let stands_for = |goal: &Goal| goal.board_for(puzzle.start()).as_ref() == Ok(puzzle.goal());
-    Goal::NAMED.into_iter().find(stands_for).unwrap_or_else(|| Goal::Board(puzzle.goal().clone()))
 }
 
 fn draw(file: &Path, answer: &ReceivedAnswer) -> anyhow::Result<()> {
     match &answer.solution {
-        Some(solution) => save(file, &Animation::of_solution(&answer.puzzle, solution)),
+        Some(solution) => save(file, &Animation::of_path(&answer.puzzle, solution.path())),
         None => {
             say!("note: there is no solution to draw in {}", file.display());
             Ok(())
@@ -229,15 +270,20 @@ pub(super) fn save(file: &Path, animation: &Animation) -> anyhow::Result<()> {
 /// The start, and the board after each move.
 fn states(answer: &ReceivedAnswer) -> impl Iterator<Item = Board> {
     let start = answer.puzzle.start();
-    let mut replay = Replay::new(start);
-    let steps = answer.solution.iter().flat_map(|solution| solution.path().steps());
-    let later = steps.map_while(move |step| replay.slide(step).map(|_| replay.board()));
+    let mut replay = Replay::of(&answer.puzzle);
+    let later = answer.solution.iter().flat_map(Solution::turns).map(move |steps| {
+        steps.iter().for_each(|it| _ = replay.slide(it.step()));
+        replay.board()
+    });
     std::iter::once(start.clone()).chain(later)
 }
 
 fn text_of(solution: &Solution, style: MoveStyle) -> io::Result<String> {
     let mut text = Vec::new();
-    (0..).zip(solution.moves()).try_for_each(|(index, it)| style.write(&mut text, index, &it))?;
+    let grouping = solution.puzzle().grouping();
+    (0..)
+        .zip(solution.turns())
+        .try_for_each(|(index, it)| style.write(&mut text, index, &it, grouping))?;
     String::from_utf8(text).map_err(io::Error::other)
 }
 
@@ -250,6 +296,12 @@ struct JsonAnswer<'a> {
     shape: Option<&'a [usize]>,
     board: Option<String>,
     goal: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pieces: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    metric: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    solutions: Option<Option<&'a str>>,
     nodes: Option<u64>,
     seconds: Option<f64>,
     stopped_by: Option<&'static str>,
@@ -269,11 +321,18 @@ pub(super) struct JsonMove {
     tile: u32,
     source: Vec<usize>,
     target: Vec<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    turn: Option<u64>,
 }
 
-impl From<Move> for JsonMove {
-    fn from(it: Move) -> Self {
-        Self { tile: it.tile(), source: it.source(), target: it.target() }
+impl JsonMove {
+    pub fn new(it: &Move, has_turn: bool) -> Self {
+        Self {
+            tile: it.tile(),
+            source: it.source(),
+            target: it.target(),
+            turn: has_turn.then(|| it.turn()),
+        }
     }
 }
 
@@ -282,7 +341,8 @@ struct JsonMoves<'a>(&'a Solution);
 
 impl Serialize for JsonMoves<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.moves().map(JsonMove::from))
+        let has_turns = !self.0.puzzle().has_default_rules();
+        serializer.collect_seq(self.0.moves().map(|it| JsonMove::new(&it, has_turns)))
     }
 }
 

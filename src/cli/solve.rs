@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::ensure;
 use tokio_util::sync::CancellationToken;
 
+use super::all_solutions;
 use super::batch::{self, BatchCommand, ItemHeader};
 use super::connect::ServiceArgs;
 use super::console::{self, say, say_notes};
@@ -14,11 +15,12 @@ use super::follow::{self, ReceivedAnswer};
 use super::input::{LimitArgs, PuzzleArgs};
 use super::interrupt;
 use super::progress::JobProgress;
-use super::report::OutputArgs;
+use super::report::{OutputArgs, summary};
 use super::text::tsv_cell;
 use crate::engine::Outcome;
-use crate::notation::{self, BatchReader, ParsedPuzzle};
-use crate::puzzle::Invalid;
+use crate::notation::{self, BatchReader, MoveStyle, ParsedPuzzle};
+use crate::puzzle::{Invalid, Solution};
+use crate::runtime::Limits;
 use crate::server::grpc::{Client, pb};
 use crate::server::jobs::limits::MAX_JOB_LABEL_BYTES;
 
@@ -29,6 +31,8 @@ Examples:
   slided solve --goal '? ? 2/? ? ?' '2 1 1/1 0 0'
   slided solve --time-limit 5s --svg solution.svg board.txt
   slided solve --live --time-limit 10s board.txt
+  slided solve HAAI/HAAI/JBBK/JNOK/P..Q
+  slided solve --metric slide --count 867254301
   slided solve --batch --goal first boards.tsv
 
 Ctrl-C prints the best solution so far.";
@@ -48,6 +52,14 @@ pub(super) struct Args {
 
     #[command(flatten)]
     output: OutputArgs,
+
+    /// Also count the shortest solutions; a batch gets a fifth column
+    #[arg(long)]
+    count: bool,
+
+    /// Print every shortest solution as it is found, and count them
+    #[arg(long)]
+    all: bool,
 
     /// Leave the job with the daemon, and print its id
     #[arg(long)]
@@ -76,7 +88,15 @@ enum PriorityName {
     High,
 }
 
-pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
+pub(super) fn run(mut args: Args) -> anyhow::Result<Exit> {
+    args.output.lists_all = args.all;
+    if args.detach && (args.count || args.all) {
+        return Err(Invalid::new("--count and --all wait for the proof, so not --detach").into());
+    }
+    if args.all && (args.batch || args.output.live || args.output.svg.is_some()) {
+        let problem = "--all lists the solutions of one puzzle, so not --batch, --live or --svg";
+        return Err(Invalid::new(problem).into());
+    }
     let has_daemon = args.service.remote.server.is_some();
     ensure!(has_daemon || !args.detach, "--detach needs a daemon: give --server or SLIDED_SERVER");
     if args.output.svg.is_some() && (args.batch || args.detach) {
@@ -98,7 +118,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
     solve_input(&args).or_else(|error| {
         let InvalidInput(reason) = InvalidInput::of(&error).ok_or(error)?;
         if args.output.json {
-            args.output.write_invalid(&mut io::stdout(), "1", &reason)?;
+            args.output.write_invalid(&mut io::stdout(), "1", &reason, args.count)?;
         }
         say!("invalid: {reason}");
         Ok(Exit::Invalid)
@@ -123,6 +143,12 @@ fn solve_input(args: &Args) -> anyhow::Result<Exit> {
             say_notes(&parsed.notes);
             let (id, show) = (id.to_string(), parsed.show);
             match submitter.solve(&id, parsed).await? {
+                // The list has been printed, and text has no last object.
+                Submitted::Finished(it)
+                    if args.all && !args.output.json && it.outcome == Outcome::Optimal =>
+                {
+                    say!("{}", summary(&it));
+                }
                 Submitted::Finished(it) => exit = exit.max(args.output.print(&id, &it, show)?),
                 Submitted::Detached(job) => submitter.write_job(&mut io::stdout(), &id, &job)?,
             }
@@ -158,7 +184,7 @@ enum Submitted {
 impl Submitter<'_> {
     async fn solve(&self, id: &str, parsed: ParsedPuzzle) -> anyhow::Result<Submitted> {
         let Args { limits, output, batch, detach, fresh, priority, label, .. } = self.args;
-        output.move_style.check(parsed.puzzle.start())?;
+        output.move_style.check(&parsed.puzzle)?;
         let priority = match priority {
             PriorityName::Low => pb::Priority::Low,
             PriorityName::Normal => pb::Priority::Normal,
@@ -192,7 +218,45 @@ impl Submitter<'_> {
         if let (Outcome::Unsolvable, Some(note)) = (finished.outcome, parsed.unsolvable_note) {
             finished.result.reason += &format!("; {note}");
         }
+        if self.args.count || self.args.all {
+            self.count(id, &mut finished, limits).await?;
+        }
         Ok(Submitted::Finished(Box::new(finished)))
+    }
+
+    /// Adds the number of shortest solutions to the answer. With `--all`, it prints them too.
+    async fn count(
+        &self,
+        id: &str,
+        answer: &mut ReceivedAnswer,
+        limits: Limits,
+    ) -> anyhow::Result<()> {
+        let (output, mut is_first) = (&self.args.output, true);
+        let mut print = |solution: Solution| {
+            let mut out = console::results();
+            let has_lines = output.move_style == MoveStyle::Lines || output.states;
+            if !std::mem::take(&mut is_first) && has_lines && !output.json {
+                writeln!(out)?;
+            }
+            let listed = ReceivedAnswer {
+                puzzle: answer.puzzle.clone(),
+                solution: Some(solution),
+                result: answer.result.clone(),
+                is_final: false,
+                total: None,
+                ..*answer
+            };
+            output.write(&mut out, id, &listed, Default::default())?;
+            Ok(out.flush()?)
+        };
+        let print = self.args.all.then_some(&mut print as _);
+        let total =
+            all_solutions::count(self.client.clone(), answer, limits, &self.interrupted, print);
+        answer.total = Some(total.await?);
+        if self.args.all && answer.outcome == Outcome::Optimal {
+            answer.solution = None;
+        }
+        Ok(())
     }
 
     fn write_job(&self, out: &mut impl Write, id: &str, job_id: &str) -> io::Result<()> {
@@ -246,6 +310,6 @@ impl BatchCommand for Submitter<'_> {
     }
 
     fn write_invalid(&self, out: &mut impl Write, id: &str, reason: &str) -> io::Result<()> {
-        self.args.output.write_invalid(out, id, reason)
+        self.args.output.write_invalid(out, id, reason, self.args.count)
     }
 }

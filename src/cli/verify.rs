@@ -19,7 +19,7 @@ use super::report::shape_and_goal;
 use super::text;
 use crate::notation::moves::read_moves;
 use crate::notation::{BatchReader, MoveStyle, ParsedPuzzle};
-use crate::puzzle::{Board, Invalid};
+use crate::puzzle::{Board, Invalid, Puzzle};
 use crate::server::grpc::{Client, pb};
 
 /// The most characters of the moves that are repeated on stderr.
@@ -90,7 +90,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
         return Err(Invalid::new("give the board or the moves; stdin can hold only one").into());
     }
     let parsed = args.puzzle.read()?;
-    let moves = moves_text(args.moves.as_deref(), parsed.puzzle.start())?;
+    let moves = moves_text(args.moves.as_deref(), &parsed.puzzle)?;
     let setting = shape_and_goal(&parsed.puzzle);
     let verdict = args
         .service
@@ -107,12 +107,12 @@ pub(super) fn run(args: Args) -> anyhow::Result<Exit> {
 
 /// The text of the moves. A dot or a slash in the argument, as in `DDLUUL.` or `up/left`, does not
 /// make it the name of a missing file.
-fn moves_text(argument: Option<&OsStr>, start: &Board) -> anyhow::Result<String> {
+fn moves_text(argument: Option<&OsStr>, puzzle: &Puzzle) -> anyhow::Result<String> {
     if let Some(text) = argument.and_then(OsStr::to_str)
         && text != "-"
         && !text.starts_with(['.', '/'])
         && !Path::new(text).exists()
-        && (!text.ends_with(char::is_alphanumeric) || read_moves(text, start, None).is_ok())
+        && (!text.ends_with(char::is_alphanumeric) || read_moves(text, puzzle, None).is_ok())
     {
         return Ok(text.to_owned());
     }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::puzzle::Solution;
+use crate::runtime::Limits;
 
 /// What is known about a puzzle when the work on it ends.
 #[derive(Clone, Debug)]
@@ -29,7 +30,12 @@ impl Answer {
     /// Whether a later hint could use the solution, and would not prove it again at once.
     pub(super) fn is_worth_remembering(&self) -> bool {
         const QUICK: Duration = Duration::from_millis(5);
-        self.outcome == Outcome::Bounded || self.outcome == Outcome::Optimal && self.time > QUICK
+        let has_tiles = self.solution.as_ref().is_some_and(|it| !it.puzzle().pieces().are_rigid());
+        has_tiles && (self.outcome == Outcome::Bounded || self.time > QUICK)
+    }
+
+    pub(crate) fn limits_left(&self, limits: Limits) -> Limits {
+        limits.less(self.time, self.nodes)
     }
 
     /// The number of moves in the best solution.

@@ -29,7 +29,7 @@ impl Solved {
 
     /// Decides whether `steps` begin a shortest solution, within 1 / `shares` of the limits.
     ///
-    /// Let d be the distance, and k <= d the number of steps. The board after them is at least
+    /// Let d be the distance, and k <= d the number of their moves. The board after them is at least
     /// d - k moves from the goal, or the start would be nearer than d. The steps are optimal
     /// exactly if it is no further, so its search begins at that bound and stops above it. Undoing
     /// the steps gives it a solution of d + k moves from the outset.
@@ -42,13 +42,11 @@ impl Solved {
         solver: &mut LimitedSolver<'_, S>,
         shares: usize,
     ) -> Result<Decision, S::Error> {
-        let wanted = self.distance - steps.len() as u64;
+        let wanted = self.distance - self.puzzle.grouping().count(steps.iter().copied());
         let by_undoing = self.shortest.as_ref().map(|shortest| {
-            let mut path = Path::new(self.puzzle.shape());
             let steps =
                 steps.iter().rev().map(|step| step.reversed()).chain(shortest.iter().copied());
-            steps.for_each(|step| path.push(step));
-            path
+            Path::of_steps(self.puzzle.shape(), steps)
         });
         let seed = Checkpoint::seed(wanted, by_undoing.as_ref()).with_cutoff(wanted);
         let rest = solver.solve_from(after(&self.puzzle, steps), seed, shares).await?;
@@ -62,7 +60,7 @@ impl Solved {
 
 /// The puzzle that is left after these legal steps.
 pub(super) fn after(puzzle: &Puzzle, steps: &[Step]) -> Puzzle {
-    let mut replay = Replay::new(puzzle.start());
+    let mut replay = Replay::of(puzzle);
     steps.iter().for_each(|&step| _ = replay.slide(step));
     puzzle.restarted_from(replay.board())
 }

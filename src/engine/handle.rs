@@ -67,7 +67,7 @@ struct Replays {
 
 impl SolveHandle {
     pub(super) fn new(puzzle: Puzzle, limits: Limits, engine: &Engine, from: Checkpoint) -> Self {
-        let bounds = Arc::new(Bounds::new(limits.nodes));
+        let bounds = Arc::new(Bounds::counting(puzzle.grouping(), limits.nodes));
         bounds.add_nodes(from.nodes);
         bounds.raise_lower(from.lower_bound);
         if let Some(best) = from.best.and_then(|bytes| Path::from_bytes(puzzle.shape(), bytes)) {
@@ -293,16 +293,18 @@ impl Replays {
         length: Duration,
         on_solution: impl FnOnce(&Solution),
     ) -> Poll<()> {
-        let Some(path) = state.bounds.incumbent() else { return Poll::Ready(()) };
-        if self.best.as_ref().is_some_and(|best| best.length() == path.len()) {
+        let Some((moves, path)) = state.bounds.incumbent_with_length() else {
+            return Poll::Ready(());
+        };
+        if self.best.as_ref().is_some_and(|best| best.length() == moves) {
             return Poll::Ready(());
         }
         // Longer paths are dropped at once, since the memory budget covers only the incumbent.
         self.best = None;
-        self.running.take_if(|(moves, _)| *moves > path.len());
-        let (_, running) = self.running.get_or_insert_with(|| {
-            (path.len(), Coroutine::new(replay(state.puzzle.clone(), path)))
-        });
+        self.running.take_if(|(longer, _)| *longer > moves);
+        let (_, running) = self
+            .running
+            .get_or_insert_with(|| (moves, Coroutine::new(replay(state.puzzle.clone(), path))));
         running.advance(&TimeSlice::new(length, &StopFlag::default())).map(|solution| {
             self.running = None;
             on_solution(self.best.insert(solution));

@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 
 use futures::executor::block_on;
+use itertools::Itertools;
 
 use super::Engine;
 use super::answer::{Outcome, StopCause};
 use super::checkpoint::Checkpoint;
 use super::decision::{Decision, Solved, after};
 use super::solver::{LimitedSolver, Solver};
-use crate::puzzle::{Board, Content, Move, Puzzle, Solution, Step};
+use crate::puzzle::{Cell, Move, Puzzle, Replay, Solution, Step, legal_moves};
 use crate::runtime::Limits;
 
 /// The distance to the goal, and the best next moves.
@@ -23,6 +24,7 @@ pub struct Hint {
     /// It is proven that no solution is shorter.
     pub lower_bound: u64,
     /// The choices for the next move, sorted by their cells. There are none on a solved board.
+    /// Where a move has several steps, they follow each other: see [`Hint::choices`].
     pub moves: Vec<Move>,
     /// Each of the moves begins a shortest solution. If not, `moves` holds only the first move of
     /// the best known solution, if there is one.
@@ -31,6 +33,13 @@ pub struct Hint {
     pub complete: bool,
     /// Why the puzzle is unsolvable, if it is.
     pub reason: Option<String>,
+}
+
+impl Hint {
+    /// The steps of each choice for the next move. In the step metric, each choice is one step.
+    pub fn choices(&self) -> impl Iterator<Item = &[Move]> {
+        self.moves.chunk_by(|a, b| a.turn() == b.turn())
+    }
 }
 
 impl Engine {
@@ -70,11 +79,14 @@ pub(crate) async fn hint<S: Solver>(
         recent.save();
     }
     let proven = answer.stopped_by == StopCause::Proof;
+    let grouping = puzzle.grouping();
+    let first = answer.solution.as_ref().and_then(|it| grouping.split(it.path().steps()).next());
+    let mut choices = Vec::from_iter(first.map(|steps| grouping.corners(&steps)));
     let mut hint = Hint {
         outcome: answer.outcome,
         distance: answer.length(),
         lower_bound: answer.lower_bound,
-        moves: answer.solution.iter().flat_map(|solution| solution.moves().next()).collect(),
+        moves: numbered(puzzle, &choices),
         proven,
         complete: proven,
         reason: answer.reason,
@@ -86,36 +98,51 @@ pub(crate) async fn hint<S: Solver>(
     // Each other move gets an equal share of the limits, and if that settles nothing, a second try
     // with what the others did not use.
     let solved = Solved::new(puzzle.clone(), shortest.length(), shortest.path().steps());
-    let others = legal_moves(puzzle.start()).filter(|next| *next != hint.moves[0]);
+    let others = legal_moves(puzzle).into_iter().filter(|next| ends(next) != ends(&choices[0]));
     let mut untested: VecDeque<_> = others.map(|next| (next, false)).collect();
     while !solver.is_exhausted()
         && let Some((next, is_second_try)) = untested.pop_front()
     {
-        match solved.decide(&[next.step()], &mut solver, untested.len() + 1).await? {
+        let steps = steps_of(puzzle, &next);
+        match solved.decide(&steps, &mut solver, untested.len() + 1).await? {
             Decision::Optimal(rest) => {
                 if is_worth_remembering {
-                    recent.remember(&after(puzzle, &[next.step()]), &rest);
+                    recent.remember(&after(puzzle, &steps), &rest);
                 }
-                hint.moves.push(next);
+                choices.push(next);
             }
             Decision::Wasteful => {}
             Decision::Unknown if is_second_try => hint.complete = false,
             Decision::Unknown => untested.push_back((next, true)),
         }
     }
-    if is_worth_remembering && hint.moves.len() > 1 {
+    if is_worth_remembering && choices.len() > 1 {
         recent.save();
     }
     hint.complete &= untested.is_empty();
-    hint.moves.sort_by_key(|next| (next.step().source, next.step().target));
+    hint.moves = numbered(puzzle, &choices);
     Ok(hint)
 }
 
-fn legal_moves(board: &Board) -> impl Iterator<Item = Move> {
-    board.find(Content::Blank).flat_map(move |target| {
-        board.shape().neighbours(target).filter_map(move |source| {
-            let Content::Tile(tile) = board.cells()[source] else { return None };
-            Some(Move::new(board.shape().clone(), tile.get(), Step { source, target }))
-        })
-    })
+/// The steps of the move with these corners.
+fn steps_of(puzzle: &Puzzle, corners: &[Cell]) -> Vec<Step> {
+    let leg = |pair: &[Cell]| puzzle.grouping().leg(puzzle.shape(), pair[0], pair[1]);
+    corners.windows(2).filter_map(leg).flatten().collect()
+}
+
+/// Where a move begins and ends, which is all that tells it from another.
+fn ends(corners: &[Cell]) -> [Cell; 2] {
+    [corners[0], corners[corners.len() - 1]]
+}
+
+fn numbered(puzzle: &Puzzle, choices: &[Vec<Cell>]) -> Vec<Move> {
+    let mut moves = Vec::new();
+    for (corners, turn) in choices.iter().sorted_by_key(|it| ends(it)).zip(0..) {
+        let mut replay = Replay::of(puzzle);
+        for step in steps_of(puzzle, corners) {
+            let tile = replay.slide(step).expect("the move is legal");
+            moves.push(Move::new(puzzle.shape().clone(), tile, step, turn));
+        }
+    }
+    moves
 }

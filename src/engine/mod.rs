@@ -1,7 +1,8 @@
-//! The public library: solve, hint, verify and scramble, without a daemon.
+//! The public library: solve, count, hint, verify and scramble, without a daemon.
 //!
 //! Start reading at [`Engine::solve`], which leads to [`SolveHandle`].
 
+mod all_solutions;
 mod answer;
 mod checkpoint;
 mod clock;
@@ -23,7 +24,8 @@ use std::sync::Arc;
 use crate::pdb::{Cache, PdbRegistry};
 use crate::puzzle::Puzzle;
 use crate::runtime::{Limits, MemoryBudget};
-use crate::search::Resources;
+use crate::search::{ComponentCache, Resources};
+pub use all_solutions::{AllSolutions, SolutionCount};
 pub use answer::{Answer, Outcome, Progress, StopCause};
 pub(crate) use checkpoint::Checkpoint;
 pub use config::Config;
@@ -31,7 +33,7 @@ pub use handle::SolveHandle;
 pub use hint::Hint;
 pub(crate) use hint::hint;
 pub(crate) use recent_solutions::RecentSolutions;
-pub(crate) use scramble::scramble;
+pub(crate) use scramble::{RepeatFilter, scramble};
 pub use scramble::{Scramble, Scrambled};
 pub(crate) use solver::Solver;
 pub(crate) use verify::verify;
@@ -63,7 +65,8 @@ impl Engine {
         let cache =
             config.cache_dir.map(|folder| Cache::new(folder).with_limit(config.cache_limit));
         let pdbs = PdbRegistry::new(cache.clone(), &memory);
-        Self { resources: Arc::new(Resources { threads, memory, pdbs }), cache, recent }
+        let components = ComponentCache::new(&memory);
+        Self { resources: Arc::new(Resources { threads, memory, pdbs, components }), cache, recent }
     }
 
     /// Searches on all threads until the answer is proven or a limit is reached.
@@ -85,8 +88,7 @@ impl Engine {
 
     /// This engine with its threads and tables, but with searches that reserve from `memory`.
     pub(crate) fn with_budget(&self, memory: MemoryBudget) -> Self {
-        let Resources { threads, pdbs, .. } = &*self.resources;
-        let resources = Resources { threads: *threads, memory, pdbs: pdbs.clone() };
+        let resources = Resources { memory, ..Resources::clone(&self.resources) };
         Self { resources: Arc::new(resources), ..self.clone() }
     }
 

@@ -45,7 +45,7 @@ impl RecentSolutions {
 
     pub fn remember(&self, puzzle: &Puzzle, solution: &Solution) {
         let path = solution.path().as_bytes();
-        if solution.length() <= MAX_SEED_MOVES {
+        if solution.path().len() <= MAX_SEED_MOVES {
             let (goal_hash, start) = (goal_hash(puzzle), numbers(puzzle.start()));
             let mut entries = self.entries.lock();
             // Following hints would otherwise fill the list with the endings of one solution.
@@ -67,7 +67,7 @@ impl RecentSolutions {
             .iter()
             .filter(|it| it.goal_hash == goal_hash)
             .filter_map(|it| it.rest_from(puzzle));
-        Solution::replay(puzzle, Arc::new(rests.min_by_key(Path::len)?))
+        Solution::replay(puzzle, Arc::new(rests.min_by_key(|rest| puzzle.grouping().length(rest))?))
     }
 
     /// Writes the file. A failure costs only a later hint's head start, so it is not reported.
@@ -114,9 +114,7 @@ impl Entry {
             differences += differing(&cells);
             passed = if differences == 0 { Some(made) } else { passed };
         }
-        let mut rest = Path::new(puzzle.shape());
-        path.steps().skip(passed?).for_each(|step| rest.push(step));
-        Some(rest)
+        Some(Path::of_steps(puzzle.shape(), path.steps().skip(passed?)))
     }
 
     /// Whether `path` is the rest of this entry from the puzzle's start.

@@ -4,13 +4,14 @@
 //! with its jobs. The library's is the engine itself, which blocks until it has the answer.
 
 use std::convert::Infallible;
+use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use super::Engine;
 use super::answer::{Answer, StopCause};
 use super::checkpoint::Checkpoint;
 use crate::puzzle::Puzzle;
-use crate::runtime::Limits;
+use crate::runtime::{Limits, SLICE, StopFlag, TimeSlice};
 
 /// Something that solves puzzles.
 pub(crate) trait Solver: Sync {
@@ -25,6 +26,12 @@ pub(crate) trait Solver: Sync {
         limits: Limits,
         from: Checkpoint,
     ) -> impl Future<Output = Result<Answer, Self::Error>> + Send;
+
+    /// Gives slices to other long work, until it is ready.
+    fn advance(
+        &self,
+        work: impl FnMut(&TimeSlice) -> Poll<()> + Send + 'static,
+    ) -> impl Future<Output = Result<(), Self::Error>> + Send;
 }
 
 impl Solver for Engine {
@@ -41,6 +48,14 @@ impl Solver for Engine {
         from: Checkpoint,
     ) -> Result<Answer, Infallible> {
         Ok(self.resume(&puzzle, limits, from).run())
+    }
+
+    async fn advance(
+        &self,
+        mut work: impl FnMut(&TimeSlice) -> Poll<()> + Send,
+    ) -> Result<(), Infallible> {
+        while work(&TimeSlice::new(SLICE, &StopFlag::default())).is_pending() {}
+        Ok(())
     }
 }
 
@@ -94,7 +109,6 @@ impl<'a, S: Solver> LimitedSolver<'a, S> {
     }
 
     fn spend(&mut self, time: Duration, nodes: u64) {
-        self.remaining.time = self.remaining.time.map(|left| left.saturating_sub(time));
-        self.remaining.nodes = self.remaining.nodes.map(|left| left.saturating_sub(nodes));
+        self.remaining = self.remaining.less(time, nodes);
     }
 }

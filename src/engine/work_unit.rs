@@ -11,7 +11,7 @@ use super::handle::SolveHandle;
 use super::limits::{MAX_REPORT_BYTES, MAX_SPREAD_CELLS};
 use crate::pdb::Partition;
 use crate::puzzle::solvability::{self, Solvability};
-use crate::puzzle::{Board, Classic, Content, Goal, Path, Puzzle, Shape, Solution};
+use crate::puzzle::{Board, Classic, Content, Goal, Grouping, Path, Puzzle, Shape, Solution};
 use crate::runtime::{SliceStatus, TimeSlice};
 pub(crate) use crate::search::LeaseId;
 use crate::search::{Bounds, Frontier, Ida, RemoteLease, UnitSearch};
@@ -56,6 +56,7 @@ impl SolveHandle {
     /// Whether other machines can work on this puzzle at all.
     pub(crate) fn can_spread(&self) -> bool {
         self.0.puzzle.shape().cell_count() <= MAX_SPREAD_CELLS
+            && self.0.puzzle.grouping() == Grouping::Single
             && Classic::of(&self.0.puzzle).is_some()
     }
 

@@ -75,7 +75,7 @@ pub(super) fn mentions_moves(prose: &str) -> bool {
 
 pub(crate) fn named_goal(text: &str) -> Option<Goal> {
     let is_named = |goal: &Goal| goal.name().is_some_and(|it| it.eq_ignore_ascii_case(text.trim()));
-    Goal::NAMED.into_iter().find(is_named)
+    Goal::NAMED.into_iter().chain([Goal::Exit]).find(is_named)
 }
 
 /// The goal in `Goal: snail`.
@@ -140,6 +140,8 @@ pub(super) enum Field {
     Width,
     /// The number that stands for the blank, or its position.
     Blank,
+    Pieces,
+    Metric,
     /// The outcome in our own output.
     Outcome,
     Other,
@@ -170,6 +172,8 @@ impl Field {
                 Self::Length
             }
             None if terms.last().is_some_and(|term| is_in(ATTEMPT, term)) => Self::Attempt,
+            None if terms == ["pieces"] => Self::Pieces,
+            None if terms == ["metric"] => Self::Metric,
             None if terms == ["outcome"] => Self::Outcome,
             None => Self::Other,
         }

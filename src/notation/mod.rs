@@ -12,12 +12,14 @@
 //! 5. `numbering` decides which word is the blank, and numbers the tiles.
 //!
 //! A JSON object or a line of a `batch` first becomes a `record`, whose fields take those steps.
+//! Blocks and cars take `drawing` in place of steps 2 to 5.
 
 mod batch;
 mod board;
 mod burns;
 mod cell;
 mod document;
+mod drawing;
 mod encoding;
 mod format;
 mod json;
@@ -46,11 +48,12 @@ use std::fmt;
 use std::str::FromStr;
 
 pub(crate) use batch::{BatchReader, Item};
+pub(crate) use drawing::{is_drawn_word, read_drawn_goal};
 pub(crate) use encoding::{decode, decode_stream};
 pub(crate) use format::Format;
 pub(crate) use label::named_goal;
 pub use moves::MoveStyle;
-pub(crate) use moves::write_move_line;
+pub(crate) use moves::{write_corners, write_move_line};
 pub(crate) use options::{GoalInput, ReadOptions};
 pub(crate) use parsed::{ParsedPuzzle, Show};
 pub(crate) use reader::read_goal;
@@ -58,7 +61,7 @@ pub(crate) use record::Expected;
 use source::{Source, extended, lines};
 
 use crate::notation::limits::{MAX_PUZZLE_BYTES, MAX_RUNS};
-use crate::puzzle::{Board, Goal, Invalid, Puzzle};
+use crate::puzzle::{Board, Goal, Invalid, Metric, Pieces, Puzzle};
 
 /// Reads one puzzle in any notation.
 pub(crate) fn read_puzzle(text: &str, options: &ReadOptions) -> Result<ParsedPuzzle, Invalid> {
@@ -117,6 +120,39 @@ impl FromStr for Puzzle {
     }
 }
 
+impl Puzzle {
+    /// Reads a text with this kind of pieces. Parsing alone recognises only the usual boards of
+    /// Klotski and Rush Hour.
+    ///
+    /// ```
+    /// use slided::{Pieces, Puzzle};
+    ///
+    /// let puzzle = Puzzle::parse_with("AAB/..B/C..\nGoal: ???/???/?AA", Pieces::Blocks)?;
+    /// assert_eq!(puzzle.goal().to_string(), "[[?,?,?],[?,?,?],[?,1,1]]");
+    /// # Ok::<(), slided::Invalid>(())
+    /// ```
+    pub fn parse_with(text: &str, pieces: Pieces) -> Result<Self, Invalid> {
+        Ok(read_puzzle(text, &ReadOptions { pieces: Some(pieces), ..ReadOptions::default() })?
+            .puzzle)
+    }
+}
+
+impl FromStr for Pieces {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        format::by_name(text, "a kind of pieces", &Self::ALL, Self::name)
+    }
+}
+
+impl FromStr for Metric {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        format::by_name(text, "a metric", &Self::ALL, Self::name)
+    }
+}
+
 /// Reads a board in any notation. A flat list of a square count is a square board.
 ///
 /// Of a text with a start and a goal, this is the start. Parse a [`Puzzle`] to get both.
@@ -136,7 +172,7 @@ impl fmt::Display for Board {
     }
 }
 
-/// Reads `last`, `first`, `snail`, or a board in any notation.
+/// Reads `last`, `first`, `snail`, `exit`, or a board in any notation.
 impl FromStr for Goal {
     type Err = Invalid;
 

@@ -233,7 +233,10 @@ fn refuse_unclear_letters(source: &Source, board: &Board, words: &[&str]) -> Res
     match (0..cells.len()).filter(is_repeated).collect_vec()[..] {
         ref repeated @ [first, ..] if repeated.iter().all(is_joined) => Err(source.ambiguous(
             words[first],
-            [("equal tiles", "write numbers"), ("a piece of several cells", "not supported")],
+            [
+                ("equal tiles", "write numbers"),
+                ("a piece of several cells", "give --pieces blocks or cars"),
+            ],
         )),
         _ => Ok(()),
     }

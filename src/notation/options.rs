@@ -1,7 +1,7 @@
 //! The flags, or fields of a request, that say how to read a text.
 
 use super::format::Format;
-use crate::puzzle::{Goal, Shape};
+use crate::puzzle::{Goal, Metric, Pieces, Shape};
 
 /// What the user says besides the text.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +12,8 @@ pub(crate) struct ReadOptions<'a> {
     pub format: Option<Format>,
     /// How the blank is written.
     pub blank: Option<&'a str>,
+    pub pieces: Option<Pieces>,
+    pub metric: Option<Metric>,
 }
 
 #[derive(Clone, Debug)]

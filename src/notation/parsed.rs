@@ -16,6 +16,13 @@ pub(crate) struct ParsedPuzzle {
     pub unsolvable_note: Option<&'static str>,
 }
 
+impl From<Puzzle> for ParsedPuzzle {
+    fn from(puzzle: Puzzle) -> Self {
+        let (limits, show, notes, unsolvable_note) = Default::default();
+        Self { puzzle, limits, show, notes, unsolvable_note }
+    }
+}
+
 /// What a PuzzleMuncher file asks to have printed. Asking for nothing leaves the usual output.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Show {

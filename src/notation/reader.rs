@@ -13,8 +13,8 @@ use super::parsed::{ParsedPuzzle, UncheckedPuzzle, WrittenGoal};
 use super::record::{Record, Value};
 use super::source::{Source, extended, is_gap, lines, quote};
 use super::written::WrittenBoard;
-use super::{burns, cell, json, muncher, title};
-use crate::puzzle::{Board, Content, FaultyCell, Goal, Invalid, Puzzle, Shape};
+use super::{burns, cell, drawing, json, muncher, title};
+use crate::puzzle::{Board, Content, FaultyCell, Goal, Invalid, Pieces, Puzzle, Shape};
 
 /// Reads from one to `most` puzzles. Only a PuzzleMuncher file holds more than one.
 pub(super) fn read(
@@ -28,7 +28,7 @@ pub(super) fn read(
             let record = Record::of_members(source, &members, false);
             read_record(source, &record, options).map(|puzzle| vec![puzzle])
         }
-        None => read_text(source, options, most, &|source, it| check(source, it, options)),
+        None => read_checked(source, options, most),
     };
     let notes = source.take_notes();
     match (puzzles, notes.first()) {
@@ -60,6 +60,8 @@ pub(super) fn read_record(
         numbering::refuse_other_blank(source, blank.span, &cells)?;
     }
     let mut options = options.clone();
+    options.pieces = options.pieces.or(record.pieces);
+    options.metric = options.metric.or(record.metric);
     match (&record.shape, &options.shape) {
         (Some(own), Some(given)) if own != given => {
             return Err(
@@ -75,7 +77,54 @@ pub(super) fn read_record(
         (None, _) => {}
     }
     let source = source.rewritten(start.span, &start.text);
-    Ok(read_text(&source, &options, 1, &|source, it| check(source, it, &options))?.swap_remove(0))
+    Ok(read_checked(&source, &options, 1)?.swap_remove(0))
+}
+
+/// Reads any notation but a JSON object, with the pieces and the metric of the options.
+fn read_checked(
+    source: &Source,
+    options: &ReadOptions,
+    most: usize,
+) -> Result<Vec<ParsedPuzzle>, Invalid> {
+    check_length(source)?;
+    let as_tiles = || read_text(source, options, most, &|source, it| check(source, it, options));
+    let mut puzzles = match options.pieces {
+        Some(Pieces::Tiles) => as_tiles()?,
+        Some(pieces) => vec![drawing::read(source, options, pieces)?.into()],
+        None => recognise_pieces(source, options, as_tiles)?,
+    };
+    if let Some(metric) = options.metric {
+        for parsed in &mut puzzles {
+            parsed.puzzle = parsed.puzzle.clone().with_metric(metric)?;
+        }
+    }
+    Ok(puzzles)
+}
+
+/// Tiles come first. Only a text that makes none can be blocks or cars.
+fn recognise_pieces(
+    source: &Source,
+    options: &ReadOptions,
+    as_tiles: impl FnOnce() -> Result<Vec<ParsedPuzzle>, Invalid>,
+) -> Result<Vec<ParsedPuzzle>, Invalid> {
+    let (tiles, notes) = source.attempt(as_tiles);
+    let board = tiles.is_err().then(|| drawing::lettered_board(source.text())).flatten();
+    let Some(board) = board else {
+        source.add_notes(notes);
+        if tiles.as_ref().is_ok_and(|puzzles| drawing::looks_rigid(puzzles[0].puzzle.start())) {
+            let remark = "read equal numbers as separate tiles; if they are one piece, give --pieces blocks or cars";
+            source.note(source.text(), remark);
+        }
+        return tiles;
+    };
+    let Some(pieces) = drawing::recognise(&board) else {
+        let readings = [
+            ("equal tiles", "write numbers"),
+            ("a piece of several cells", "give --pieces blocks or cars"),
+        ];
+        return Err(source.ambiguous(source.text(), readings));
+    };
+    Ok(vec![drawing::read(source, options, pieces)?.into()])
 }
 
 pub(super) const OVERRIDDEN: &str = "skipped this goal, since --goal is given";

@@ -8,7 +8,7 @@ use super::label::{self, BoardRole, Field};
 use super::source::{Source, is_space, quote, words};
 use super::{cell, title};
 use crate::puzzle::limits::{MAX_AXES, MAX_CELLS};
-use crate::puzzle::{Goal, Invalid, Shape};
+use crate::puzzle::{Goal, Invalid, Metric, Pieces, Shape};
 
 /// The contents of a field, without quotes or escapes.
 #[derive(Clone)]
@@ -82,6 +82,8 @@ pub(super) struct Record<'a> {
     pub goal: Option<Value<'a>>,
     pub shape: Option<Shape>,
     pub blank: Option<Value<'a>>,
+    pub pieces: Option<Pieces>,
+    pub metric: Option<Metric>,
     pub moves: Option<Value<'a>>,
     /// A fault in the fields. The record keeps its id, so that the error gets its line.
     pub fault: Option<Invalid>,
@@ -142,6 +144,11 @@ impl<'a> Record<'a> {
             Some(outcome) if outcome.text == "bounded" => record.expected = None,
             _ => {}
         }
+        // A field of that name may also hold something else, such as the name of a heuristic.
+        let pieces = take(Field::Pieces, &|it| it.text.parse::<Pieces>().is_ok());
+        let metric = take(Field::Metric, &|it| it.text.parse::<Metric>().is_ok());
+        record.pieces = pieces.and_then(|it| it.text.parse().ok());
+        record.metric = metric.and_then(|it| it.text.parse().ok());
         let is_shape = &|it: &Value| it.text.starts_with('[') || sides(&it.text).len() > 1;
         let shape = take(Field::Shape, is_shape).map(|it| (it.span, sides(&it.text)));
         let shape = shape.or_else(|| record.take_sides(&mut fields));

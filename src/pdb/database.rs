@@ -23,6 +23,7 @@ use std::sync::Arc;
 
 use super::huge_pages::HugePages;
 use super::limits::MAX_PATTERN_TILES;
+use super::permutations;
 use super::ranking::Ranking;
 use crate::puzzle::Cell;
 use crate::puzzle::geometry::bitboard::{CellSet, Symmetry, members};
@@ -66,6 +67,18 @@ pub(crate) struct PlacedPattern {
 const NO_CELL: u8 = 0x7f;
 
 impl PlacedPattern {
+    /// One entry, for the board on which tile t stands on `cells[t]`. Searches that need speed make
+    /// many [`Lookups`](super::Lookups) at a time.
+    pub fn is_excess_odd(&self, cells: &[u16], blank: Cell) -> bool {
+        let (table, count) = (&self.table, self.table.pattern.tiles());
+        let in_table =
+            self.tiles.map(|tile| self.symmetry.cell(cells[usize::from(tile)].into()) as i32);
+        let occupied = in_table[..count].iter().map(|cell| 1 << cell).sum();
+        let block = table.ranking.block(occupied, self.symmetry.cell(blank));
+        let row = permutations::rank(&in_table[..count]) as usize * table.ranking.row_words;
+        table.bits.bytes()[8 * row + block / 8] >> (block % 8) & 1 == 1
+    }
+
     /// The pattern that `symmetry` maps to the table's.
     pub(super) fn new(table: &PatternDatabase, symmetry: Symmetry) -> Self {
         let homes = symmetry.preimage(&table.ranking.grid, table.pattern.homes);

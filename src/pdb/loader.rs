@@ -20,6 +20,7 @@ use super::huge_pages::HugePages;
 use super::limits::MAX_TABLE_BYTES;
 use super::move_pruning::{self, PruningAutomaton};
 use super::ranking::Ranking;
+use super::slide_table::{self, ColouredGoal, SequenceRanking, SlideTable};
 use crate::puzzle::Shape;
 use crate::runtime::{
     MemoryBudget, SLICE, SharedCoroutine, SliceStatus, TimeSlice, run_on_threads,
@@ -29,7 +30,7 @@ use crate::runtime::{
 const BUILD_NANOS_PER_BYTE: f64 = 60.0;
 
 /// A table that is being loaded or built, or is ready. Its output is None if that failed.
-type SharedBuild<T> = Arc<SharedCoroutine<Option<T>>>;
+pub(super) type SharedBuild<T> = Arc<SharedCoroutine<Option<T>>>;
 
 /// The processor time for loading the tables that are cached, and for building the others.
 #[derive(Default)]
@@ -45,6 +46,7 @@ pub(super) struct PdbLoader {
     rankings: WeakCache<usize, Arc<Ranking>>,
     tables: WeakCache<String, PatternDatabase>,
     automata: WeakCache<String, PruningAutomaton>,
+    slide_tables: WeakCache<ColouredGoal, SlideTable>,
 }
 
 /// The tables of one collection, ready or not. They stay in memory for as long as this exists.
@@ -59,7 +61,7 @@ pub(super) struct PendingCollection {
 impl PdbLoader {
     pub fn new(cache: Option<Cache>, memory: MemoryBudget) -> Self {
         let (rankings, tables, automata) = (WeakCache::new(), WeakCache::new(), WeakCache::new());
-        Self { cache, memory, rankings, tables, automata }
+        Self { cache, memory, rankings, tables, automata, slide_tables: WeakCache::new() }
     }
 
     /// Whether the tables, and the scratch space to build one, fit their share of the budget.
@@ -75,7 +77,7 @@ impl PdbLoader {
             let cache = self.cache.as_ref().filter(|cache| cache.find(&name).is_some());
             let time =
                 |nanos_per_byte| Duration::from_nanos((nanos_per_byte * bytes as f64) as u64);
-            match (self.tables.find(spec, name), cache) {
+            match (self.tables.find(spec.grid.shape(), name), cache) {
                 (Some(_), _) => {}
                 (None, Some(cache)) => cost.load += time(cache.speed.nanos_per_byte()),
                 (None, None) => cost.build += time(BUILD_NANOS_PER_BYTE),
@@ -97,6 +99,8 @@ impl PdbLoader {
         let (tables, automata) = (self.tables.ready(shape), self.automata.ready(shape));
         let rankings = tables.iter().map(|table| &table.ranking).unique_by(|it| Arc::as_ptr(it));
         let pages = chain(tables.iter().map(|it| &it.bits), automata.iter().map(|it| &it.rows));
+        let slide_tables = self.slide_tables.ready(shape);
+        let pages = chain(pages, slide_tables.iter().map(|it| &it.entries));
         let sizes = chain(pages.map(|it| it.bytes().len()), rankings.map(|it| it.bytes()));
         sizes.sum::<usize>() as u64
     }
@@ -110,6 +114,25 @@ impl PdbLoader {
         }
     }
 
+    pub fn has_room_for_slides(&self, bytes: u64) -> bool {
+        bytes <= self.memory.limit() / 4 * 3
+    }
+
+    pub fn has_file(&self, goal: &ColouredGoal) -> bool {
+        self.cache.as_ref().is_some_and(|cache| cache.find(&goal.name()).is_some())
+    }
+
+    pub fn slide_table(&self, shape: &Shape, goal: ColouredGoal) -> SharedBuild<SlideTable> {
+        let (cache, memory) = (self.cache.clone(), self.memory.clone());
+        self.slide_tables.find_or_start(shape, goal, async move {
+            let ranking = Arc::new(SequenceRanking::new(&goal));
+            let build = slide_table::build(goal, &ranking, &memory);
+            let entries =
+                load_or(build, cache, &goal.name(), goal.bytes() as usize / 8, &memory).await?;
+            Some(SlideTable { ranking, entries })
+        })
+    }
+
     fn max_builders(&self, spec: &CollectionSpec) -> usize {
         // A pool comes on top of the standard tables.
         let quarters = if spec.standard.is_some() { 3 } else { 2 };
@@ -119,12 +142,12 @@ impl PdbLoader {
 
     fn table(&self, spec: &CollectionSpec, pattern: Pattern) -> SharedBuild<PatternDatabase> {
         let (grid, memory) = (spec.grid.clone(), self.memory.clone());
-        let ranking = self.rankings.find_or_start(spec, pattern.tiles(), async move {
+        let ranking = self.rankings.find_or_start(spec.grid.shape(), pattern.tiles(), async move {
             Ranking::new(grid, pattern.tiles(), &memory).await.map(Arc::new)
         });
         let (name, cache, memory) =
             (table_name(spec, pattern), self.cache.clone(), self.memory.clone());
-        self.tables.find_or_start(spec, name.clone(), async move {
+        self.tables.find_or_start(spec.grid.shape(), name.clone(), async move {
             let ranking = ranking.finish().await.clone()?;
             let build = build::build(&ranking, pattern, &memory);
             let bits = load_or(build, cache, &name, ranking.words(), &memory).await?;
@@ -150,7 +173,7 @@ impl PdbLoader {
         let (grid, boards) = (spec.grid.clone(), self.automaton_boards(spec));
         let (name, cache, memory) =
             (self.automaton_name(spec), self.cache.clone(), self.memory.clone());
-        self.automata.find_or_start(spec, name.clone(), async move {
+        self.automata.find_or_start(spec.grid.shape(), name.clone(), async move {
             let build = move_pruning::build(&grid, boards, &memory);
             let rows = load_or(build, cache, &name, MAX_TABLE_BYTES as usize / 8, &memory).await?;
             Some(PruningAutomaton { rows, directions: grid.steps().len() })
@@ -272,8 +295,8 @@ impl<K: Hash + Eq, T: Clone> WeakCache<K, T> {
         Self(Mutex::default())
     }
 
-    fn find(&self, spec: &CollectionSpec, key: K) -> Option<SharedBuild<T>> {
-        self.0.lock().get(&(spec.grid.shape().clone(), key))?.upgrade()
+    fn find(&self, shape: &Shape, key: K) -> Option<SharedBuild<T>> {
+        self.0.lock().get(&(shape.clone(), key))?.upgrade()
     }
 
     /// The outputs of the finished builds for `shape`.
@@ -287,12 +310,12 @@ impl<K: Hash + Eq, T: Clone> WeakCache<K, T> {
     /// would panic too, in jobs that have nothing to do with the first.
     fn find_or_start(
         &self,
-        spec: &CollectionSpec,
+        shape: &Shape,
         key: K,
         work: impl Future<Output = Option<T>> + Send + 'static,
     ) -> SharedBuild<T> {
         let mut builds = self.0.lock();
-        let known = builds.entry((spec.grid.shape().clone(), key)).or_default();
+        let known = builds.entry((shape.clone(), key)).or_default();
         known.upgrade().unwrap_or_else(|| {
             let work = AssertUnwindSafe(work).catch_unwind().map(|output| {
                 output.inspect_err(|_| tracing::error!("a table build panicked")).ok().flatten()

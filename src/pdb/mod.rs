@@ -10,6 +10,7 @@
 //! - [`pool`] and [`candidates`]: further tables, and the partitions that they offer a hard board.
 //! - [`upgrade_policy`]: when more tables are worth their cost.
 //! - [`loader`]: how they are loaded from the [`cache`] or built.
+//! - [`slide_table`] and [`slide_heuristic`]: the tables of the multi-tile metric.
 
 mod build;
 mod build_plan;
@@ -31,6 +32,8 @@ mod permutations;
 mod pool;
 mod ranking;
 mod resampling;
+mod slide_heuristic;
+mod slide_table;
 #[cfg(test)]
 pub(crate) mod tests;
 mod tracker;
@@ -42,7 +45,7 @@ mod upgrade_policy;
 pub(crate) use cache::{Cache, CachedTable};
 pub(crate) use candidates::Candidates;
 pub(crate) use collection::{PartitionMask, PatternBits, PdbCollection, TableSet};
-pub(crate) use descent::tile_cells;
+pub(crate) use descent::{Distance, tile_cells};
 pub(crate) use limits::MAX_PARTITIONS;
 pub(crate) use lookup::Lookups;
 pub(crate) use move_pruning::{AutomatonState, PRUNED};
@@ -50,4 +53,6 @@ pub(crate) use move_pruning::{AutomatonState, PRUNED};
 pub(crate) use partition::{Partition, is_partition_of};
 pub(crate) use ranking::binomial;
 pub(crate) use resampling::{Weighted, resample};
+pub(crate) use slide_heuristic::{SlideHeuristic, SlidePdbs, VIEWS};
+pub(crate) use slide_table::{Colours, UNREACHED, with_tile_moved};
 pub(crate) use upgrade_policy::{LoadedTables, PdbRegistry, Purpose, ShapePdbs, Upgrades};

@@ -18,6 +18,8 @@ use super::collection::{PdbCollection, TableSet};
 use super::collection_spec::CollectionSpec;
 use super::loader::{Cost, LoadStatus, LoadedTier, PdbLoader, PendingCollection};
 use super::pool;
+use super::slide_heuristic::SlidePdbs;
+use super::slide_table::MAX_SLIDE_CELLS;
 use crate::puzzle::geometry::bitboard::Bitboard;
 use crate::puzzle::{Cell, Shape};
 use crate::runtime::coroutine::run_to_completion;
@@ -46,12 +48,15 @@ pub(crate) enum Purpose {
 pub(crate) struct PdbRegistry {
     loader: Arc<PdbLoader>,
     shapes: Mutex<FxHashMap<(Shape, Purpose), Arc<ShapePdbs>>>,
+    /// For the multi-tile metric, by shape and home of the blank.
+    slides: Mutex<FxHashMap<(Shape, Cell), Arc<SlidePdbs>>>,
 }
 
 impl PdbRegistry {
     pub fn new(cache: Option<Cache>, memory: &MemoryBudget) -> Arc<Self> {
         let loader = Arc::new(PdbLoader::new(cache, memory.clone()));
-        let registry = Arc::new(Self { loader, shapes: Mutex::default() });
+        let registry =
+            Arc::new(Self { loader, shapes: Mutex::default(), slides: Mutex::default() });
         memory.reclaim_from(Arc::downgrade(&registry) as _);
         registry
     }
@@ -67,6 +72,14 @@ impl PdbRegistry {
         Some(shapes.entry(key).or_insert(Arc::new(shape_pdbs)).clone())
     }
 
+    /// None unless the shape has two axes and few enough cells.
+    pub fn slide_pdbs(&self, shape: &Shape, blank_home: Cell) -> Option<Arc<SlidePdbs>> {
+        let new = || Arc::new(SlidePdbs::new(self.loader.clone(), shape, blank_home));
+        (shape.axes() == 2 && shape.cell_count() <= MAX_SLIDE_CELLS).then(|| {
+            self.slides.lock().entry((shape.clone(), blank_home)).or_insert_with(new).clone()
+        })
+    }
+
     /// Every tier and pool that boards of this kind could use within the memory budget. None if
     /// the shape has only one axis, or too many cells.
     pub fn plan(&self, shape: &Shape, blank_home: Cell) -> Option<BuildPlan<'_>> {
@@ -80,12 +93,14 @@ impl PdbRegistry {
 
     /// The shapes that have tables in memory or on the way, sorted by their sides.
     pub fn loaded(&self) -> Vec<LoadedTables> {
-        let shapes = self.shapes.lock();
-        let by_shape = shapes.iter().map(|((shape, _), pdbs)| (shape, pdbs)).into_group_map();
-        let loaded = by_shape.into_iter().map(|(shape, homes)| LoadedTables {
+        let (shapes, slides) = (self.shapes.lock(), self.slides.lock());
+        let of_steps = shapes.iter().map(|((shape, _), pdbs)| (shape, pdbs.is_building()));
+        let of_slides = slides.iter().map(|((shape, _), pdbs)| (shape, pdbs.is_building()));
+        let by_shape = of_steps.chain(of_slides).into_group_map();
+        let loaded = by_shape.into_iter().map(|(shape, are_building)| LoadedTables {
             shape: shape.clone(),
             bytes: self.loader.loaded_bytes(shape),
-            building: homes.iter().any(|pdbs| pdbs.is_building()),
+            building: are_building.contains(&true),
         });
         let loaded = loaded.filter(|tables| tables.bytes > 0 || tables.building);
         loaded.sorted_by(|a, b| a.shape.sides().cmp(b.shape.sides())).collect()
@@ -103,6 +118,9 @@ pub(crate) struct LoadedTables {
 
 impl Reclaim for PdbRegistry {
     fn evict_one(&self) -> bool {
+        if self.slides.lock().extract_if(|_, pdbs| Arc::strong_count(pdbs) == 1).next().is_some() {
+            return true;
+        }
         let mut shapes = self.shapes.lock();
         let unused = shapes.iter().filter(|(_, shape_pdbs)| Arc::strong_count(shape_pdbs) == 1);
         let oldest = unused.min_by_key(|(_, shape_pdbs)| shape_pdbs.state.lock().last_used);

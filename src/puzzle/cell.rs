@@ -9,7 +9,7 @@ pub(crate) type Cell = usize;
 /// What one cell holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Content {
-    /// A tile. Tiles with equal numbers are interchangeable.
+    /// A tile, or part of a piece. [`Pieces`](super::Pieces) says what equal numbers mean.
     Tile(NonZeroU32),
     /// No tile; written `0`.
     Blank,
@@ -26,6 +26,10 @@ impl Content {
             Some(tile) => Self::Tile(tile),
             None => Self::Blank,
         }
+    }
+
+    pub(crate) fn is_tile(self) -> bool {
+        matches!(self, Self::Tile(_))
     }
 }
 

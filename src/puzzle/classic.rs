@@ -21,8 +21,11 @@ pub(crate) struct Classic {
 }
 
 impl Classic {
-    /// `None` if the puzzle is not classic.
+    /// `None` if the puzzle is not classic. Its metric does not matter.
     pub fn of(puzzle: &Puzzle) -> Option<Self> {
+        if puzzle.pieces().are_rigid() {
+            return None;
+        }
         let (start, goal) = (puzzle.start().cells(), puzzle.goal().cells());
         let mut home_of: FxHashMap<Content, u16> = goal.iter().copied().zip(0..).collect();
         if home_of.contains_key(&Content::Fixed) {

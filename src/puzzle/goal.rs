@@ -9,9 +9,9 @@ use super::cell::{Cell, Content};
 use super::invalid::{FaultyCell, Invalid};
 use super::shape::Shape;
 
-/// Where the tiles should end.
+/// Where the pieces should end.
 ///
-/// The named goals skip fixed cells, and need the tiles 1 to m, once each.
+/// `Last`, `First` and `Snail` skip fixed cells, and need the tiles 1 to m, once each.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Goal {
@@ -24,9 +24,13 @@ pub enum Goal {
     Snail,
     /// Any arrangement, perhaps with [`Content::Any`] on some cells.
     Board(Board),
+    /// The one largest block in the middle of the bottom edge, or the car X (24), or else A (1), at
+    /// the right edge. For blocks and cars only.
+    Exit,
 }
 
 impl Goal {
+    /// The named goals of tiles.
     pub(crate) const NAMED: [Self; 3] = [Self::Last, Self::First, Self::Snail];
 
     pub(crate) fn name(&self) -> Option<&'static str> {
@@ -34,6 +38,7 @@ impl Goal {
             Self::Last => Some("last"),
             Self::First => Some("first"),
             Self::Snail => Some("snail"),
+            Self::Exit => Some("exit"),
             Self::Board(_) => None,
         }
     }
@@ -42,6 +47,9 @@ impl Goal {
     pub(crate) fn board_for(&self, start: &Board) -> Result<Board, Invalid> {
         let mut order = match self {
             Self::Board(board) => return Ok(board.clone()),
+            Self::Exit => {
+                return Err(Invalid::new("the goal `exit` is for blocks and cars (--pieces)"));
+            }
             Self::Snail => spiral(start.shape())?,
             Self::Last | Self::First => (0..start.cells().len()).collect(),
         };

@@ -1,4 +1,4 @@
-//! A start with its goal.
+//! A start with its goal and its rules.
 
 use std::collections::HashMap;
 
@@ -6,9 +6,11 @@ use super::board::Board;
 use super::cell::Content;
 use super::goal::Goal;
 use super::invalid::{FaultyCell, Invalid};
+use super::rigid;
+use super::rules::{Grouping, Metric, Pieces};
 use super::shape::Shape;
 
-/// A start and a goal that belong together. It may still be unsolvable.
+/// A start and a goal that belong together, with the kind of pieces and the metric. It may still be unsolvable.
 ///
 /// ```
 /// use slided::{Board, Content, Goal, Puzzle};
@@ -22,11 +24,29 @@ use super::shape::Shape;
 pub struct Puzzle {
     start: Board,
     goal: Board,
+    pieces: Pieces,
+    metric: Metric,
 }
 
 impl Puzzle {
-    /// Checks that `start` has a blank, and every tile and blank that `goal` asks for.
+    /// A puzzle of tiles. It checks that `start` has a blank, and every tile and blank that `goal`
+    /// asks for.
     pub fn new(start: Board, goal: Goal) -> Result<Self, Invalid> {
+        Self::with_pieces(start, goal, Pieces::Tiles)
+    }
+
+    /// A puzzle of any kind of pieces, in their default metric. For blocks and cars it also checks
+    /// that each piece is connected, and has the same shape in the goal.
+    ///
+    /// ```
+    /// use slided::{Board, Content, Goal, Metric, Pieces, Puzzle};
+    ///
+    /// let start = Board::new("2x3".parse()?, [1, 1, 2, 0, 0, 2].map(Content::from_number))?;
+    /// let goal = Goal::Board("? ? ?/1 1 ?".parse()?);
+    /// assert_eq!(Puzzle::with_pieces(start, goal, Pieces::Blocks)?.metric(), Metric::Piece);
+    /// # Ok::<(), slided::Invalid>(())
+    /// ```
+    pub fn with_pieces(start: Board, goal: Goal, pieces: Pieces) -> Result<Self, Invalid> {
         if let Some(cell) = start.find(Content::Any).next() {
             let problem = "`?` belongs in a goal, not in a start";
             return Err(start.invalid(FaultyCell::Start(cell), problem));
@@ -34,10 +54,33 @@ impl Puzzle {
         if start.find(Content::Blank).next().is_none() {
             return Err(Invalid::new("the start has no blank; write it as 0"));
         }
-        let goal = goal.board_for(&start)?;
+        let goal = match pieces {
+            Pieces::Tiles => goal.board_for(&start)?,
+            _ => goal_of_rigid(&start, goal, pieces)?,
+        };
         check_shape_and_fixed_cells(&start, &goal)?;
+        if pieces.are_rigid() {
+            rigid::check_goal(&start, &goal, pieces)?;
+        }
         check_tile_counts(&start, &goal)?;
-        Ok(Self { start, goal })
+        Ok(Self { start, goal, pieces, metric: pieces.default_metric() })
+    }
+
+    /// The same puzzle, counted in another metric.
+    ///
+    /// With tiles, `Slide` needs one blank, and `Piece` with several blanks has the size limits of
+    /// blocks.
+    pub fn with_metric(self, metric: Metric) -> Result<Self, Invalid> {
+        if self.pieces == Pieces::Tiles && metric != Metric::Step && self.has_several_blanks() {
+            if metric == Metric::Slide {
+                return Err(Invalid::new(
+                    "tiles in the metric `slide` need a board with one blank",
+                ));
+            }
+            let tiles = self.start.cells().iter().filter(|content| content.is_tile()).count();
+            rigid::check_size(self.shape(), tiles, "several blanks in the metric `piece`")?;
+        }
+        Ok(Self { metric, ..self })
     }
 
     /// The board as given.
@@ -55,9 +98,74 @@ impl Puzzle {
         self.start.shape()
     }
 
-    /// The same goal from another arrangement of the same tiles.
+    /// What equal numbers on its boards stand for.
+    pub fn pieces(&self) -> Pieces {
+        self.pieces
+    }
+
+    /// What counts as one move.
+    pub fn metric(&self) -> Metric {
+        self.metric
+    }
+
+    pub(crate) fn in_steps(&self) -> Self {
+        Self { metric: Metric::Step, ..self.clone() }
+    }
+
+    /// Whether it has tiles, counted in steps.
+    pub(crate) fn has_default_rules(&self) -> bool {
+        (self.pieces, self.metric) == (Pieces::Tiles, Metric::Step)
+    }
+
+    pub(crate) fn grouping(&self) -> Grouping {
+        match (self.metric, self.pieces) {
+            (Metric::Step, _) => Grouping::Single,
+            (Metric::Slide, Pieces::Tiles) => Grouping::PushedRow,
+            (Metric::Slide, _) => Grouping::SameDirection,
+            // With one blank, a tile can go only one cell.
+            (Metric::Piece, Pieces::Tiles) if !self.has_several_blanks() => Grouping::Single,
+            (Metric::Piece, _) => Grouping::SamePiece,
+        }
+    }
+
+    /// Whether it is searched as blocks are. So are tiles that may go along any path.
+    pub(crate) fn moves_whole_pieces(&self) -> bool {
+        self.pieces.are_rigid() || self.grouping() == Grouping::SamePiece
+    }
+
+    /// The goal by its name if it has one, and else as a board.
+    pub(crate) fn named_goal(&self) -> Goal {
+        let is_goal = |board: Result<Board, Invalid>| board.as_ref() == Ok(&self.goal);
+        let named = match self.pieces {
+            Pieces::Tiles => Goal::NAMED.into_iter().find(|it| is_goal(it.board_for(&self.start))),
+            _ => is_goal(rigid::exit(&self.start, self.pieces)).then_some(Goal::Exit),
+        };
+        named.unwrap_or_else(|| Goal::Board(self.goal.clone()))
+    }
+
+    /// The same goal from another arrangement of the same pieces.
     pub(crate) fn restarted_from(&self, start: Board) -> Self {
-        Self { start, goal: self.goal.clone() }
+        Self { start, goal: self.goal.clone(), ..*self }
+    }
+
+    fn has_several_blanks(&self) -> bool {
+        self.start.find(Content::Blank).nth(1).is_some()
+    }
+}
+
+/// Checks the start, and writes the goal out. A `?` may stand over a wall.
+fn goal_of_rigid(start: &Board, goal: Goal, pieces: Pieces) -> Result<Board, Invalid> {
+    rigid::check_start(start, pieces)?;
+    match goal {
+        Goal::Exit => rigid::exit(start, pieces),
+        Goal::Board(goal) if goal.shape() != start.shape() => Ok(goal),
+        Goal::Board(goal) => {
+            Ok(goal.refilled(|cell| match (start.cells()[cell], goal.cells()[cell]) {
+                (Content::Fixed, Content::Any) => Content::Fixed,
+                (_, wanted) => wanted,
+            }))
+        }
+        _ => Err(Invalid::new(format!("the goal of {pieces} is `exit` or a board"))),
     }
 }
 

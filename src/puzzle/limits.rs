@@ -8,3 +8,9 @@ pub const MAX_AXES: usize = 16;
 
 /// Cells in a board that pattern databases serve: a set of cells is one 32-bit word.
 pub const MAX_TABLE_CELLS: usize = 32;
+
+/// Cells in a board of blocks or cars: a set of cells is one 128-bit word.
+pub const MAX_BLOCK_CELLS: usize = 128;
+
+/// Pieces on such a board.
+pub const MAX_BLOCKS: usize = 64;

@@ -4,7 +4,7 @@ use super::cell::Cell;
 use super::shape::Shape;
 use crate::runtime::coroutine::{YieldCounter, run_to_completion};
 
-/// One move: the tile on `source` slides into the blank on `target`.
+/// One piece going one cell: its position changes from `source` to `target`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Step {
     pub source: Cell,
@@ -12,6 +12,11 @@ pub(crate) struct Step {
 }
 
 impl Step {
+    /// What it adds to a cell's number. Equal offsets mean the same direction.
+    pub fn offset(self) -> isize {
+        self.target as isize - self.source as isize
+    }
+
     /// The step that undoes this one.
     pub fn reversed(self) -> Self {
         Self { source: self.target, target: self.source }
@@ -46,6 +51,12 @@ impl Path {
         Self { shape: shape.squeezed(), bytes: Vec::new(), len: 0, blank: None }
     }
 
+    pub fn of_steps(shape: &Shape, steps: impl IntoIterator<Item = Step>) -> Self {
+        let mut path = Self::new(shape);
+        steps.into_iter().for_each(|step| path.push(step));
+        path
+    }
+
     /// The path of one blank that starts on `blank` and visits `cells` in order.
     pub fn of_blank(shape: &Shape, mut blank: Cell, cells: impl IntoIterator<Item = Cell>) -> Self {
         let mut path = Self::new(shape);
@@ -77,6 +88,7 @@ impl Path {
         &self.bytes
     }
 
+    /// The number of steps.
     pub fn len(&self) -> u64 {
         self.len
     }
@@ -95,9 +107,8 @@ impl Path {
 
     /// The path that undoes this one.
     pub fn reversed(&self) -> Self {
-        let (steps, mut reversed) = (self.steps().collect::<Vec<_>>(), Self::new(&self.shape));
-        steps.into_iter().rev().for_each(|step| reversed.push(step.reversed()));
-        reversed
+        let steps = self.steps().collect::<Vec<_>>();
+        Self::of_steps(&self.shape, steps.into_iter().rev().map(Step::reversed))
     }
 
     pub fn steps(&self) -> impl Iterator<Item = Step> + '_ {

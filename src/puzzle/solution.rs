@@ -3,48 +3,66 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::board::Board;
-use super::cell::Content;
 use super::instance::Puzzle;
 use super::path::{Path, PathCursor, Step};
+use super::replay::Replay;
+use super::rules::MoveCounter;
 use super::shape::Shape;
 use crate::runtime::coroutine::{YieldCounter, run_to_completion};
 
 /// A sequence of moves that has been replayed from a puzzle's start to its goal.
 #[derive(Clone, Debug)]
 pub struct Solution {
-    start: Board,
+    puzzle: Puzzle,
     path: Arc<Path>,
+    length: u64,
 }
 
 impl Solution {
     /// The only constructor. It checks that every step is legal, and that they reach the goal.
     pub(crate) async fn replay_in_slices(puzzle: &Puzzle, path: Arc<Path>) -> Option<Self> {
-        let (mut replay, mut counter) = (Replay::new(puzzle.start()), YieldCounter::default());
+        let (mut replay, mut counter) = (Replay::of(puzzle), YieldCounter::default());
+        let mut moves = MoveCounter::new(puzzle.grouping());
         for step in path.steps() {
             replay.slide(step)?;
+            moves.push(step);
             counter.step().await;
         }
-        let start = puzzle.start().clone();
-        puzzle.goal().is_met_by(replay.cells()).then_some(Self { start, path })
+        let solution = Self { puzzle: puzzle.clone(), path, length: moves.moves };
+        puzzle.goal().is_met_by(replay.cells()).then_some(solution)
     }
 
     pub(crate) fn replay(puzzle: &Puzzle, path: Arc<Path>) -> Option<Self> {
         run_to_completion(Self::replay_in_slices(puzzle, path))
     }
 
-    /// The number of moves.
+    /// The number of moves, in the puzzle's metric.
     pub fn length(&self) -> u64 {
-        self.path.len()
+        self.length
     }
 
-    /// The moves in order, unpacked as they are read.
+    /// The steps in order, unpacked as they are read. In every metric, each is one piece going one
+    /// cell, and [`Move::turn`] tells which counted move it belongs to.
     pub fn moves(&self) -> Moves {
         Moves {
             path: self.path.clone(),
             cursor: PathCursor::default(),
-            replay: Replay::new(&self.start),
+            replay: Replay::of(&self.puzzle),
+            counter: MoveCounter::new(self.puzzle.grouping()),
         }
+    }
+
+    /// The steps of each counted move.
+    pub(crate) fn turns(&self) -> impl Iterator<Item = Vec<Move>> + use<> {
+        let mut moves = self.moves().peekable();
+        std::iter::from_fn(move || {
+            let turn = moves.peek()?.turn;
+            Some(std::iter::from_fn(|| moves.next_if(|it| it.turn == turn)).collect())
+        })
+    }
+
+    pub(crate) fn puzzle(&self) -> &Puzzle {
+        &self.puzzle
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -58,6 +76,7 @@ pub struct Moves {
     path: Arc<Path>,
     cursor: PathCursor,
     replay: Replay,
+    counter: MoveCounter,
 }
 
 impl Iterator for Moves {
@@ -66,36 +85,48 @@ impl Iterator for Moves {
     fn next(&mut self) -> Option<Move> {
         let step = self.path.read(&mut self.cursor)?;
         let tile = self.replay.slide(step)?;
-        Some(Move::new(self.replay.shape.clone(), tile, step))
+        Some(Move::new(self.replay.shape().clone(), tile, step, self.counter.push(step)))
     }
 }
 
-/// One tile sliding into a neighbouring blank. It prints as `[2,1] -> [1,1]`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// One piece going one cell. It prints as `[2,1] -> [1,1]`.
+///
+/// The position of a block or a car is its first cell in row-major order.
+#[derive(Clone, Debug, Eq)]
 pub struct Move {
     shape: Shape,
     tile: u32,
     step: Step,
+    turn: u64,
 }
 
 impl Move {
-    pub(crate) fn new(shape: Shape, tile: u32, step: Step) -> Self {
-        Self { shape, tile, step }
+    pub(crate) fn new(shape: Shape, tile: u32, step: Step, turn: u64) -> Self {
+        Self { shape, tile, step, turn }
     }
 
-    /// The number on the tile.
+    /// The number on the piece.
     pub fn tile(&self) -> u32 {
         self.tile
     }
 
-    /// Where the tile was: from 0, outermost axis first.
+    /// Where the piece was: from 0, outermost axis first.
     pub fn source(&self) -> Vec<usize> {
         self.shape.coordinates(self.step.source).collect()
     }
 
-    /// Where the tile goes.
+    /// Where the piece goes.
     pub fn target(&self) -> Vec<usize> {
         self.shape.coordinates(self.step.target).collect()
+    }
+
+    /// The counted move that this step belongs to, from 0. In a hint, it numbers the choices.
+    pub fn turn(&self) -> u64 {
+        self.turn
+    }
+
+    pub(crate) fn shape(&self) -> &Shape {
+        &self.shape
     }
 
     pub(crate) fn step(&self) -> Step {
@@ -103,40 +134,16 @@ impl Move {
     }
 }
 
+/// Moves are equal if they do the same, whatever their turns are.
+impl PartialEq for Move {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.shape, self.tile, self.step) == (&other.shape, other.tile, other.step)
+    }
+}
+
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Step { source, target } = self.step;
         write!(f, "{} -> {}", self.shape.name(source), self.shape.name(target))
-    }
-}
-
-/// A board that is being played on.
-#[derive(Clone, Debug)]
-pub(crate) struct Replay {
-    shape: Shape,
-    cells: Vec<Content>,
-}
-
-impl Replay {
-    pub fn new(start: &Board) -> Self {
-        Self { shape: start.shape().clone(), cells: start.cells().to_vec() }
-    }
-
-    /// Makes a step between neighbours, and gives the tile's number. If the source holds no tile or
-    /// the target no blank, it changes nothing and gives `None`.
-    pub fn slide(&mut self, Step { source, target }: Step) -> Option<u32> {
-        let (Content::Tile(tile), Content::Blank) = (self.cells[source], self.cells[target]) else {
-            return None;
-        };
-        self.cells.swap(source, target);
-        Some(tile.get())
-    }
-
-    pub fn cells(&self) -> &[Content] {
-        &self.cells
-    }
-
-    pub fn board(&self) -> Board {
-        Board::new(self.shape.clone(), self.cells.clone()).expect("sliding keeps the cell count")
     }
 }

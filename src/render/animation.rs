@@ -1,54 +1,102 @@
 //! What a picture shows: a start, and the moves made from it.
 
 use std::collections::HashMap;
+use std::fmt;
+
+use itertools::Itertools;
 
 use super::layout::PageLayout;
 use super::limits::{MAX_PICTURE_CELLS, MAX_PICTURE_MOVES};
 use crate::notation::noip::WallMap;
-use crate::puzzle::{Cell, Content, Invalid, Puzzle, Solution, Step};
+use crate::puzzle::{Cell, Content, Invalid, Path, Piece, Puzzle, Step};
 
 /// A board and the moves made on it. It prints as an SVG document.
 pub(crate) struct Animation {
     pub(super) layout: PageLayout,
     pub(super) cells: Vec<CellStyle>,
-    /// The target of a Huarong Dao query.
-    pub(super) target: Option<Cell>,
-    /// The first moves, as many as a picture shows.
+    /// Where the marked piece of a query, or the blocks of a goal, must go.
+    pub(super) targets: Vec<Cell>,
+    /// The first steps, as many as a picture shows.
     pub(super) steps: Vec<Step>,
+    /// The number of moves in those steps, and in all.
+    pub(super) shown: u64,
     pub(super) length: u64,
 }
 
 /// How a cell is drawn at the start.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) enum CellStyle {
     Blank,
     Fixed,
-    /// Tiles that the goal does not care about have no hue.
-    Tile {
+    /// The position of a piece. A block or a car lists its cells, and the others count as blank.
+    Piece {
         number: Option<u32>,
-        hue: Option<usize>,
+        colour: Colour,
+        cells: Vec<Cell>,
     },
 }
 
+/// Colours with different numbers can be told apart. It prints as in CSS.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Colour {
+    /// For tiles that the goal does not care about.
+    Plain,
+    /// Dark text can be read on it.
+    Light(usize),
+    Strong(usize),
+}
+
+impl fmt::Display for Colour {
+    /// Steps of the golden angle keep any number of hues about as far apart as they can be. Those
+    /// that come closest differ in lightness.
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let hue = |number: usize| number * 1375 / 10 % 360;
+        match *self {
+            Self::Plain => f.write_str("#e2e8f0"),
+            Self::Light(number) => {
+                write!(f, "hsl({},75%,{}%)", hue(number), [74, 85, 64][number % 3])
+            }
+            Self::Strong(number) => write!(f, "hsl({},75%,48%)", hue(number)),
+        }
+    }
+}
+
 impl Animation {
-    /// Tiles take their colour from their cell in the goal, so a solved board is a gradient.
-    pub fn of_solution(puzzle: &Puzzle, solution: &Solution) -> Self {
-        let goal = puzzle.goal().cells();
-        let homes: HashMap<Content, Cell> = goal.iter().copied().zip(0..).collect();
+    /// `path` must be legal. The pieces that the goal names get colours, and so do all blocks.
+    pub fn of_path(puzzle: &Puzzle, path: &Path) -> Self {
+        let (start, goal, is_rigid) =
+            (puzzle.start(), puzzle.goal().cells(), puzzle.pieces().are_rigid());
+        let coloured = goal.iter().chain(start.cells().iter().filter(|_| is_rigid));
+        let colours: HashMap<&Content, usize> =
+            coloured.filter(|it| it.is_tile()).unique().zip(0..).collect();
         let style = |content: &Content| match content {
+            Content::Tile(_) if is_rigid => CellStyle::Blank,
             Content::Tile(number) => {
-                let hue = homes.get(content).map(|home| 300 * home / goal.len());
-                CellStyle::Tile { number: Some(number.get()), hue }
+                let colour = colours.get(content).map_or(Colour::Plain, |&it| Colour::Light(it));
+                CellStyle::Piece { number: Some(number.get()), colour, cells: Vec::new() }
             }
             Content::Fixed => CellStyle::Fixed,
             Content::Blank | Content::Any => CellStyle::Blank,
         };
+        let mut cells = start.cells().iter().map(style).collect_vec();
+        let mut targets = Vec::new();
+        if is_rigid {
+            for Piece { label, cells: own } in Piece::all(start) {
+                let shade = if goal.contains(&label) { Colour::Strong } else { Colour::Light };
+                let (position, colour) = (own[0], shade(colours[&label]));
+                cells[position] = CellStyle::Piece { number: None, colour, cells: own };
+            }
+            targets
+                .extend(goal.iter().positions(|it| it.is_tile() && goal.contains(&Content::Any)));
+        }
+        let steps = path.steps().take(MAX_PICTURE_MOVES).collect_vec();
         Self {
             layout: PageLayout::new(puzzle.shape().sides()),
-            cells: puzzle.start().cells().iter().map(style).collect(),
-            target: None,
-            steps: solution.path().steps().take(MAX_PICTURE_MOVES).collect(),
-            length: solution.length(),
+            cells,
+            targets,
+            shown: puzzle.grouping().count(steps.iter().copied()),
+            steps,
+            length: puzzle.grouping().length(path),
         }
     }
 
@@ -66,13 +114,17 @@ impl Animation {
         let style = |(cell, &movable): (Cell, &bool)| match cell {
             _ if !movable => CellStyle::Fixed,
             _ if cell == blank => CellStyle::Blank,
-            _ => CellStyle::Tile { number: None, hue: (cell == piece).then_some(140) },
+            _ => {
+                let colour = if cell == piece { Colour::Strong(1) } else { Colour::Plain };
+                CellStyle::Piece { number: None, colour, cells: Vec::new() }
+            }
         };
         Self {
             layout: PageLayout::new(&[walls.rows, walls.columns]),
             cells: walls.movable.iter().enumerate().map(style).collect(),
-            target: Some(target),
+            targets: vec![target],
             steps: Vec::new(),
+            shown: 0,
             length: 0,
         }
     }
@@ -81,6 +133,7 @@ impl Animation {
         self.length += 1;
         if self.steps.len() < MAX_PICTURE_MOVES {
             self.steps.push(step);
+            self.shown += 1;
         }
     }
 

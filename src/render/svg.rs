@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use itertools::Itertools;
 
-use super::animation::{Animation, CellStyle};
+use super::animation::{Animation, CellStyle, Colour};
 use super::layout::CELL;
 use crate::puzzle::{Cell, Step};
 
@@ -52,28 +52,59 @@ impl Animation {
     fn caption(&self) -> String {
         match self.length {
             1 => "1 move".to_owned(),
-            all if all == self.steps.len() as u64 => format!("{all} moves"),
-            all => format!("first {} of {all} moves", self.steps.len()),
+            all if all == self.shown => format!("{all} moves"),
+            all => format!("first {} of {all} moves", self.shown),
         }
     }
 
     fn write_board(&self, f: &mut Formatter, time: &Timeline) -> fmt::Result {
         for (is_fixed, colour) in [(false, "#64748b"), (true, "#0f172a")] {
             let cells =
-                self.cells.iter().positions(|&style| (style == CellStyle::Fixed) == is_fixed);
+                self.cells.iter().positions(|style| (*style == CellStyle::Fixed) == is_fixed);
             let outline = cells.map(|cell| self.square(cell)).format("");
             writeln!(f, r#"<path fill="{colour}" d="{outline}"/>"#)?;
         }
         for (cell, moves) in self.moves_by_tile().iter().enumerate() {
-            let CellStyle::Tile { number, hue } = self.cells[cell] else { continue };
+            let CellStyle::Piece { number, colour, cells } = &self.cells[cell] else { continue };
             write!(f, r#"<g transform="translate({})">"#, self.corner(cell))?;
-            write_tile(f, number, hue)?;
+            match cells[..] {
+                [] => write_tile(f, *number, *colour)?,
+                _ => self.write_block(f, cells, *colour)?,
+            }
             self.write_motion(f, moves, time)?;
             writeln!(f, "</g>")?;
         }
-        self.target.map(|cell| self.square(cell)).map_or(Ok(()), |outline| {
-            writeln!(f, r##"<path fill="none" stroke="#dc2626" stroke-width="4" d="{outline}"/>"##)
-        })
+        if self.targets.is_empty() {
+            return Ok(());
+        }
+        let outline = self.targets.iter().map(|&cell| self.square(cell)).format("");
+        let line = if self.targets.len() == 1 {
+            r#"stroke-width="4""#
+        } else {
+            r#"stroke-width="2" stroke-dasharray="4""#
+        };
+        writeln!(f, r##"<path fill="none" stroke="#dc2626" {line} d="{outline}"/>"##)
+    }
+
+    /// Covers the block with rounded rectangles of one cell, two cells and 2x2 cells.
+    fn write_block(&self, f: &mut Formatter, cells: &[Cell], colour: Colour) -> fmt::Result {
+        let corners = cells.iter().map(|&cell| self.layout.corner(cell)).collect_vec();
+        for (&[x, y], [wide, tall]) in
+            corners.iter().cartesian_product([[0, 0], [CELL, 0], [0, CELL], [CELL, CELL]])
+        {
+            if [[x + wide, y], [x, y + tall], [x + wide, y + tall]]
+                .iter()
+                .all(|it| corners.contains(it))
+            {
+                let (x, y) = (x as isize - corners[0][0] as isize + 2, y - corners[0][1] + 2);
+                let (width, height) = (CELL + wide - 4, CELL + tall - 4);
+                write!(
+                    f,
+                    r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" rx="5" fill="{colour}"/>"#
+                )?;
+            }
+        }
+        Ok(())
     }
 
     fn write_motion(
@@ -105,12 +136,7 @@ impl Animation {
     }
 }
 
-fn write_tile(f: &mut Formatter, number: Option<u32>, hue: Option<usize>) -> fmt::Result {
-    let fill = match (hue, number) {
-        (Some(hue), Some(_)) => format!("hsl({hue},80%,82%)"),
-        (Some(hue), None) => format!("hsl({hue},70%,42%)"),
-        (None, _) => "#e2e8f0".to_owned(),
-    };
+fn write_tile(f: &mut Formatter, number: Option<u32>, fill: Colour) -> fmt::Result {
     let (side, centre) = (CELL - 4, CELL / 2);
     write!(f, r#"<rect x="2" y="2" width="{side}" height="{side}" rx="5" fill="{fill}"/>"#)?;
     let Some(number) = number else { return Ok(()) };

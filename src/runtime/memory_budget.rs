@@ -21,6 +21,8 @@ struct BudgetState {
     headroom: AtomicU64,
     used: AtomicU64,
     caches: Mutex<Vec<Weak<dyn Reclaim>>>,
+    /// The budget that this one is a [share](MemoryBudget::share) of.
+    whole: Option<MemoryBudget>,
 }
 
 /// A cache that gives memory back when the budget runs short.
@@ -33,8 +35,18 @@ pub(crate) trait Reclaim: Send + Sync {
 
 impl MemoryBudget {
     pub fn new(limit: u64) -> Self {
+        Self::within(None, limit)
+    }
+
+    /// A budget of at most `limit`, whose reservations count against this one too.
+    pub fn share(&self, limit: u64) -> Self {
+        Self::within(Some(self.clone()), limit)
+    }
+
+    fn within(whole: Option<Self>, limit: u64) -> Self {
         let (headroom, used, caches) = Default::default();
-        Self { state: Arc::new(BudgetState { limit, headroom, used, caches }), small_until: None }
+        let state = Arc::new(BudgetState { limit, headroom, used, caches, whole });
+        Self { state, small_until: None }
     }
 
     pub fn limit(&self) -> u64 {
@@ -64,7 +76,7 @@ impl MemoryBudget {
     }
 
     fn take(&self, bytes: u64) -> bool {
-        let BudgetState { limit, headroom, used, caches } = &*self.state;
+        let BudgetState { limit, headroom, used, caches, whole } = &*self.state;
         let is_small = self.small_until.as_ref().is_some_and(|flag| !flag.is_raised());
         let ceiling = if is_small { *limit } else { limit - headroom.load(Relaxed) };
         let fits = |used: u64| used.checked_add(bytes).filter(|&total| total <= ceiling);
@@ -74,7 +86,16 @@ impl MemoryBudget {
                 return false;
             }
         }
-        true
+        let is_granted = whole.as_ref().is_none_or(|whole| whole.take(bytes));
+        if !is_granted {
+            used.fetch_sub(bytes, Relaxed);
+        }
+        is_granted
+    }
+
+    fn give_back(&self, bytes: u64) {
+        self.state.used.fetch_sub(bytes, Relaxed);
+        self.state.whole.iter().for_each(|whole| whole.give_back(bytes));
     }
 }
 
@@ -114,7 +135,7 @@ impl Reservation {
     #[must_use]
     pub fn resize(&mut self, bytes: u64) -> bool {
         if bytes <= self.bytes {
-            self.memory.state.used.fetch_sub(self.bytes - bytes, Relaxed);
+            self.memory.give_back(self.bytes - bytes);
         } else if !self.memory.take(bytes - self.bytes) {
             return false;
         }
@@ -125,7 +146,7 @@ impl Reservation {
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        self.memory.state.used.fetch_sub(self.bytes, Relaxed);
+        self.memory.give_back(self.bytes);
     }
 }
 
@@ -149,6 +170,19 @@ mod tests {
         assert_eq!(memory.used(), 10);
         drop(held);
         assert_eq!(memory.used(), 0);
+    }
+
+    #[test]
+    fn a_share_is_held_to_its_own_limit_and_to_the_whole() {
+        let whole = MemoryBudget::new(100);
+        let share = whole.share(50);
+        let mut held = share.reserve(30).unwrap();
+        assert!(!held.resize(51));
+        let _other = whole.reserve(60).unwrap();
+        assert!(!held.resize(41) && held.resize(40));
+        assert_eq!((share.used(), whole.used()), (40, 100));
+        drop(held);
+        assert_eq!((share.used(), whole.used()), (0, 60));
     }
 
     #[cfg(feature = "server")]

@@ -37,4 +37,12 @@ impl Limits {
     pub fn with_nodes(self, nodes: u64) -> Self {
         Self { nodes: Some(nodes), ..self }
     }
+
+    /// What is left after some work.
+    pub(crate) fn less(self, time: Duration, nodes: u64) -> Self {
+        Self {
+            time: self.time.map(|left| left.saturating_sub(time)),
+            nodes: self.nodes.map(|left| left.saturating_sub(nodes)),
+        }
+    }
 }

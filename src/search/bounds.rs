@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use crate::puzzle::Path;
+use crate::puzzle::{Grouping, Path};
 use crate::runtime::StopFlag;
 
 /// The proven lower bound, the incumbent (the shortest solution so far), and the node count.
@@ -16,7 +16,9 @@ use crate::runtime::StopFlag;
 pub(crate) struct Bounds {
     lower: AtomicU64,
     upper: AtomicU64,
-    incumbent: Mutex<Option<Arc<Path>>>,
+    /// With its length.
+    incumbent: Mutex<Option<(u64, Arc<Path>)>>,
+    grouping: Grouping,
     unsolvable: OnceLock<String>,
     nodes: AtomicU64,
     node_limit: u64,
@@ -24,8 +26,15 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
+    /// Bounds on the number of steps.
     pub fn new(node_limit: Option<u64>) -> Self {
+        Self::counting(Grouping::Single, node_limit)
+    }
+
+    /// Bounds on the number of moves, of which each may have several steps.
+    pub fn counting(grouping: Grouping, node_limit: Option<u64>) -> Self {
         Self {
+            grouping,
             lower: AtomicU64::new(0),
             upper: AtomicU64::new(u64::MAX),
             incumbent: Mutex::new(None),
@@ -47,6 +56,10 @@ impl Bounds {
     }
 
     pub fn incumbent(&self) -> Option<Arc<Path>> {
+        Some(self.incumbent_with_length()?.1)
+    }
+
+    pub fn incumbent_with_length(&self) -> Option<(u64, Arc<Path>)> {
         self.incumbent.lock().clone()
     }
 
@@ -57,10 +70,12 @@ impl Bounds {
     }
 
     /// Keeps `path`, from the start to the goal, if it is the shortest so far.
-    pub fn update_incumbent(&self, path: Path) {
+    pub fn update_incumbent(&self, path: impl Into<Arc<Path>>) {
+        let path = path.into();
+        let length = self.grouping.length(&path);
         let mut incumbent = self.incumbent.lock();
-        if self.upper.fetch_min(path.len(), SeqCst) > path.len() {
-            *incumbent = Some(Arc::new(path));
+        if self.upper.fetch_min(length, SeqCst) > length {
+            *incumbent = Some((length, path));
         }
         self.stop_if_settled();
     }

@@ -8,14 +8,16 @@ use parking_lot::Mutex;
 
 use super::anytime::{self, AnytimeSearch};
 use super::astar::{self, SearchTask};
+use super::blocks::{self, ComponentCache};
 use super::bounds::Bounds;
 use super::ida::{
     Ida, IdaWithPdbs, ProofEstimate, ProofEstimator, SolveContext, StackBudget, stack_bytes,
 };
+use super::slides::{self, SlideAnytime};
 use super::time_split::{DeficitCounter, MIN_ANYTIME_SHARE, SearchKind, SearchStatus};
-use crate::pdb::PdbRegistry;
+use crate::pdb::{PdbRegistry, SlidePdbs};
 use crate::puzzle::solvability::{self, Solvability};
-use crate::puzzle::{Classic, Path, Puzzle};
+use crate::puzzle::{Classic, Grouping, Path, Puzzle};
 use crate::runtime::{Limits, MemoryBudget, SliceStatus, TimeSlice};
 
 /// The longest that one search runs before the choice is made again.
@@ -26,10 +28,12 @@ const QUANTUM: Duration = Duration::from_millis(1);
 const GIVE_UP_AFTER: Duration = Duration::from_secs(60);
 
 /// What all the searches of an engine share.
+#[derive(Clone)]
 pub(crate) struct Resources {
     pub threads: usize,
     pub memory: MemoryBudget,
     pub pdbs: Arc<PdbRegistry>,
+    pub components: Arc<ComponentCache>,
 }
 
 /// The exact search and the anytime search of one puzzle. They know of each other only through
@@ -42,7 +46,7 @@ pub(crate) struct Portfolio {
     bounds: Arc<Bounds>,
     exact: ExactSearch,
     /// Made when it is first needed, which for an easy puzzle is never.
-    anytime: OnceLock<AnytimeSearch>,
+    anytime: OnceLock<Anytime>,
     anytime_finished: AtomicBool,
     deficit: Mutex<DeficitCounter>,
     estimator: ProofEstimator,
@@ -52,17 +56,29 @@ pub(crate) struct Portfolio {
 enum ExactSearch {
     /// The board is already solved, or the solvability rules show that it cannot be.
     None,
-    /// For a classic puzzle with two or more axes.
+    /// For steps on a classic puzzle with two or more axes.
     Ida(Box<IdaWithPdbs>),
-    /// For every other puzzle.
+    /// For steps on every other puzzle of tiles.
     AStar(SearchTask),
+    /// For tiles in the multi-tile metric, with its tables if the board can have any.
+    Slides(SearchTask, Option<Arc<SlidePdbs>>),
+    /// For whole pieces.
+    Blocks(SearchTask),
+}
+
+enum Anytime {
+    Steps(AnytimeSearch),
+    Slides(Box<SlideAnytime>),
+    Blocks(SearchTask),
 }
 
 impl Portfolio {
     pub fn new(puzzle: Puzzle, limits: Limits, resources: &Resources, bounds: Arc<Bounds>) -> Self {
         if puzzle.goal().is_met_by(puzzle.start().cells()) {
             bounds.update_incumbent(Path::new(puzzle.shape()));
-        } else if let Solvability::Unsolvable(reason) = solvability::decide(&puzzle) {
+        } else if !puzzle.pieces().are_rigid()
+            && let Solvability::Unsolvable(reason) = solvability::decide(&puzzle)
+        {
             bounds.prove_unsolvable(reason);
         }
         Self {
@@ -84,6 +100,9 @@ impl Portfolio {
     pub fn working_memory(puzzle: &Puzzle) -> u64 {
         /// The board and its geometry, in IDA* and in the replay.
         const BYTES_PER_CELL: u64 = 64;
+        if puzzle.moves_whole_pieces() {
+            return blocks::WORKING_MEMORY;
+        }
         let exact = match for_ida(puzzle) {
             Some(classic) => stack_bytes(&classic.shape),
             None => astar::working_memory(puzzle),
@@ -108,7 +127,7 @@ impl Portfolio {
             if elapsed > GIVE_UP_AFTER && self.lacks_memory() {
                 return SliceStatus::Finished;
             }
-            let share = self.status(elapsed).anytime_share();
+            let share = self.anytime_share(elapsed);
             let order = self.deficit.lock().order(share);
             let mut status = SliceStatus::Finished;
             for kind in order {
@@ -148,14 +167,27 @@ impl Portfolio {
         match &self.exact {
             ExactSearch::None => SliceStatus::Finished,
             ExactSearch::Ida(search) => self.stacks.run(|| search.work(slice, &self.bounds)),
-            ExactSearch::AStar(search) => search.advance(slice),
+            ExactSearch::AStar(search)
+            | ExactSearch::Slides(search, _)
+            | ExactSearch::Blocks(search) => search.advance(slice),
         }
     }
 
     fn run_anytime(&self, slice: &TimeSlice, elapsed: Duration) -> SliceStatus {
         let time_left = self.limits.time.map(|limit| limit.saturating_sub(elapsed));
-        let new = || AnytimeSearch::new(&self.puzzle, &self.memory, &self.bounds);
-        let status = self.anytime.get_or_init(new).work(slice, &self.bounds, time_left);
+        let Self { puzzle, memory, bounds, .. } = self;
+        let new = || match self.exact {
+            ExactSearch::Blocks(_) => Anytime::Blocks(blocks::anytime(puzzle, memory, bounds)),
+            ExactSearch::Slides(..) => {
+                Anytime::Slides(SlideAnytime::new(puzzle, memory, bounds).into())
+            }
+            _ => Anytime::Steps(AnytimeSearch::new(puzzle, memory, bounds)),
+        };
+        let status = match self.anytime.get_or_init(new) {
+            Anytime::Steps(search) => search.work(slice, bounds, time_left),
+            Anytime::Slides(search) => search.work(slice, bounds, time_left),
+            Anytime::Blocks(search) => search.advance(slice),
+        };
         if status == SliceStatus::Finished {
             self.anytime_finished.store(true, Relaxed);
         }
@@ -171,7 +203,11 @@ impl Portfolio {
     }
 
     pub fn is_building_tables(&self) -> bool {
-        matches!(&self.exact, ExactSearch::Ida(search) if search.is_building())
+        match &self.exact {
+            ExactSearch::Ida(search) => search.is_building(),
+            ExactSearch::Slides(_, Some(tables)) => tables.is_building(),
+            _ => false,
+        }
     }
 
     /// How far the proof has come. Only IDA* can tell.
@@ -202,6 +238,17 @@ impl Portfolio {
         }
     }
 
+    fn anytime_share(&self, elapsed: Duration) -> f64 {
+        let has_solution = self.bounds.upper().is_some();
+        match &self.exact {
+            ExactSearch::Blocks(_) => blocks::anytime_share(&self.puzzle, elapsed),
+            ExactSearch::Slides(_, tables) => {
+                slides::anytime_share(tables.is_some(), has_solution, elapsed)
+            }
+            _ => self.status(elapsed).anytime_share(),
+        }
+    }
+
     fn status(&self, elapsed: Duration) -> SearchStatus {
         SearchStatus {
             elapsed,
@@ -224,19 +271,22 @@ impl ExactSearch {
         if bounds.is_settled() {
             return Self::None;
         }
+        let Resources { memory, pdbs, components, .. } = resources;
+        if puzzle.moves_whole_pieces() {
+            return Self::Blocks(blocks::exact(puzzle, components, memory, bounds));
+        }
+        if puzzle.grouping() == Grouping::PushedRow {
+            let tables = slides::tables(puzzle, pdbs);
+            return Self::Slides(slides::exact(puzzle, tables.clone(), memory, bounds), tables);
+        }
         match for_ida(puzzle) {
-            Some(classic) => Self::Ida(Box::new(IdaWithPdbs::new(
-                classic,
-                &resources.pdbs,
-                &resources.memory,
-                bounds,
-            ))),
-            None => Self::AStar(astar::exact(puzzle, &resources.memory, bounds)),
+            Some(classic) => Self::Ida(Box::new(IdaWithPdbs::new(classic, pdbs, memory, bounds))),
+            None => Self::AStar(astar::exact(puzzle, memory, bounds)),
         }
     }
 }
 
-/// The puzzle as IDA* sees it, unless it needs A*.
+/// The puzzle as IDA* sees it, unless it needs another search.
 fn for_ida(puzzle: &Puzzle) -> Option<Classic> {
-    Classic::of(puzzle).filter(|classic| classic.shape.axes() > 1)
+    Classic::of(puzzle).filter(|it| it.shape.axes() > 1 && puzzle.grouping() == Grouping::Single)
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use uuid::Uuid;
 
-use crate::engine::{Outcome, StopCause};
+use crate::engine::{Answer, Outcome, StopCause};
 use crate::puzzle::Puzzle;
 use crate::runtime::Limits;
 
@@ -56,6 +56,21 @@ pub(crate) struct AnswerSummary {
     pub time: Duration,
     /// The answer came from the result cache.
     pub remembered: bool,
+}
+
+impl AnswerSummary {
+    pub fn of(answer: &Answer) -> Self {
+        Self {
+            outcome: answer.outcome,
+            length: answer.length(),
+            lower_bound: answer.lower_bound,
+            reason: answer.reason.clone(),
+            stopped_by: answer.stopped_by,
+            nodes: answer.nodes,
+            time: answer.time,
+            remembered: false,
+        }
+    }
 }
 
 /// Selects the jobs that meet all of its conditions. The default selects every job.

@@ -74,7 +74,7 @@ impl WatchArgs {
                 (None, Some(Event::Accepted(accepted))) => {
                     let progress = (!snapshot).then(|| JobProgress::new(Limits::default()));
                     let follower = follower.insert(Follower::new(accepted, true, progress)?);
-                    self.output.move_style.check(follower.puzzle.start())?;
+                    self.output.move_style.check(&follower.puzzle)?;
                     None
                 }
                 (None, _) => bail!("the job's stream does not begin with the job"),

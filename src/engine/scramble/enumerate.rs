@@ -1,4 +1,6 @@
-//! All boards at one distance, for puzzles small enough to list.
+//! All boards at some distances, for puzzles small enough to list.
+
+use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
@@ -21,9 +23,12 @@ pub(super) struct BoardLayer {
 }
 
 impl BoardLayer {
-    /// None if the puzzle is too large. If no board is that far, the error is the greatest
-    /// distance.
-    pub fn at(distance: u64, goal_board: &Board) -> Option<Result<Self, u64>> {
+    /// The layers at those of `distances` that have boards. None if the puzzle is too large. If no
+    /// board is that far, the error is the greatest distance.
+    pub fn at(
+        distances: &RangeInclusive<u64>,
+        goal_board: &Board,
+    ) -> Option<Result<Vec<Self>, u64>> {
         let (shape, goal) = (goal_board.shape(), goal_board.cells());
         if goal.len() > 16 {
             return None;
@@ -48,7 +53,14 @@ impl BoardLayer {
 
         let (mut previous, mut boards) =
             (Vec::new(), solved.iter().map(pack).sorted().collect_vec());
-        for reached in 0..distance {
+        let mut layers = Vec::new();
+        for reached in 0.. {
+            if distances.contains(&reached) {
+                layers.push(Self { kinds: kinds.clone(), boards: boards.clone() });
+            }
+            if reached == *distances.end() {
+                break;
+            }
             let mut next = boards.iter().flat_map(|&board| successors(board, &edges)).collect_vec();
             next.sort_unstable();
             next.dedup();
@@ -56,11 +68,11 @@ impl BoardLayer {
                 previous.binary_search(board).is_err() && boards.binary_search(board).is_err()
             });
             if next.is_empty() {
-                return Some(Err(reached));
+                return Some(if layers.is_empty() { Err(reached) } else { Ok(layers) });
             }
             previous = std::mem::replace(&mut boards, next);
         }
-        Some(Ok(Self { kinds, boards }))
+        Some(Ok(layers))
     }
 
     /// A random board of the layer, with `?` for the tiles that the goal does not name.

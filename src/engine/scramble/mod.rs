@@ -5,8 +5,11 @@
 
 mod enumerate;
 mod random_walk;
+mod rearrange;
+mod repeats;
 mod rng;
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use futures::executor::block_on;
@@ -16,10 +19,12 @@ use rustc_hash::FxHashSet;
 use super::Engine;
 use super::solver::{LimitedSolver, Solver};
 use crate::puzzle::solvability::{self, Solvability};
-use crate::puzzle::{Board, Content, Goal, Invalid, Puzzle, Shape};
+use crate::puzzle::{Board, Content, Goal, Invalid, Metric, Puzzle, Shape};
 use crate::runtime::Limits;
 use enumerate::BoardLayer;
 use random_walk::board_at;
+use rearrange::Rearrangements;
+pub(crate) use repeats::RepeatFilter;
 use rng::SeededRng;
 
 /// An endless series of boards for one goal. A seed gives the same series on every machine and in
@@ -33,26 +38,41 @@ pub struct Scramble {
     /// What the `?` cells stand for, any blank first.
     unnamed: Arc<[Content]>,
     seed: u64,
+    metric: Metric,
     method: Method,
 }
 
 #[derive(Clone, Debug)]
 enum Method {
     Uniform,
-    /// Picks among all the boards at this distance.
-    Enumerate(u64, Arc<BoardLayer>),
-    /// Makes random moves until a solve proves this distance.
-    RandomWalk(u64),
+    /// Picks among all the boards at this distance, or at one of the next.
+    Enumerate(u64, Arc<[BoardLayer]>),
+    /// Makes random moves until a solve proves a distance that is drawn from these.
+    RandomWalk(RangeInclusive<u64>),
+    /// For blocks and cars.
+    Rearrange(Arc<Rearrangements>),
 }
 
 /// One board of a [`Scramble`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Scrambled {
     /// None if the distance was not reached within the limits.
     pub board: Option<Board>,
-    /// The proven length of its shortest solution, if one was asked for.
+    /// The proven length of its shortest solution, if one was asked for. Blocks and cars always have it.
     pub distance: Option<u64>,
+    /// Why there is no board, if wider limits would not help.
+    pub reason: Option<String>,
+}
+
+impl Scrambled {
+    fn found(board: Board, distance: Option<u64>) -> Self {
+        Self { board: Some(board), distance, reason: None }
+    }
+
+    fn failed(reason: impl Into<String>) -> Self {
+        Self { reason: Some(reason.into()), ..Self::default() }
+    }
 }
 
 impl Engine {
@@ -73,6 +93,30 @@ impl Engine {
         let Ok(scrambled) = block_on(scramble(self, series, index, limits));
         scrambled
     }
+
+    /// The boards of a scramble in order, without those that have come before. If no new one turns
+    /// up, the last item has no board.
+    ///
+    /// ```
+    /// use slided::{Config, Engine, Goal, Limits, Scramble};
+    ///
+    /// let engine = Engine::new(Config::default().without_cache());
+    /// let scramble = Scramble::new(&"3x3".parse()?, Goal::Last, 7)?.at_distances(1..=2)?;
+    /// let boards = engine.unique_scrambles(&scramble, Limits::default()).flat_map(|it| it.board);
+    /// assert_eq!(boards.count(), 2 + 4);
+    /// # Ok::<(), slided::Invalid>(())
+    /// ```
+    pub fn unique_scrambles(
+        &self,
+        series: &Scramble,
+        limits: Limits,
+    ) -> impl Iterator<Item = Scrambled> {
+        let (mut filter, mut indices) = (RepeatFilter::new(series, limits), 0..);
+        std::iter::from_fn(move || match filter.is_exhausted {
+            true => None,
+            false => indices.find_map(|index| filter.pass(self.scramble(series, index, limits))),
+        })
+    }
 }
 
 pub(crate) async fn scramble<S: Solver>(
@@ -82,17 +126,22 @@ pub(crate) async fn scramble<S: Solver>(
     limits: Limits,
 ) -> Result<Scrambled, S::Error> {
     let rng = &mut SeededRng::new(series.seed, index);
-    let (board, distance) = match &series.method {
-        Method::Uniform => (Some(series.uniform(rng)), None),
-        Method::Enumerate(distance, layer) => (Some(series.pick(layer, rng)), Some(*distance)),
-        Method::RandomWalk(distance) => {
-            let solved = Puzzle::new(series.solved(rng), Goal::Board(series.goal.clone()));
-            let solved = solved.expect("the board meets the goal");
-            let solver = LimitedSolver::new(solver, limits);
-            (board_at(*distance, &solved, solver, rng).await?, Some(*distance))
+    Ok(match &series.method {
+        Method::Uniform => Scrambled::found(series.uniform(rng), None),
+        Method::Enumerate(first, layers) => {
+            let layer = rng.within(0..=layers.len() as u64 - 1);
+            Scrambled::found(series.pick(&layers[layer as usize], rng), Some(first + layer))
         }
-    };
-    Ok(Scrambled { distance: distance.filter(|_| board.is_some()), board })
+        Method::RandomWalk(distances) => {
+            let distance = rng.within(distances.clone());
+            let solved =
+                series.solved_puzzle(series.metric, rng).expect("the board meets the goal");
+            let board =
+                board_at(distance, &solved, LimitedSolver::new(solver, limits), rng).await?;
+            board.map(|board| Scrambled::found(board, Some(distance))).unwrap_or_default()
+        }
+        Method::Rearrange(boards) => boards.pick(solver, limits, rng).await?,
+    })
 }
 
 impl Scramble {
@@ -110,7 +159,36 @@ impl Scramble {
         }
         let unused = (0..).map(Content::from_number).filter(|content| !used.contains(content));
         let unnamed = unused.take(goal.find(Content::Any).count()).collect();
-        Ok(Self { goal, unnamed, seed, method: Method::Uniform })
+        Ok(Self { goal, unnamed, seed, metric: Metric::Step, method: Method::Uniform })
+    }
+
+    /// Boards of blocks or cars that are uniformly random among those that moves can make of the
+    /// layout's start. They have its goal and its metric.
+    ///
+    /// The first board takes as long as a search of all of them.
+    pub fn of_layout(layout: &Puzzle, seed: u64) -> Result<Self, Invalid> {
+        if !layout.pieces().are_rigid() {
+            return Err(Invalid::new(
+                "a layout has blocks or cars; tiles are scrambled from their goal",
+            ));
+        }
+        let (goal, metric) = (layout.goal().clone(), layout.metric());
+        let method = Method::Rearrange(Rearrangements::new(layout.clone(), None));
+        Ok(Self { goal, unnamed: Arc::default(), seed, metric, method })
+    }
+
+    /// Makes the distances count in this metric. Give it before them.
+    pub fn with_metric(self, metric: Metric) -> Result<Self, Invalid> {
+        let method = match &self.method {
+            Method::Uniform => {
+                self.solved_puzzle(metric, &mut SeededRng::new(0, 0)).map(|_| Method::Uniform)?
+            }
+            Method::Rearrange(boards) if boards.distance_count().is_none() => Method::Rearrange(
+                Rearrangements::new(boards.layout.clone().with_metric(metric)?, None),
+            ),
+            _ => return Err(Invalid::new("give a scramble its metric before its distances")),
+        };
+        Ok(Self { metric, method, ..self })
     }
 
     /// Boards whose shortest solution has exactly `distance` moves, unless it is known that there
@@ -118,6 +196,21 @@ impl Scramble {
     ///
     /// Up to the size of the 8-puzzle they are uniformly random among all such boards.
     pub fn at_distance(self, distance: u64) -> Result<Self, Invalid> {
+        self.at_distances(distance..=distance)
+    }
+
+    /// Like [`at_distance`](Self::at_distance), with each board's distance drawn evenly from a
+    /// range. Distances that are known to have no board are left out.
+    pub fn at_distances(self, distances: RangeInclusive<u64>) -> Result<Self, Invalid> {
+        let (distance, last) = distances.clone().into_inner();
+        if distance > last {
+            return Err(Invalid::new(format!("no distance is from {distance} to {last}")));
+        }
+        if let Method::Rearrange(boards) = &self.method {
+            let method =
+                Method::Rearrange(Rearrangements::new(boards.layout.clone(), Some(distances)));
+            return Ok(Self { method, ..self });
+        }
         let impossible = |greatest| {
             let shape = self.goal.shape();
             Invalid::new(format!(
@@ -125,10 +218,12 @@ impl Scramble {
                  {greatest}"
             ))
         };
-        let method = match (BoardLayer::at(distance, &self.goal), greatest_distance(&self.goal)) {
-            (Some(layer), _) => Method::Enumerate(distance, Arc::new(layer.map_err(impossible)?)),
+        // No metric counts more moves than there are steps.
+        let layers = (self.metric == Metric::Step).then(|| BoardLayer::at(&distances, &self.goal));
+        let method = match (layers.flatten(), greatest_distance(&self.goal)) {
+            (Some(layers), _) => Method::Enumerate(distance, layers.map_err(impossible)?.into()),
             (None, Some(greatest)) if distance > greatest => return Err(impossible(greatest)),
-            (None, _) => Method::RandomWalk(distance),
+            (None, greatest) => Method::RandomWalk(distance..=last.min(greatest.unwrap_or(last))),
         };
         Ok(Self { method, ..self })
     }
@@ -136,6 +231,22 @@ impl Scramble {
     /// The goal, written out cell by cell.
     pub fn goal(&self) -> &Board {
         &self.goal
+    }
+
+    /// An upper bound on the number of distances that its boards are drawn from.
+    fn distance_count(&self) -> u64 {
+        match &self.method {
+            Method::Uniform => 1,
+            Method::Enumerate(_, layers) => layers.len() as u64,
+            Method::RandomWalk(distances) => {
+                (distances.end() - distances.start()).saturating_add(1)
+            }
+            Method::Rearrange(boards) => boards.distance_count().unwrap_or(1),
+        }
+    }
+
+    fn solved_puzzle(&self, metric: Metric, rng: &mut SeededRng) -> Result<Puzzle, Invalid> {
+        Puzzle::new(self.solved(rng), Goal::Board(self.goal.clone()))?.with_metric(metric)
     }
 
     fn pick(&self, layer: &BoardLayer, rng: &mut SeededRng) -> Board {

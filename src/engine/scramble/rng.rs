@@ -1,5 +1,7 @@
 //! Random numbers that are the same in every release.
 
+use std::ops::RangeInclusive;
+
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -26,6 +28,14 @@ impl SeededRng {
             if word < u64::MAX - u64::MAX % bound {
                 return (word % bound) as usize;
             }
+        }
+    }
+
+    /// Uniform in a range that is not empty. A range of one number takes nothing from the stream.
+    pub fn within(&mut self, range: RangeInclusive<u64>) -> u64 {
+        match (range.end() - range.start()).min(u32::MAX.into()) {
+            0 => *range.start(),
+            more => range.start() + self.below(more as usize + 1) as u64,
         }
     }
 

@@ -3,14 +3,13 @@
 mod verdict;
 
 use futures::executor::block_on;
-use itertools::Itertools;
 
 use super::Engine;
 use super::answer::{Answer, Outcome};
 use super::decision::{Decision, Solved, after};
 use super::solver::{LimitedSolver, Solver};
 use crate::notation::MoveStyle;
-use crate::puzzle::{Invalid, Path, Puzzle};
+use crate::puzzle::{Invalid, Path, Puzzle, Step};
 use crate::runtime::Limits;
 pub use verdict::{IllegalMove, Verdict};
 
@@ -69,7 +68,7 @@ pub(crate) async fn verify<S: Solver>(
         verdict.remaining_lower_bound = Some(rest.lower_bound);
         verdict.remaining_distance = rest.length().filter(|_| rest.outcome == Outcome::Optimal);
     }
-    let played = verdict.illegal.as_ref().map_or(verdict.length, |illegal| illegal.index);
+    let played = verdict.legal_moves;
     if !verdict.reaches_goal && (played == 0 || solver.is_exhausted()) {
         return Ok(verdict);
     }
@@ -102,16 +101,18 @@ async fn first_wasted<S: Solver>(
     path: &Path,
     played: u64,
 ) -> Result<Option<u64>, S::Error> {
-    let distance = best.lower_bound;
-    let shortest = || best.solution.iter().flat_map(|solution| solution.path().steps());
+    let (distance, grouping) = (best.lower_bound, puzzle.grouping());
+    let shortest = || grouping.split(best.solution.iter().flat_map(|it| it.path().steps()));
+    let moves: Vec<Vec<Step>> = grouping.split(path.steps()).collect();
     // The first `good` moves waste nothing, and the first `bad` do.
-    let mut good = path.steps().zip(shortest()).take_while(|(a, b)| a == b).count() as u64;
+    let mut good = moves.iter().zip(shortest()).take_while(|(a, b)| *a == b).count() as u64;
     let mut bad = played.min(distance + 1);
-    let steps = |from, to| path.steps().take(to as usize).skip(from as usize).collect_vec();
+    let steps = |from: u64, to: u64| moves[from as usize..to as usize].concat();
     let after_good = |good| after(puzzle, &steps(0, good));
-    let mut solved = Solved::new(after_good(good), distance - good, shortest().skip(good as usize));
+    let rest = shortest().skip(good as usize).flatten();
+    let mut solved = Solved::new(after_good(good), distance - good, rest);
     while good + 1 < bad {
-        let middle = good.midpoint(bad).min(path.len());
+        let middle = good.midpoint(bad).min(moves.len() as u64);
         if middle == good || solver.is_exhausted() {
             return Ok(None);
         }

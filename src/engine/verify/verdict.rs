@@ -2,16 +2,16 @@
 
 use crate::engine::answer::Answer;
 use crate::notation::moves::{Game, MoveStyle, ParsedMove, read_moves};
-use crate::puzzle::{Board, Invalid, Path, Puzzle};
+use crate::puzzle::{Board, Grouping, Invalid, MoveCounter, Path, Puzzle};
 
-/// The first wasted move is looked for among this many, so that a replay needs little memory.
-const MAX_KEPT_MOVES: u64 = 100_000;
+/// The first wasted move is looked for among this many steps, so that a replay needs little memory.
+const MAX_KEPT_STEPS: u64 = 100_000;
 
 /// What a move list does.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Verdict {
-    /// The number of moves in the list.
+    /// The number of moves in the list. Steps that the metric joins count as one.
     pub length: u64,
     /// The first move that cannot be made.
     pub illegal: Option<IllegalMove>,
@@ -42,7 +42,9 @@ pub struct Verdict {
     /// The index of the first move that did not bring the board closer to the goal. It is `None` if
     /// there is no such move, or if the search could not prove which it is.
     pub first_wasted_index: Option<u64>,
-    /// The legal moves, up to [`MAX_KEPT_MOVES`].
+    /// The number of moves before the illegal step, or of all.
+    pub(super) legal_moves: u64,
+    /// Their steps, up to the move that reaches [`MAX_KEPT_STEPS`].
     pub(super) path: Path,
 }
 
@@ -63,7 +65,7 @@ impl Verdict {
         text: &str,
         style: Option<MoveStyle>,
     ) -> Result<Self, Invalid> {
-        let list = read_moves(text, puzzle.start(), style)?;
+        let list = read_moves(text, puzzle, style)?;
         let mut verdict = Self::of_moves(puzzle, list.len, list.iter());
         if !verdict.reaches_goal && list.is_reversible() {
             let reversed = Self::of_moves(puzzle, list.len, list.iter().map(ParsedMove::reversed));
@@ -73,24 +75,40 @@ impl Verdict {
         Ok(verdict)
     }
 
-    /// Plays `moves`, which are `length` in all.
+    /// Plays `moves`, which are `steps` steps in all.
     pub(crate) fn of_moves(
         puzzle: &Puzzle,
-        length: u64,
-        moves: impl Iterator<Item = ParsedMove>,
+        steps: u64,
+        mut moves: impl Iterator<Item = ParsedMove>,
     ) -> Self {
-        let (mut game, mut path) = (Game::new(puzzle.start()), Path::new(puzzle.shape()));
+        let (mut game, mut path) = (Game::new(puzzle), Path::new(puzzle.shape()));
+        let (mut counter, mut legal_moves, mut kept_moves) =
+            (MoveCounter::new(puzzle.grouping()), 0, 0);
         let mut illegal = None;
-        for (index, parsed) in (0..).zip(moves) {
-            match game.play(parsed) {
-                Ok(step) if index < MAX_KEPT_MOVES => path.push(step),
-                Ok(_) => {}
+        for parsed in moves.by_ref() {
+            let step = match game.play(parsed) {
+                Ok(step) => step,
                 Err(reason) => {
-                    illegal = Some(IllegalMove { index, reason });
+                    illegal = Some(IllegalMove { index: counter.push(parsed.step()), reason });
                     break;
                 }
+            };
+            legal_moves = counter.push(step) + 1;
+            // A move is kept whole, unless it alone would double the path.
+            if path.len() < MAX_KEPT_STEPS
+                || legal_moves == kept_moves && path.len() < 2 * MAX_KEPT_STEPS
+            {
+                kept_moves = legal_moves;
+                path.push(step);
             }
         }
+        let length = match puzzle.grouping() {
+            Grouping::Single => steps,
+            _ => {
+                moves.for_each(|parsed| _ = counter.push(parsed.step()));
+                counter.moves
+            }
+        };
         let final_board = game.board();
         let is_on_goal = puzzle.goal().is_met_by(final_board.cells());
         Self {
@@ -108,6 +126,7 @@ impl Verdict {
             remaining_distance: is_on_goal.then_some(0),
             remaining_lower_bound: is_on_goal.then_some(0),
             first_wasted_index: None,
+            legal_moves,
             path,
         }
     }

@@ -8,7 +8,7 @@ use super::fields::{self, value};
 use crate::notation::record::{Record, Value};
 use crate::notation::source::{Source, is_space, offset, quote, span, values, words};
 use crate::notation::written::square_side;
-use crate::notation::{cell, label, title};
+use crate::notation::{cell, is_drawn_word, label, title};
 use crate::puzzle::Shape;
 
 /// `has_goals` if earlier lines had a goal. Only that tells `board, same board` from an id.
@@ -66,7 +66,8 @@ pub(super) fn record<'a>(
         }
     };
     let mut rest = rest.iter().map(|field| value(field)).peekable();
-    record.goal = rest.next_if(|goal| start.could_lead_to(goal));
+    let is_drawn_goal = |goal: &Value| is_drawn_word(&start.text) && goal.text.contains(['/', '?']);
+    record.goal = rest.next_if(|goal| start.could_lead_to(goal) || is_drawn_goal(goal));
     if let Some(skipped) = rest.next() {
         source.note(skipped.span, "skipped the fields after the board; a header can name them");
     }
@@ -95,6 +96,9 @@ fn is_one_field(field: &str) -> bool {
 /// Which field is the start, unless the board is spread over the fields.
 fn board_field(fields: &[&str], separator: char, has_goals: bool) -> Option<usize> {
     let values = fields.iter().take(5).map(|field| value(field)).collect_vec();
+    if let Some(at) = values.iter().take(3).position(|it| is_drawn_word(&it.text)) {
+        return Some(at);
+    }
     if fields.len() <= 5 {
         let is_pair = |(at, (start, goal)): &(usize, (&Value, &Value))| {
             start.could_lead_to(goal) && (has_goals || *at > 0 || start.cells() != goal.cells())

@@ -16,8 +16,8 @@ use crate::notation::limits::{MAX_LINE_BYTES, MAX_NOTES};
 use crate::notation::options::GoalInput;
 use crate::notation::reader::{OVERRIDDEN, unclear_goal};
 use crate::notation::record::Record;
-use crate::notation::source::{Source, is_gap, quote};
-use crate::notation::title;
+use crate::notation::source::{Source, is_gap, quote, values};
+use crate::notation::{drawing, is_drawn_word, title};
 use crate::puzzle::Content;
 
 pub(crate) struct Items<'a, R> {
@@ -117,6 +117,9 @@ impl<'a, R: BufRead> Items<'a, R> {
             return None;
         }
         if self.may_have_grids(&line) {
+            if let Some(item) = self.drawing() {
+                return Some(item);
+            }
             let role = grids::role(&line.text);
             if role == Some(BoardRole::Goal) {
                 return self.shared_goal();
@@ -176,9 +179,12 @@ impl<'a, R: BufRead> Items<'a, R> {
             Some(Form::Grids) => title::is_title(text),
             Some(Form::Lines) => false,
         };
-        let kind = if is_comment(text) && !begins_with_wall(&item) {
+        // A drawing may begin with a wall, but no comment begins with a drawing.
+        let is_drawn = values(text).take(3).any(is_drawn_word) && !text.starts_with("# ");
+        let kind = if is_comment(text) && !begins_with_wall(&item) && !is_drawn {
             "comment"
         } else if item.reading.is_err()
+            && !is_drawn
             && !source.is_ambiguous()
             && !text.contains('{')
             && is_title()
@@ -269,6 +275,19 @@ impl<'a, R: BufRead> Items<'a, R> {
         self.lines.skip(end);
         self.form.get_or_insert(Form::Grids);
         Some(item)
+    }
+
+    /// Reads blocks or cars that have a line for each row, up to the next line of any other kind.
+    fn drawing(&mut self) -> Option<Item> {
+        self.reader
+            .options
+            .pieces
+            .filter(|pieces| pieces.are_rigid() && self.form != Some(Form::Lines))?;
+        let rows = (0..).take_while(|&it| self.lines.peek(it).is_some_and(drawing::is_row)).count();
+        let joined = (rows > 1).then(|| self.lines.joined(rows))?;
+        self.lines.skip(rows);
+        self.form = Some(Form::Grids);
+        Some(self.reader.read_whole(&joined.source()))
     }
 
     /// Whether it is worth waiting for the next line.

@@ -9,16 +9,16 @@ use super::play::{Game, Motion, ParsedMove};
 use super::style::MoveStyle;
 use super::token::RIGHT;
 use crate::notation::source::Source;
-use crate::puzzle::{Board, Invalid};
+use crate::puzzle::{Invalid, Puzzle};
 
 /// Reads `text`, a slice of `source`, as a list, unless it could be two and `flag` does not choose.
 pub(super) fn read_unambiguous<'a>(
     source: &Source,
     text: &'a str,
-    start: &'a Board,
+    puzzle: &'a Puzzle,
     flag: Option<MoveStyle>,
 ) -> Result<MoveList<'a>, Invalid> {
-    let (list, parser) = MoveList::parse(source, text, start, flag)?;
+    let (list, parser) = MoveList::parse(source, text, puzzle, flag)?;
     let mut check = Check { source, first: parser.first_move.unwrap_or(text), list, parser, flag };
     match check.parser.kind {
         Some(Kind::Tile) => check.check_tiles()?,
@@ -40,7 +40,7 @@ struct Check<'s, 'a> {
 
 impl Check<'_, '_> {
     fn is_legal(&self, mut moves: impl Iterator<Item = ParsedMove>) -> bool {
-        let mut game = Game::new(self.list.start);
+        let mut game = Game::new(self.list.puzzle);
         moves.all(|parsed| game.play(parsed).is_ok())
     }
 
@@ -98,7 +98,7 @@ impl Check<'_, '_> {
             return Ok(());
         }
         let longest_side =
-            self.list.start.shape().sides().iter().max().map_or(0, |&side| side as u64);
+            self.list.puzzle.shape().sides().iter().max().map_or(0, |&side| side as u64);
         let other = if counts_up(self.numbers()) {
             if self.flag.is_some() {
                 self.list

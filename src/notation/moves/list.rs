@@ -12,17 +12,18 @@ use super::play::{Game, Motion, ParsedMove};
 use super::style::{LETTERS, MoveStyle};
 use super::token::{MoveToken, Tokens};
 use crate::notation::source::{Source, quote};
-use crate::puzzle::{Board, Invalid};
+use crate::puzzle::{Invalid, Puzzle};
 
 /// It holds only the text, and parses that again on each pass, so a long list takes no memory.
 pub(crate) struct MoveList<'a> {
     /// The style in which the list was understood.
     pub style: MoveStyle,
+    /// The number of steps.
     pub len: u64,
     /// What was skipped.
     pub notes: Vec<String>,
     pub(super) text: Cow<'a, str>,
-    pub(super) start: &'a Board,
+    pub(super) puzzle: &'a Puzzle,
     kind: Option<Kind>,
     /// The numbers in `1 down 2 left` are step numbers.
     pub(super) ignores_tiles: bool,
@@ -33,10 +34,10 @@ impl<'a> MoveList<'a> {
     pub(super) fn parse(
         source: &Source,
         text: &'a str,
-        start: &'a Board,
+        puzzle: &'a Puzzle,
         flag: Option<MoveStyle>,
     ) -> Result<(Self, Parser<'a>), Invalid> {
-        let mut parser = Parser::new(text, start);
+        let mut parser = Parser::new(text, puzzle);
         while let Some(phrase) =
             parser.next_phrase().map_err(|it| source.error(it.at, it.message))?
         {
@@ -48,22 +49,22 @@ impl<'a> MoveList<'a> {
         let (kind, first) = (parser.kind, parser.first_move.unwrap_or(text));
         let style = style_of(kind, flag).map_err(|problem| source.error(first, problem))?;
         if kind.is_some() || flag.is_some() {
-            style.check(start)?;
+            style.check(puzzle)?;
         }
         if kind == Some(Kind::TileAndDirection) {
-            MoveStyle::TileDirections.check(start)?;
+            MoveStyle::TileDirections.check(puzzle)?;
         }
         let (len, notes, text) = (parser.move_count, Vec::new(), text.into());
-        let mut list = Self { style, len, notes, text, start, kind, ignores_tiles: false };
+        let mut list = Self { style, len, notes, text, puzzle, kind, ignores_tiles: false };
         note_skipped(source, &parser.surroundings);
         list.notes = source.take_notes();
         Ok((list, parser))
     }
 
     /// The same list with its own copy of the text.
-    pub(super) fn into_owned<'b>(self, start: &'b Board) -> MoveList<'b> {
+    pub(super) fn into_owned<'b>(self, puzzle: &'b Puzzle) -> MoveList<'b> {
         let Self { style, len, notes, text, kind, ignores_tiles, .. } = self;
-        MoveList { style, len, notes, text: text.into_owned().into(), start, kind, ignores_tiles }
+        MoveList { style, len, notes, text: text.into_owned().into(), puzzle, kind, ignores_tiles }
     }
 
     /// Whether the list has directions, and does not say whether they are the tiles' or the blank's.
@@ -77,7 +78,7 @@ impl<'a> MoveList<'a> {
 
     /// Whether this list has moves, and they are not those of `other`, in whatever notation.
     pub(super) fn contradicts(&self, other: &MoveList) -> bool {
-        let (mut own_game, mut other_game) = (Game::new(self.start), Game::new(self.start));
+        let (mut own_game, mut other_game) = (Game::new(self.puzzle), Game::new(self.puzzle));
         let mut steps = self
             .iter()
             .zip(other.iter())
@@ -111,17 +112,16 @@ impl<'a> MoveList<'a> {
     }
 
     pub(super) fn phrases(&self) -> impl Iterator<Item = Phrase<'_>> {
-        let mut parser = Parser::new(&self.text, self.start);
+        let mut parser = Parser::new(&self.text, self.puzzle);
         from_fn(move || parser.next_phrase().expect("the text has been read before"))
     }
 
-    fn moves_of<'p>(&self, phrase: &Phrase<'p>) -> impl Iterator<Item = ParsedMove> + use<'p> {
+    fn moves_of<'p>(&self, phrase: &Phrase<'p>) -> impl Iterator<Item = ParsedMove> + use<'a, 'p> {
         let (tile, flip) = (phrase.tile.filter(|_| !self.ignores_tiles), self.flip());
         let directions = phrase.directions().flat_map(move |(direction, count)| {
             repeat_n(Motion::Blank(direction ^ flip), count as usize)
         });
-        let other = matches!(phrase.kind, Kind::Cells | Kind::Tile).then_some(phrase.motion);
-        directions.chain(other).map(move |motion| ParsedMove { tile, motion })
+        directions.chain(phrase.motions(self.puzzle)).map(move |motion| ParsedMove { tile, motion })
     }
 
     /// A written direction XOR this is the direction of the blank.

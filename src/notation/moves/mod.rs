@@ -31,4 +31,4 @@ pub(crate) use limits::{MAX_ECHO_BYTES, max_move_count, reading_bytes};
 pub(crate) use play::{Game, ParsedMove};
 pub(crate) use reader::read_moves;
 pub use style::MoveStyle;
-pub(crate) use style::write_move_line;
+pub(crate) use style::{write_corners, write_move_line};

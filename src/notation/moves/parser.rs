@@ -13,7 +13,7 @@ use super::token::MoveToken::*;
 use super::token::{SyntaxError, Tokens};
 use super::words::{Word as W, after_runs};
 use crate::notation::source::quote;
-use crate::puzzle::{Board, Content};
+use crate::puzzle::{Content, Puzzle};
 
 /// Skipped parts of one kind.
 #[derive(Clone, Copy, Default)]
@@ -55,7 +55,7 @@ pub(super) struct Parser<'a> {
     pub numbering: Numbering<'a>,
     pub surroundings: Surroundings<'a>,
     tokens: Tokens<'a>,
-    start: &'a Board,
+    puzzle: &'a Puzzle,
     largest_tile: u64,
     is_line_start: bool,
     line_has_move: bool,
@@ -84,8 +84,8 @@ struct Gap<'a> {
 type Checked<'a, T = ()> = Result<T, SyntaxError<'a>>;
 
 impl<'a> Parser<'a> {
-    pub fn new(text: &'a str, start: &'a Board) -> Self {
-        let tiles = start.cells().iter().filter_map(|cell| match cell {
+    pub fn new(text: &'a str, puzzle: &'a Puzzle) -> Self {
+        let tiles = puzzle.start().cells().iter().filter_map(|cell| match cell {
             Content::Tile(tile) => Some(tile.get().into()),
             _ => None,
         });
@@ -97,7 +97,7 @@ impl<'a> Parser<'a> {
             numbering: Numbering::default(),
             surroundings: Surroundings::default(),
             tokens: Tokens::new(text),
-            start,
+            puzzle,
             largest_tile: tiles.max().unwrap_or(0),
             is_line_start: true,
             line_has_move: false,
@@ -122,7 +122,7 @@ impl<'a> Parser<'a> {
                 }
                 (self.gap.has_step_number, self.is_line_start) = (true, false);
             } else if let Some(phrase) =
-                Phrase::take(&mut self.tokens, self.start.shape(), self.gap.has_step_number)?
+                Phrase::take(&mut self.tokens, self.puzzle, self.gap.has_step_number)?
             {
                 self.accept(&phrase)?;
                 return Ok(Some(phrase));
@@ -183,7 +183,7 @@ impl<'a> Parser<'a> {
 
     /// Skips a board in nested brackets, as `--states` prints it.
     fn skip_board(&mut self) -> bool {
-        let (shape, mut ahead) = (self.start.shape(), self.tokens);
+        let (shape, mut ahead) = (self.puzzle.shape(), self.tokens);
         let (mut depth, mut cells, mut has_blank) = (0, 0, false);
         loop {
             match ahead.token {
@@ -265,7 +265,7 @@ impl<'a> Parser<'a> {
     }
 
     fn starts_move(&self, mut tokens: Tokens) -> bool {
-        !matches!(Phrase::take(&mut tokens, self.start.shape(), false), Ok(None))
+        !matches!(Phrase::take(&mut tokens, self.puzzle, false), Ok(None))
     }
 
     /// Skips a title, a label or a closing remark. Any other words are an error.

@@ -2,10 +2,14 @@
 //!
 //! ```text
 //! phrase    = [verb] (cells | tile cells | tile | [tile | blank] direction) ["into the blank"]
-//! cells     = ["from"] cell ("->" | "to") cell
+//! cells     = ["from"] cell (("->" | "to") cell)+
 //! tile      = ["the"] ["tile"] NUMBER
 //! direction = ["to the"] ("down" | "D2LU2L" | "↓") ["one space" | "x2" | "2 times" | "twice"]
 //! ```
+//!
+//! Tiles that are counted in steps have two cells in a phrase, so an arrow may also join two moves.
+
+use itertools::Itertools;
 
 use super::play::Motion;
 use super::token::MoveToken::{self, *};
@@ -14,7 +18,7 @@ use super::words::{DIRECTION_NAMES, Word as W, runs};
 use crate::notation::limits::MAX_RUN_LENGTH;
 use crate::notation::source::quote;
 use crate::puzzle::limits::MAX_AXES;
-use crate::puzzle::{Cell, Shape};
+use crate::puzzle::{Cell, Puzzle, Shape};
 
 /// What a phrase consists of. All phrases of a list must be of one kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,19 +51,23 @@ pub(super) struct Phrase<'a> {
     pub tile: Option<u32>,
     /// The word `tile` shows that the number is no count and no step number.
     pub says_tile: bool,
-    /// What the phrase does if it has no directions.
+    /// What the phrase does if it has no directions and no corners.
     pub motion: Motion,
+    /// The text of the cells of a move that may have several steps, or empty.
+    corners: &'a str,
     /// A word for [`runs`], or empty.
     directions: &'a str,
     repeats: u64,
 }
+
+const JOINERS: [MoveToken; 3] = [Link, Arrow(RIGHT), Word(W::To)];
 
 type Parsed<'a, T> = Result<Option<T>, SyntaxError<'a>>;
 
 impl<'a> Phrase<'a> {
     /// Takes a phrase from `tokens`, if one starts there. `is_numbered` says that a step number
     /// came before it.
-    pub fn take(tokens: &mut Tokens<'a>, shape: &Shape, is_numbered: bool) -> Parsed<'a, Self> {
+    pub fn take(tokens: &mut Tokens<'a>, puzzle: &Puzzle, is_numbered: bool) -> Parsed<'a, Self> {
         let mut ahead = *tokens;
         let has_verb = ahead.take(&[Word(W::Move), Word(W::Slide)]);
         if has_verb {
@@ -71,6 +79,7 @@ impl<'a> Phrase<'a> {
             tile: None,
             says_tile: false,
             motion: Motion::IntoBlank,
+            corners: "",
             directions: "",
             repeats: 1,
         };
@@ -82,10 +91,16 @@ impl<'a> Phrase<'a> {
         let has_subject = names_blank || phrase.tile.is_some();
         let may_have_cells =
             !has_subject || phrase.says_tile || has_verb && ahead.token == Word(W::From);
+        let cells = ahead;
         if may_have_cells
-            && let Some(motion) = take_cells(&mut ahead, shape, has_verb || is_numbered)?
+            && let Some(motion) = take_cells(&mut ahead, puzzle.shape(), has_verb || is_numbered)?
         {
             (phrase.kind, phrase.motion) = (Kind::Cells, motion);
+            if !puzzle.has_default_rules() {
+                take_further_corners(&mut ahead, puzzle.shape());
+                phrase.corners = cells.up_to(&ahead);
+                phrase.repeats = phrase.motions(puzzle).count() as u64;
+            }
         } else if let Some(kind) = phrase.take_direction(&mut ahead, has_subject)? {
             phrase.tile = phrase.tile.filter(|&tile| tile != 0);
             phrase.kind = match phrase.tile {
@@ -113,8 +128,31 @@ impl<'a> Phrase<'a> {
         runs(self.directions).map(move |run| (run.direction, run.count.parse().unwrap_or(repeats)))
     }
 
+    /// The steps of a phrase that has no directions. Cells that are not in line stay one step, which
+    /// is illegal.
+    pub fn motions<'p>(&self, puzzle: &'p Puzzle) -> impl Iterator<Item = Motion> + use<'a, 'p> {
+        let (shape, mut tokens) = (puzzle.shape(), Tokens::new(self.corners));
+        let corners = std::iter::from_fn(move || {
+            tokens.skip(&[Word(W::From), LineEnd, Link, Arrow(RIGHT), Word(W::To)]);
+            take_numbers(&mut tokens).map(|coordinates| shape.cell_at(&coordinates))
+        });
+        let steps =
+            corners.tuple_windows().flat_map(move |(from, to): (Option<Cell>, Option<Cell>)| {
+                let leg =
+                    from.zip(to).and_then(|(from, to)| puzzle.grouping().leg(shape, from, to));
+                let whole = leg.is_none().then(|| Motion::between(from, to));
+                leg.into_iter().flatten().map(Motion::Step).chain(whole)
+            });
+        let is_one_step = self.corners.is_empty() && matches!(self.kind, Kind::Cells | Kind::Tile);
+        steps.chain(is_one_step.then_some(self.motion))
+    }
+
+    /// The number of its steps.
     pub fn move_count(&self) -> u64 {
-        self.directions().map(|(_, count)| count).sum::<u64>().max(1)
+        match self.directions {
+            "" => self.repeats,
+            _ => self.directions().map(|(_, count)| count).sum::<u64>().max(1),
+        }
     }
 
     fn take_tile(&mut self, tokens: &mut Tokens<'a>) -> Result<(), SyntaxError<'a>> {
@@ -254,8 +292,6 @@ fn take_repeats(tokens: &mut Tokens) -> Option<u64> {
 /// Takes `[1,0] -> [2,0]`. Brackets without an arrow may hold a list of tiles, so they are a cell
 /// only if they have a number for each axis and `is_due` says that one move must come here.
 fn take_cells<'a>(tokens: &mut Tokens<'a>, shape: &Shape, is_due: bool) -> Parsed<'a, Motion> {
-    const JOINERS: [MoveToken; 3] = [Link, Arrow(RIGHT), Word(W::To)];
-
     let mut ahead = *tokens;
     ahead.take_word(W::From);
     let mut after = ahead;
@@ -274,6 +310,18 @@ fn take_cells<'a>(tokens: &mut Tokens<'a>, shape: &Shape, is_due: bool) -> Parse
     let target = take_cell(&mut ahead, shape)?;
     *tokens = ahead;
     Ok(Some(Motion::between(source, target)))
+}
+
+fn take_further_corners(tokens: &mut Tokens, shape: &Shape) {
+    /// Each corner may stand for a leg of many steps, which are counted before they can be refused.
+    const MAX_CORNERS: usize = 1 << 10;
+    for _ in 0..MAX_CORNERS {
+        let mut ahead = *tokens;
+        if !ahead.take(&JOINERS) || take_cell(&mut ahead, shape).is_err() {
+            return;
+        }
+        *tokens = ahead;
+    }
 }
 
 /// The result is `None` for a cell that is off the board.

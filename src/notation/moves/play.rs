@@ -1,7 +1,7 @@
 //! Moves as they were written, and what they do on a board.
 
 use super::words::DIRECTION_NAMES;
-use crate::puzzle::{Board, Cell, Content, Replay, Shape, Step};
+use crate::puzzle::{Board, Cell, Content, Obstacle, Puzzle, Replay, Shape, Step};
 
 /// A move as it was written. It may be illegal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +38,11 @@ impl ParsedMove {
         Self { tile: None, motion: Motion::between(shape.cell_at(source), shape.cell_at(target)) }
     }
 
+    /// Its cells, if it names them.
+    pub fn step(self) -> Option<Step> {
+        if let Motion::Step(step) = self.motion { Some(step) } else { None }
+    }
+
     /// The move that the same direction means in the opposite convention.
     pub fn reversed(self) -> Self {
         match self.motion {
@@ -51,14 +56,21 @@ impl ParsedMove {
 pub(crate) struct Game<'a> {
     shape: &'a Shape,
     replay: Replay,
+    is_rigid: bool,
     /// Where the blank is. Only notations that need a board with one blank use this.
     blank: Cell,
 }
 
 impl<'a> Game<'a> {
-    pub fn new(start: &'a Board) -> Self {
+    pub fn new(puzzle: &'a Puzzle) -> Self {
+        let start = puzzle.start();
         let blank = start.find(Content::Blank).next().expect("a start has a blank");
-        Self { shape: start.shape(), replay: Replay::new(start), blank }
+        Self {
+            shape: start.shape(),
+            replay: Replay::of(puzzle),
+            is_rigid: puzzle.pieces().are_rigid(),
+            blank,
+        }
     }
 
     pub fn board(&self) -> Board {
@@ -68,6 +80,9 @@ impl<'a> Game<'a> {
     /// Makes a move, or says why it is illegal and changes nothing.
     pub fn play(&mut self, parsed: ParsedMove) -> Result<Step, String> {
         let step @ Step { source, target } = self.step_for(parsed)?;
+        if self.is_rigid {
+            return self.play_rigid(step, parsed.tile).map(|()| step);
+        }
         let (cells, name) = (self.replay.cells(), |cell| self.shape.name(cell));
         match (cells[source], cells[target], parsed.tile) {
             (Content::Fixed, ..) => Err(format!("{} is fixed", name(source))),
@@ -83,6 +98,32 @@ impl<'a> Game<'a> {
             }
             (_, tile, _) => Err(format!("{} is not blank: it holds tile {tile}", name(target))),
         }
+    }
+
+    fn play_rigid(&mut self, step: Step, named: Option<u32>) -> Result<(), String> {
+        let (held, source) = (self.replay.cells()[step.source], self.shape.name(step.source));
+        if let Some(named) = named.filter(|&it| held.is_tile() && held != Content::from_number(it))
+        {
+            return Err(format!("{source} holds piece {held}, not piece {named}"));
+        }
+        let Err(obstacle) = self.replay.try_slide(step) else { return Ok(()) };
+        Err(match obstacle {
+            Obstacle::NoPiece => format!("there is no piece on {source}"),
+            Obstacle::NotPosition(first) => {
+                format!(
+                    "the piece on {source} is named by its first cell, {}",
+                    self.shape.name(first)
+                )
+            }
+            Obstacle::Sideways => format!("the car on {source} cannot go sideways"),
+            Obstacle::Edge => format!("the piece on {source} would leave the board"),
+            Obstacle::Taken(cell) => {
+                format!(
+                    "the piece on {source} cannot enter {}, which is not empty",
+                    self.shape.name(cell)
+                )
+            }
+        })
     }
 
     /// The two neighbouring cells that a move means.

@@ -12,15 +12,15 @@ use super::parser::Parser;
 use super::style::MoveStyle;
 use super::{answer, json};
 use crate::notation::source::{Source, offset, quote};
-use crate::puzzle::{Board, Invalid};
+use crate::puzzle::{Invalid, Puzzle};
 
-/// Reads moves for the board `start`. Without a `style`, directions are those of the tiles.
+/// Reads moves from the start of `puzzle`. Without a `style`, directions are those of the tiles.
 pub(crate) fn read_moves<'a>(
     text: &'a str,
-    start: &'a Board,
+    puzzle: &'a Puzzle,
     style: Option<MoveStyle>,
 ) -> Result<MoveList<'a>, Invalid> {
-    let reader = Reader { source: Source::new(text), start, style };
+    let reader = Reader { source: Source::new(text), puzzle, style };
     let visible = answer::after_thinking(text);
     let mut list = reader.read_marked(visible)?;
     reader.note_outside(&mut list, text, visible);
@@ -29,7 +29,7 @@ pub(crate) fn read_moves<'a>(
 
 struct Reader<'a> {
     source: Source<'a>,
-    start: &'a Board,
+    puzzle: &'a Puzzle,
     style: Option<MoveStyle>,
 }
 
@@ -60,8 +60,8 @@ impl<'a> Reader<'a> {
         };
         let read = |text: &str| {
             let source = Source::new(text).named("the list in the JSON");
-            let reader = Reader { source, start: self.start, style: self.style };
-            reader.read_labelled(text).map(|list| list.into_owned(self.start))
+            let reader = Reader { source, puzzle: self.puzzle, style: self.style };
+            reader.read_labelled(text).map(|list| list.into_owned(self.puzzle))
         };
         let wants_styled = self.style.is_some_and(|style| style != MoveStyle::Lines);
         let mut list = read(flat.styled.as_ref().filter(|_| wants_styled).unwrap_or(&flat.text))?;
@@ -84,7 +84,7 @@ impl<'a> Reader<'a> {
             .zip(ends)
             .map(|(rest, end)| &rest[..rest.len().saturating_sub(end)])
             .collect_vec();
-        let is_list = |section: &&str| match Parser::new(section, self.start).next_phrase() {
+        let is_list = |section: &&str| match Parser::new(section, self.puzzle).next_phrase() {
             Ok(None) => section.contains('['),
             Ok(Some(_)) => true,
             Err(_) => false,
@@ -105,7 +105,7 @@ impl<'a> Reader<'a> {
     }
 
     fn read_list(&self, text: &'a str) -> Read<'a> {
-        read_unambiguous(&self.source, text, self.start, self.style)
+        read_unambiguous(&self.source, text, self.puzzle, self.style)
     }
 
     fn at_most_a_few<T>(

@@ -6,7 +6,7 @@ use std::{fmt, io};
 use itertools::Itertools;
 
 use crate::notation::format::by_name;
-use crate::puzzle::{Board, Content, Invalid, Move};
+use crate::puzzle::{Content, Grouping, Invalid, Move, Puzzle};
 
 /// The letters for up, down, left and right: the order of a two-axis shape's directions.
 pub(super) const LETTERS: [char; 4] = ['U', 'D', 'L', 'R'];
@@ -15,7 +15,8 @@ pub(super) const LETTERS: [char; 4] = ['U', 'D', 'L', 'R'];
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum MoveStyle {
-    /// `lines`: `MOVE 0: [1,0] -> [2,0]`, for any board.
+    /// `lines`: `MOVE 0: [1,0] -> [2,0]`, for any board. A move of several steps has the corners of its
+    /// path. The other styles write each step.
     #[default]
     Lines,
     /// `tiles`: `7 4 1 2 5 8`, for one blank and distinct tiles.
@@ -49,10 +50,12 @@ impl MoveStyle {
     }
 
     /// Refuses a board on which this style would be ambiguous.
-    pub(crate) fn check(self, start: &Board) -> Result<(), Invalid> {
+    pub(crate) fn check(self, puzzle: &Puzzle) -> Result<(), Invalid> {
+        let start = puzzle.start();
         let mut tiles = start.cells().iter().filter(|cell| matches!(cell, Content::Tile(_)));
         let need = match self {
             Self::Lines => return Ok(()),
+            _ if puzzle.pieces().are_rigid() => "tiles",
             _ if start.find(Content::Blank).count() > 1 => "one blank",
             Self::Tiles if !tiles.all_unique() => "distinct tiles",
             Self::TileDirections | Self::BlankDirections if start.shape().axes() > 2 => {
@@ -63,16 +66,39 @@ impl MoveStyle {
         Err(Invalid::new(format!("moves as {self} need a board with {need}; use MOVE lines")))
     }
 
-    /// Writes move number `index` of a list. Only MOVE lines end their own lines.
-    pub(crate) fn write(self, out: &mut impl io::Write, index: u64, it: &Move) -> io::Result<()> {
-        match self {
-            Self::Lines => write_move_line(out, index, it.source(), it.target()),
-            Self::Tiles if index == 0 => write!(out, "{}", it.tile()),
-            Self::Tiles => write!(out, " {}", it.tile()),
+    /// Writes the steps of move number `index` of a list. Only MOVE lines end their own lines.
+    pub(crate) fn write(
+        self,
+        out: &mut impl io::Write,
+        index: u64,
+        steps: &[Move],
+        grouping: Grouping,
+    ) -> io::Result<()> {
+        if self == Self::Lines {
+            write!(out, "MOVE {index}: ")?;
+            write_corners(out, steps, grouping)?;
+            return writeln!(out);
+        }
+        steps.iter().enumerate().try_for_each(|(at, it)| match self {
             Self::TileDirections => write!(out, "{}", letter(&it.source(), &it.target())),
             Self::BlankDirections => write!(out, "{}", letter(&it.target(), &it.source())),
-        }
+            _ if index == 0 && at == 0 => write!(out, "{}", it.tile()),
+            _ => write!(out, " {}", it.tile()),
+        })
     }
+}
+
+/// Writes one move as `[3,1] -> [4,1] -> [4,0]`.
+pub(crate) fn write_corners(
+    out: &mut impl io::Write,
+    moves: &[Move],
+    grouping: Grouping,
+) -> io::Result<()> {
+    let corners = grouping.corners(&moves.iter().map(Move::step).collect_vec());
+    let cells = corners
+        .into_iter()
+        .format_with("] -> [", |cell, f| f(&moves[0].shape().coordinates(cell).format(",")));
+    write!(out, "[{cells}]")
 }
 
 pub(crate) fn write_move_line<C: IntoIterator<Item: fmt::Display>>(

@@ -116,6 +116,28 @@ impl SearchContext {
         *self.invitation.lock() = Some(Box::new(move |context| Coroutine::new(helper(context))));
     }
 
+    /// Runs `work` here and on each thread that comes by, and returns when all have ended. They
+    /// must share one supply of work, and end when it is used up.
+    pub async fn run_with_helpers<F>(&mut self, work: impl Fn(Self) -> F + Send + Sync + 'static)
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        let work = Arc::new(work);
+        let (shared, invitation) = (work.clone(), Arc::downgrade(&self.invitation));
+        self.invite_helpers(move |context| {
+            let (work, invitation) = (shared.clone(), invitation.clone());
+            async move {
+                work(context).await;
+                drop(invitation.upgrade().and_then(|invitation| invitation.lock().take()));
+            }
+        });
+        work(self.fork()).await;
+        self.stop_inviting();
+        while Arc::strong_count(&work) > 1 {
+            self.pause().await;
+        }
+    }
+
     pub fn stop_inviting(&self) {
         self.invitation.lock().take();
     }

@@ -16,8 +16,9 @@ pub(super) mod occupancy;
 mod one_axis;
 mod open_list;
 pub(super) mod piece_space;
-mod state_registry;
+pub(super) mod state_registry;
 pub(super) mod state_space;
+pub(super) mod step_space;
 mod task;
 #[cfg(test)]
 mod tests;
@@ -29,7 +30,7 @@ use std::sync::Arc;
 use itertools::{Itertools, chain};
 
 use super::bounds::Bounds;
-use crate::puzzle::{Puzzle, solvability};
+use crate::puzzle::{Pieces, Puzzle, solvability};
 use crate::runtime::{MemoryBudget, Reservation};
 use best_first::{SearchEnd, SearchMode};
 use context::SearchContext;
@@ -62,7 +63,10 @@ pub(super) fn record_exhaustion(puzzle: &Puzzle, bounds: &Bounds) {
         bounds.raise_lower(shortest);
     } else {
         let reason = "a complete search found no way to the goal".to_owned();
-        bounds.prove_unsolvable(solvability::with_other_goals(reason, puzzle.start()));
+        bounds.prove_unsolvable(match puzzle.pieces() {
+            Pieces::Tiles => solvability::with_other_goals(reason, puzzle.start()),
+            _ => reason,
+        });
     }
 }
 

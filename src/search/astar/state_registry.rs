@@ -16,7 +16,7 @@ use super::state_space::Vertex;
 use crate::runtime::Reservation;
 
 /// The index within a shard, times [`SHARDS`], plus the shard.
-pub(super) type StateId = u32;
+pub(crate) type StateId = u32;
 
 const SHARDS: usize = 1 << 9;
 
@@ -34,7 +34,7 @@ const GROWTH: usize = 8;
 /// Freeing more bytes than this takes milliseconds.
 const SLOW_TO_FREE: u64 = 16 << 20;
 
-pub(super) struct StateRegistry {
+pub(crate) struct StateRegistry {
     vertex_bits: usize,
     vertices_per_word: usize,
     /// A record is one word for the parent and g, and then the packed state.
@@ -56,7 +56,7 @@ struct Shard {
 
 /// A state as the registry keeps it.
 #[derive(Default)]
-pub(super) struct PackedState {
+pub(crate) struct PackedState {
     pub words: Vec<u64>,
     pub hash: u64,
 }

@@ -2,13 +2,13 @@
 
 use crate::puzzle::Path;
 
-/// A cell that is not fixed, numbered among those alone.
+/// One element of a state. For tiles it is a cell that is not fixed, numbered among those alone.
 pub(crate) type Vertex = u16;
 
 /// A graph of states with a heuristic. Every state is a list of the same number of vertices.
 ///
 /// The moves need not be all that the rules allow, as long as they make up a shortest solution from
-/// every state.
+/// every state. A space in which solutions are counted lists them all.
 pub(crate) trait StateSpace: Send + Sync + 'static {
     type Move: Copy + Send + Sync;
 

@@ -53,6 +53,29 @@ pub(crate) struct TripScratch {
     is_listed: Vec<bool>,
 }
 
+impl TripSpace {
+    /// Makes `state` the parent, and appends the steps of its tracked tiles, or of all tiles.
+    pub(super) fn list_steps(
+        &self,
+        state: &[Vertex],
+        of_all_tiles: bool,
+        scratch: &mut TripScratch,
+        moves: &mut Vec<BlankMove>,
+    ) {
+        let space = &*self.0.space;
+        self.0.set_parent(state, &mut scratch.heuristic);
+        scratch.occupancy.load(state);
+        for (&from, blank) in space.blanks(state).iter().zip(0..) {
+            for &to in space.neighbours(from) {
+                let tile = scratch.occupancy.tile(to);
+                if tile.is_some() || of_all_tiles && scratch.occupancy.is_filler(to) {
+                    moves.push(BlankMove { blank, to, tile, cost: 1 });
+                }
+            }
+        }
+    }
+}
+
 impl StateSpace for TripSpace {
     type Move = BlankMove;
     type Scratch = TripScratch;
@@ -86,15 +109,7 @@ impl StateSpace for TripSpace {
         moves: &mut Vec<BlankMove>,
     ) -> usize {
         let space = &*self.0.space;
-        self.0.set_parent(state, &mut scratch.heuristic);
-        scratch.occupancy.load(state);
-        for (&from, blank) in space.blanks(state).iter().zip(0..) {
-            for &to in space.neighbours(from) {
-                if let tile @ Some(_) = scratch.occupancy.tile(to) {
-                    moves.push(BlankMove { blank, to, tile, cost: 1 });
-                }
-            }
-        }
+        self.list_steps(state, false, scratch, moves);
         if space.has_untracked_tiles() {
             scratch.list_vertices(space, state);
             scratch.add_trips(space, state, moves);

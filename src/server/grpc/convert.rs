@@ -6,10 +6,14 @@ use itertools::Itertools;
 
 use super::pb;
 use super::pb::puzzle::{GoalForm, StartForm};
-use crate::engine::Outcome;
-use crate::notation::{GoalInput, MoveStyle, ParsedPuzzle, ReadOptions, read_goal, read_puzzle};
+use crate::engine::{Outcome, StopCause};
+use crate::notation::{
+    GoalInput, MoveStyle, ParsedPuzzle, ReadOptions, read_drawn_goal, read_goal, read_puzzle,
+};
 use crate::puzzle::limits::MAX_AXES;
-use crate::puzzle::{Board, Content, Goal, Invalid, Move, Puzzle, Shape};
+use crate::puzzle::{
+    Board, Content, Goal, Invalid, Metric, Move, Pieces, Puzzle, Shape, Solution, Step,
+};
 use crate::runtime::Limits;
 
 const FIXED: i64 = -1;
@@ -30,6 +34,8 @@ pub(super) fn reading(
 fn read(puzzle: pb::Puzzle) -> Result<ParsedPuzzle, Invalid> {
     let shape = optional_shape(&puzzle.shape)?;
     let blank = Some(&*puzzle.blank).filter(|blank| !blank.is_empty());
+    let pieces = known::<pb::Pieces>("pieces", puzzle.pieces)?.given();
+    let metric = known::<pb::Metric>("metric", puzzle.metric)?.given();
     match puzzle.start_form.ok_or_else(|| Invalid::new("give its `text` or its `board`"))? {
         StartForm::Text(text) => {
             let goal = match &puzzle.goal_form {
@@ -39,7 +45,7 @@ fn read(puzzle: pb::Puzzle) -> Result<ParsedPuzzle, Invalid> {
             };
             let format = (!puzzle.format.is_empty()).then(|| puzzle.format.parse()).transpose();
             let format = format.map_err(|error: Invalid| error.within("format"))?;
-            read_puzzle(&text, &ReadOptions { shape, goal, format, blank })
+            read_puzzle(&text, &ReadOptions { shape, goal, format, blank, pieces, metric })
         }
         StartForm::Board(start) => {
             let start = Board::try_from(start).map_err(|error| error.within("board"))?;
@@ -49,14 +55,16 @@ fn read(puzzle: pb::Puzzle) -> Result<ParsedPuzzle, Invalid> {
                     start.shape()
                 )));
             }
-            let goal = goal_with_blank(puzzle.goal_form, Some(start.shape()), blank)?;
-            Ok(ParsedPuzzle {
-                puzzle: Puzzle::new(start, goal)?,
-                limits: Limits::default(),
-                show: Default::default(),
-                notes: Vec::new(),
-                unsolvable_note: None,
-            })
+            let pieces = pieces.unwrap_or_default();
+            let goal = match puzzle.goal_form {
+                None if pieces.are_rigid() => Goal::Exit,
+                Some(GoalForm::Goal(text)) if pieces.are_rigid() => {
+                    read_drawn_goal(&text, start.shape()).map_err(|error| error.within("goal"))?
+                }
+                form => goal_with_blank(form, Some(start.shape()), blank)?,
+            };
+            let puzzle = Puzzle::with_pieces(start, goal, pieces)?;
+            Ok(puzzle.with_metric(metric.unwrap_or(pieces.default_metric()))?.into())
         }
     }
 }
@@ -134,10 +142,21 @@ pub(super) fn sides(shape: &Shape) -> Vec<u32> {
     shape.sides().iter().map(|&side| side as u32).collect()
 }
 
-pub(super) fn wire_move(index: u64, played: &Move) -> pb::Move {
+pub(super) fn wire_moves(solution: &Solution) -> impl Iterator<Item = pb::Move> + use<> {
+    let has_turns = !solution.puzzle().has_default_rules();
+    (0..).zip(solution.moves()).map(move |(index, played)| wire_move(index, &played, has_turns))
+}
+
+pub(super) fn wire_move(index: u64, played: &Move, has_turn: bool) -> pb::Move {
     let narrow = |coordinates: Vec<usize>| coordinates.into_iter().map(|at| at as u32).collect();
     let (source, target) = (narrow(played.source()), narrow(played.target()));
-    pb::Move { index: Some(index), tile: played.tile(), source, target }
+    pb::Move {
+        index: Some(index),
+        tile: played.tile(),
+        source,
+        target,
+        turn: has_turn.then(|| played.turn()),
+    }
 }
 
 pub(super) fn lower_bound(outcome: Outcome, bound: u64) -> Option<u64> {
@@ -173,7 +192,62 @@ impl From<&Puzzle> for pb::Puzzle {
         Self {
             start_form: Some(StartForm::Board(puzzle.start().into())),
             goal_form: Some(GoalForm::GoalBoard(puzzle.goal().into())),
+            pieces: pb::Pieces::from(puzzle.pieces()).into(),
+            metric: pb::Metric::from(puzzle.metric()).into(),
             ..Self::default()
+        }
+    }
+}
+
+impl pb::Move {
+    /// `None` unless its cells are neighbours on the board.
+    pub(crate) fn step(&self, shape: &Shape) -> Option<Step> {
+        let cell = |at: &[u32]| shape.cell_at(&at.iter().map(|&at| at as usize).collect_vec());
+        let (source, target) = (cell(&self.source)?, cell(&self.target)?);
+        (shape.distance(source, target) == 1).then_some(Step { source, target })
+    }
+}
+
+impl From<Pieces> for pb::Pieces {
+    fn from(pieces: Pieces) -> Self {
+        match pieces {
+            Pieces::Tiles => Self::Tiles,
+            Pieces::Blocks => Self::Blocks,
+            Pieces::Cars => Self::Cars,
+        }
+    }
+}
+
+impl pb::Pieces {
+    pub(crate) fn given(self) -> Option<Pieces> {
+        Pieces::ALL.into_iter().find(|&pieces| Self::from(pieces) == self)
+    }
+}
+
+impl From<Metric> for pb::Metric {
+    fn from(metric: Metric) -> Self {
+        match metric {
+            Metric::Step => Self::Step,
+            Metric::Slide => Self::Slide,
+            Metric::Piece => Self::Piece,
+        }
+    }
+}
+
+impl pb::Metric {
+    pub(crate) fn given(self) -> Option<Metric> {
+        Metric::ALL.into_iter().find(|&metric| Self::from(metric) == self)
+    }
+}
+
+impl From<StopCause> for pb::StopCause {
+    fn from(cause: StopCause) -> Self {
+        match cause {
+            StopCause::Proof => Self::Proof,
+            StopCause::Time => Self::Time,
+            StopCause::Nodes => Self::Nodes,
+            StopCause::Memory => Self::Memory,
+            StopCause::Cancellation => Self::Cancellation,
         }
     }
 }

@@ -12,8 +12,7 @@ use super::error::Error;
 use super::huarong::in_chunks;
 use super::pb::watch_job_response::Kind as Watched;
 use super::pb::{self, JobState};
-use crate::engine::{Progress, StopCause};
-use crate::puzzle::Goal;
+use crate::engine::Progress;
 use crate::runtime::coroutine::{Coroutine, YieldCounter};
 use crate::server::job_spec::{AnswerSummary, JobOutcome};
 use crate::server::jobs::limits::PROGRESS_INTERVAL;
@@ -148,6 +147,7 @@ fn live_solution(
             lower_bound: answer.lower_bound,
             nodes: answer.nodes,
             work_time: Some(duration(answer.time)),
+            steps: result.solution().filter(|_| !omit_moves).map_or(0, |it| it.path().len()),
         });
         if !omit_moves {
             for await event in moves(reader, result, 0) {
@@ -165,6 +165,7 @@ fn moves(
 ) -> impl Stream<Item = Result<Event, Error>> {
     async_stream::try_stream! {
         let Some(solution) = result.solution() else { return };
+        let has_turns = !solution.puzzle().has_default_rules();
         let mut moves = (0..).zip(solution.moves());
         if first_index > 0 {
             let mut skip = Coroutine::new(async move {
@@ -176,7 +177,7 @@ fn moves(
             });
             moves = reader.jobs.pool().advance(move |slice| skip.advance(slice)).await?;
         }
-        let moves = moves.map(|(index, played)| wire_move(index, &played));
+        let moves = moves.map(|(index, played)| wire_move(index, &played, has_turns));
         for await chunk in yielding_stream(in_chunks(moves)) {
             yield Event::Moves(chunk);
         }
@@ -184,13 +185,14 @@ fn moves(
 }
 
 fn accepted(job: &Job, notes: Vec<String>) -> pb::Accepted {
-    let (start, goal) = (job.spec.puzzle.start(), job.spec.puzzle.goal());
-    let named = Goal::NAMED.into_iter().find(|named| named.board_for(start).as_ref() == Ok(goal));
+    let puzzle = &job.spec.puzzle;
     pb::Accepted {
         job_id: job.id.to_string(),
-        start: Some(start.into()),
-        goal: Some(goal.into()),
-        goal_name: named.and_then(|named| named.name()).unwrap_or_default().to_owned(),
+        start: Some(puzzle.start().into()),
+        goal: Some(puzzle.goal().into()),
+        goal_name: puzzle.named_goal().name().unwrap_or_default().to_owned(),
+        pieces: pb::Pieces::from(puzzle.pieces()).into(),
+        metric: pb::Metric::from(puzzle.metric()).into(),
         notes,
     }
 }
@@ -224,19 +226,12 @@ pub(super) fn progress(status: &JobStatus) -> pb::Progress {
 }
 
 pub(super) fn wire_result(answer: &AnswerSummary) -> pb::JobResult {
-    let stopped_by = match answer.stopped_by {
-        StopCause::Proof => pb::StopCause::Proof,
-        StopCause::Time => pb::StopCause::Time,
-        StopCause::Nodes => pb::StopCause::Nodes,
-        StopCause::Memory => pb::StopCause::Memory,
-        StopCause::Cancellation => pb::StopCause::Cancellation,
-    };
     pb::JobResult {
         outcome: pb::Outcome::from(answer.outcome).into(),
         length: answer.length,
         lower_bound: lower_bound(answer.outcome, answer.lower_bound),
         reason: answer.reason.clone().unwrap_or_default(),
-        stopped_by: stopped_by.into(),
+        stopped_by: pb::StopCause::from(answer.stopped_by).into(),
         nodes: answer.nodes,
         work_time: Some(duration(answer.time)),
         remembered: answer.remembered,

@@ -36,6 +36,7 @@ impl SolverService for Service {
     type WatchJobStream = Replies<WatchJobResponse>;
     type ScrambleStream = Replies<ScrambleResponse>;
     type VerifyStream = Replies<VerifyResponse>;
+    type ListSolutionsStream = Replies<ListSolutionsResponse>;
 
     async fn submit_board(
         &self,
@@ -163,6 +164,31 @@ impl SolverService for Service {
     ) -> Reply<Self::VerifyStream> {
         let (call, requests) = self.begin("Verify", request);
         call.stream(async { analysis::verify(self.jobs.clone(), requests) }).await
+    }
+
+    async fn verify_one(&self, request: Request<VerifyOneRequest>) -> Reply<VerifyOneResponse> {
+        let (call, request) = self.begin("VerifyOne", request);
+        call.unary(analysis::verify_one(self.jobs.clone(), request)).await
+    }
+
+    async fn list_solutions(
+        &self,
+        request: Request<ListSolutionsRequest>,
+    ) -> Reply<Self::ListSolutionsStream> {
+        let (call, request) = self.begin("ListSolutions", request);
+        let list = analysis::list_solutions(self.jobs.clone(), request, call.deadline);
+        let reply = |kind| ListSolutionsResponse { kind: Some(kind) };
+        call.stream(async { Ok(list.await?.map_ok(reply)) }).await
+    }
+
+    async fn read_puzzle(&self, request: Request<ReadPuzzleRequest>) -> Reply<ReadPuzzleResponse> {
+        let (call, request) = self.begin("ReadPuzzle", request);
+        call.unary(analysis::read_puzzle(&self.jobs, request)).await
+    }
+
+    async fn draw(&self, request: Request<DrawRequest>) -> Reply<DrawResponse> {
+        let (call, request) = self.begin("Draw", request);
+        call.unary(analysis::draw(&self.jobs, request)).await
     }
 }
 

@@ -30,7 +30,7 @@ pub(super) struct JobRunner {
     pub registry: Arc<JobRegistry>,
     pub metrics: JobMetrics,
     pub closing: CancellationToken,
-    cache: Arc<ResultCache>,
+    pub cache: Arc<ResultCache>,
 }
 
 /// Where a job comes from.

@@ -18,8 +18,9 @@ use super::metrics::JobMetrics;
 use super::pool::Pool;
 use super::result::JobResult;
 use super::status::{Activity, JobSelection, JobStatus, JobSummary};
-use crate::engine::Engine;
-use crate::server::job_spec::{JobOutcome, JobSpec};
+use crate::engine::{Answer, Engine};
+use crate::puzzle::Puzzle;
+use crate::server::job_spec::{AnswerSummary, JobOutcome, JobSpec};
 use crate::server::store::{JobEntry, Store};
 
 /// Every job of one daemon, or of one in-process service.
@@ -219,6 +220,15 @@ impl Jobs {
     /// Waits until the shutdown begins.
     pub async fn closing(&self) {
         self.runner.closing.cancelled().await;
+    }
+
+    /// The answer that a job has proven lately.
+    pub fn remembered(&self, puzzle: &Puzzle) -> Option<Answer> {
+        let result = self.runner.cache.get(puzzle)?;
+        let solution = result.solution().cloned();
+        let JobOutcome::Finished(summary) = result.outcome else { return None };
+        let AnswerSummary { outcome, lower_bound, reason, stopped_by, nodes, time, .. } = summary;
+        Some(Answer { outcome, solution, lower_bound, reason, stopped_by, nodes, time })
     }
 
     pub fn engine(&self) -> &Engine {

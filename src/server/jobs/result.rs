@@ -59,14 +59,5 @@ impl JobResult {
 }
 
 pub(super) fn outcome_of(answer: &Answer) -> JobOutcome {
-    JobOutcome::Finished(AnswerSummary {
-        outcome: answer.outcome,
-        length: answer.length(),
-        lower_bound: answer.lower_bound,
-        reason: answer.reason.clone(),
-        stopped_by: answer.stopped_by,
-        nodes: answer.nodes,
-        time: answer.time,
-        remembered: false,
-    })
+    JobOutcome::Finished(AnswerSummary::of(answer))
 }

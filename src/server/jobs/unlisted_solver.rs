@@ -1,6 +1,7 @@
-//! The solves behind Hint, Scramble and Verify, which are scheduled like jobs but not listed.
+//! The solves behind Hint, Scramble, Verify and ListSolutions, which are scheduled like jobs but not listed.
 
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::Duration;
 
 use tokio::sync::OwnedSemaphorePermit;
@@ -11,7 +12,7 @@ use super::queue::Jobs;
 use super::search::ScheduledSearch;
 use crate::engine::{Answer, Checkpoint, Engine, Solver, StopCause};
 use crate::puzzle::Puzzle;
-use crate::runtime::Limits;
+use crate::runtime::{Limits, TimeSlice};
 use crate::server::job_spec::Priority;
 
 /// Solves puzzles for one call, which counts as one job against the limit of the queue.
@@ -56,5 +57,12 @@ impl Solver for UnlistedSolver {
             StopCause::Time
         };
         compute.run(&search, None, stopped).await
+    }
+
+    async fn advance(
+        &self,
+        work: impl FnMut(&TimeSlice) -> Poll<()> + Send + 'static,
+    ) -> Result<(), Fault> {
+        self.jobs.pool().advance(work).await
     }
 }

@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::engine::{Outcome, StopCause};
 use crate::huarong::Grid;
-use crate::puzzle::{Board, Content, Goal, Invalid, Puzzle, Shape};
+use crate::puzzle::{Board, Content, Goal, Invalid, Metric, Pieces, Puzzle, Shape};
 use crate::runtime::Limits;
 use crate::server::job_spec::{AnswerSummary, JobOutcome, JobSpec, Priority};
 
@@ -148,6 +148,10 @@ pub(super) struct PuzzleRecord {
     start: Vec<i64>,
     #[prost(sint64, repeated, tag = "2")]
     goal: Vec<i64>,
+    #[prost(uint32, tag = "3")]
+    pieces: u32,
+    #[prost(uint32, tag = "4")]
+    metric: u32,
 }
 
 /// A Huarong Dao board.
@@ -204,6 +208,8 @@ macro_rules! numbered {
     };
 }
 
+numbered!(Pieces: Tiles = 0, Blocks = 1, Cars = 2);
+numbered!(Metric: Step = 0, Slide = 1, Piece = 2);
 numbered!(Priority: Normal = 0, Low = 1, High = 2);
 numbered!(Outcome: Unknown = 0, Bounded = 1, Optimal = 2, Unsolvable = 3);
 numbered!(StopCause: Proof = 0, Time = 1, Nodes = 2, Memory = 3, Cancellation = 4);
@@ -227,8 +233,10 @@ impl JobRecord {
     pub fn spec(self, puzzle: &PuzzleRecord) -> anyhow::Result<JobSpec> {
         let shape = self.shape()?;
         let (start, goal) = (board(&shape, &puzzle.start)?, board(&shape, &puzzle.goal)?);
+        let (pieces, metric) =
+            (Pieces::from_number(puzzle.pieces)?, Metric::from_number(puzzle.metric)?);
         Ok(JobSpec {
-            puzzle: Puzzle::new(start, Goal::Board(goal))?,
+            puzzle: Puzzle::with_pieces(start, Goal::Board(goal), pieces)?.with_metric(metric)?,
             limits: Limits { time: self.time_limit.map(Duration::from), nodes: self.node_limit },
             priority: Priority::from_number(self.priority)?,
             detached: true,
@@ -322,7 +330,8 @@ impl PuzzleRecord {
             Content::Any => -2,
         };
         let cells = |board: &Board| board.cells().iter().map(number).collect();
-        Self { start: cells(puzzle.start()), goal: cells(puzzle.goal()) }
+        let (pieces, metric) = (puzzle.pieces().number(), puzzle.metric().number());
+        Self { start: cells(puzzle.start()), goal: cells(puzzle.goal()), pieces, metric }
     }
 }
 

@@ -28,12 +28,16 @@ pub(crate) async fn hint(
         limits.time = limits.time.min(Some(deadline.time_for_work(0)));
     }
     let hint = engine::hint(&call.solver, &puzzle, limits).await?;
+    let steps = hint.choices().flat_map(|steps| (0..).zip(steps));
+    let moves = steps
+        .map(|(index, step)| convert::wire_move(index, step, !puzzle.has_default_rules()))
+        .collect();
     let reason = hint.reason.map(|reason| [&*reason].into_iter().chain(unsolvable_note).join("; "));
     Ok(pb::HintResponse {
         outcome: pb::Outcome::from(hint.outcome).into(),
         distance: hint.distance,
         lower_bound: convert::lower_bound(hint.outcome, hint.lower_bound),
-        moves: hint.moves.iter().map(|next| convert::wire_move(0, next)).collect(),
+        moves: moves,
         proven: hint.proven,
         complete: hint.complete,
         reason: reason.unwrap_or_default(),

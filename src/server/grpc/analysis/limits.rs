@@ -7,6 +7,9 @@ use crate::server::limits::DEFAULT_ITEM_TIME;
 /// Notes in one reply. A file can have a note for each of thousands of lines.
 const MAX_NOTES: usize = 64;
 
+/// Boards in a scramble without repeats, each of which is remembered.
+pub(super) const MAX_UNIQUE_BOARDS: u64 = 10_000_000;
+
 /// These calls cannot be watched or resumed like jobs, so they always have a time limit.
 pub(super) fn item_limits(requested: Limits) -> Limits {
     requested.with_time(requested.time.unwrap_or(DEFAULT_ITEM_TIME))

@@ -1,4 +1,4 @@
-//! The `Verify` call.
+//! The `Verify` and `VerifyOne` calls.
 
 use std::sync::Arc;
 
@@ -38,6 +38,15 @@ pub(crate) fn verify(
     };
     let graded = requests.map_err(Error::from).and_then(start).try_buffered(threads);
     Ok(graded.map_ok(|(response, _memory)| response))
+}
+
+pub(crate) async fn verify_one(
+    jobs: Arc<Jobs>,
+    request: pb::VerifyOneRequest,
+) -> Result<pb::VerifyOneResponse, Error> {
+    let (call, item) = (AnalysisCall::new(jobs, None)?, request.item.unwrap_or_default());
+    let _memory = call.reserve(item_bytes(&item)).await;
+    Ok(pb::VerifyOneResponse { item: Some(grade(&call, item).await?) })
 }
 
 /// An upper estimate of the memory that an item needs, its request included.

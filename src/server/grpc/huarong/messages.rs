@@ -35,6 +35,7 @@ pub(super) fn indexed_move((slide, index): (Slide, u64)) -> pb::Move {
         tile: if slide.is_piece { 1 } else { 2 },
         source: coordinates(slide.source),
         target: coordinates(slide.target),
+        turn: None,
     }
 }
 

@@ -1,0 +1,198 @@
+//! States as keys of a few words.
+//!
+//! Each placement has a code, and a state's key is the XOR of its pieces' codes. So a move changes
+//! the key by two XORs, and equal pieces may change places without changing it. A piece that is
+//! alone in its class has a field with the number of its position. A class of several has one bit
+//! for each position. No two classes share a bit, so a key names exactly one state.
+
+use std::array::from_fn;
+use std::hint::select_unpredictable;
+use std::sync::Arc;
+
+use super::space::{BlockSpace, Layout, Placement, members};
+use crate::puzzle::limits::MAX_BLOCKS;
+
+/// Bit 0 is always set, so zero can mark an empty slot.
+pub(super) type Key<const N: usize> = [u64; N];
+
+/// Room for the pieces of any state.
+pub(super) type StateBuffer = [Placement; MAX_BLOCKS];
+
+/// Calls `$work::<N>(...)` with the least N that fits the keys of a layout.
+macro_rules! with_key_size {
+    ($layout:expr, $work:ident($($argument:expr),*)) => {
+        match $crate::search::blocks::encoding::key_words($layout) {
+            1 => $work::<1>($($argument),*).await,
+            2 => $work::<2>($($argument),*).await,
+            3 => $work::<3>($($argument),*).await,
+            4..=8 => $work::<8>($($argument),*).await,
+            // 32 pairs of pieces, with 128 positions each, and bit 0.
+            _ => $work::<65>($($argument),*).await,
+        }
+    };
+}
+pub(super) use with_key_size;
+
+pub(super) struct Encoding<const N: usize> {
+    pub space: Arc<BlockSpace>,
+    /// For each placement, its code and that of its mirror image.
+    codes: Vec<[Key<N>; 2]>,
+    fields: Vec<Field>,
+    /// The bits of the classes of several pieces.
+    shared_bits: Key<N>,
+    /// The placement for each such bit, and after those for each value of each field.
+    placements: Vec<Placement>,
+    /// A goal has the bits `goal_bits` within `goal_mask`.
+    goal_mask: Key<N>,
+    goal_bits: Key<N>,
+}
+
+/// The bits of a piece that is alone in its class.
+struct Field {
+    word: usize,
+    shift: u32,
+    mask: u64,
+    /// Where its values begin in `placements`.
+    first: usize,
+}
+
+pub(super) fn key_words(layout: &Layout) -> usize {
+    let ends = bit_ranges(layout).into_iter().map(|(first, width)| first + width);
+    ends.max().unwrap_or(1).div_ceil(64)
+}
+
+/// The first bit and the number of bits of each class. No field crosses a word.
+fn bit_ranges(layout: &Layout) -> Vec<(usize, usize)> {
+    let (mut ranges, mut end) = (vec![(0, 0); layout.classes.len()], 1);
+    for is_alone in [true, false] {
+        for (class, range) in layout.classes.iter().zip(&mut ranges) {
+            if (class.count == 1) != is_alone {
+                continue;
+            }
+            let mut width = class.positions.count_ones() as usize;
+            if is_alone {
+                width = width.max(2).next_power_of_two().ilog2() as usize;
+                end = if end % 64 + width > 64 { usize::next_multiple_of(end, 64) } else { end };
+            }
+            (*range, end) = ((end, width), end + width);
+        }
+    }
+    ranges
+}
+
+impl<const N: usize> Encoding<N> {
+    const NO_PIECES: Key<N> = {
+        let mut key = [0; N];
+        key[0] = 1;
+        key
+    };
+
+    /// With `merges_mirror_images`, a state and its image under the layout's reflection get one key.
+    pub fn new(space: &Arc<BlockSpace>, merges_mirror_images: bool) -> Self {
+        let layout = &space.layout;
+        let (mut codes, mut fields) = (vec![[0; N]; layout.placement_count()], Vec::new());
+        let (mut shared_bits, mut goal_mask, mut goal_bits) = ([0; N], [0; N], [0; N]);
+        let mut placements = vec![0; 64 * N];
+        for ((index, class), (first, width)) in
+            layout.classes.iter().enumerate().zip(bit_ranges(layout))
+        {
+            let shifted = |value: u64, bit: usize| -> Key<N> {
+                from_fn(|word| if word == bit / 64 { value << (bit % 64) } else { 0 })
+            };
+            let mask = u64::MAX >> (64 - width.min(64));
+            if class.count == 1 {
+                let (word, shift) = (first / 64, first as u32 % 64);
+                fields.push(Field { word, shift, mask, first: placements.len() });
+            }
+            for (number, position) in members(class.positions).enumerate() {
+                let placement = layout.placement(index, position);
+                let (code, bits) = if class.count == 1 {
+                    placements.push(placement);
+                    (shifted(number as u64, first), shifted(mask, first))
+                } else {
+                    placements[first + number] = placement;
+                    let bit = shifted(1, first + number);
+                    shared_bits = xor(shared_bits, bit);
+                    (bit, bit)
+                };
+                codes[usize::from(placement)] = code;
+                if class.homes >> position & 1 == 1 {
+                    (goal_mask, goal_bits) = (xor(goal_mask, bits), xor(goal_bits, code));
+                }
+            }
+        }
+        let images = merges_mirror_images.then(|| layout.reflection()).flatten();
+        let image = |placement: usize| images.as_ref().map_or(placement, |it| it[placement].into());
+        let codes = (0..codes.len()).map(|it| [codes[it], codes[image(it)]]).collect();
+        Self { space: space.clone(), codes, fields, shared_bits, placements, goal_mask, goal_bits }
+    }
+
+    pub fn key(&self, state: &[Placement]) -> Key<N> {
+        let [key, image] = self.both_keys(state);
+        key.min(image)
+    }
+
+    /// The pieces of a state with this key, in no particular order.
+    #[inline(always)]
+    pub fn decode<'b>(&self, key: &Key<N>, buffer: &'b mut StateBuffer) -> &'b mut [Placement] {
+        for (field, piece) in self.fields.iter().zip(&mut *buffer) {
+            let value = key[field.word % N] >> field.shift & field.mask;
+            *piece = self.placements[field.first + value as usize];
+        }
+        let mut count = self.fields.len();
+        for (word, (bits, shared)) in key.iter().zip(&self.shared_bits).enumerate() {
+            let mut bits = bits & shared;
+            while bits != 0 {
+                buffer[count % MAX_BLOCKS] =
+                    self.placements[64 * word + bits.trailing_zeros() as usize];
+                (bits, count) = (bits & (bits - 1), count + 1);
+            }
+        }
+        &mut buffer[..count]
+    }
+
+    /// Calls `visit` with the key of each state that is one move from that of `key`.
+    #[inline(always)]
+    pub fn for_each_child(
+        &self,
+        key: &Key<N>,
+        buffer: &mut StateBuffer,
+        mut visit: impl FnMut(Key<N>),
+    ) {
+        let state = &*self.decode(key, buffer);
+        let [key, image] = self.both_keys(state);
+        self.space.generator.for_each_move(
+            state,
+            #[inline(always)]
+            |piece, to| {
+                let (from, to) =
+                    (&self.codes[usize::from(state[piece])], &self.codes[usize::from(to)]);
+                let (key, image) = (xor(xor(key, from[0]), to[0]), xor(xor(image, from[1]), to[1]));
+                visit(select_unpredictable(is_less(&key, &image), key, image));
+            },
+        );
+    }
+
+    #[inline(always)]
+    pub fn is_goal(&self, key: &Key<N>) -> bool {
+        (0..N).all(|word| key[word] & self.goal_mask[word] == self.goal_bits[word])
+            && self.space.layout.is_goal(self.decode(key, &mut [0; _]))
+    }
+
+    #[inline(always)]
+    fn both_keys(&self, state: &[Placement]) -> [Key<N>; 2] {
+        let codes = state.iter().map(|&placement| &self.codes[usize::from(placement)]);
+        codes.fold([Self::NO_PIECES; 2], |[key, image], it| [xor(key, it[0]), xor(image, it[1])])
+    }
+}
+
+#[inline(always)]
+fn xor<const N: usize>(a: Key<N>, b: Key<N>) -> Key<N> {
+    from_fn(|word| a[word] ^ b[word])
+}
+
+/// `a < b`, without a branch.
+#[inline(always)]
+fn is_less<const N: usize>(a: &Key<N>, b: &Key<N>) -> bool {
+    a.iter().zip(b).rev().fold(false, |is_less, (a, b)| (a < b) | (a == b) & is_less)
+}
