@@ -1,4 +1,4 @@
-//! Compiles the proto, and tells the tests whether the published data sets are at hand.
+//! Compiles the proto, watches the web page, and tells the tests whether published data sets are at hand.
 
 use std::env;
 
@@ -7,6 +7,9 @@ fn main() {
     if env::var_os("SLIDED_TEST_DATA").is_some() {
         println!("cargo::rustc-cfg=test_data");
     }
+    // `include_dir!` cannot tell Cargo about files that are added or removed.
+    #[cfg(feature = "server")]
+    println!("cargo::rerun-if-changed=src/server/web/page");
     #[cfg(feature = "server")]
     compile_proto().expect("the proto compiles");
 }

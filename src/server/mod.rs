@@ -1,4 +1,4 @@
-//! The daemon: the gRPC service, and the job queue and the store behind it.
+//! The daemon: the gRPC service, its HTTP forms, and the job queue and the store behind it.
 
 pub(crate) mod board_cache;
 #[cfg(feature = "cluster")]
@@ -8,3 +8,4 @@ pub(crate) mod job_spec;
 pub(crate) mod jobs;
 pub(crate) mod limits;
 pub(crate) mod store;
+pub(crate) mod web;

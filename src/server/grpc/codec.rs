@@ -169,7 +169,7 @@ pub(super) fn over_limit(limit: usize) -> Invalid {
 }
 
 /// Reads one field. Returns its number, and its bytes if it is length-delimited.
-fn next_field<'a>(bytes: &mut &'a [u8]) -> Result<(u32, Option<&'a [u8]>), Invalid> {
+pub(crate) fn next_field<'a>(bytes: &mut &'a [u8]) -> Result<(u32, Option<&'a [u8]>), Invalid> {
     let (number, wire_type) = decode_key(bytes).map_err(malformed)?;
     if wire_type != WireType::LengthDelimited {
         skip_field(wire_type, number, bytes, DecodeContext::default()).map_err(malformed)?;
@@ -213,4 +213,9 @@ fn has_repeated_field(message: &DescriptorProto) -> bool {
 
 pub(super) fn malformed(cause: impl std::fmt::Display) -> Invalid {
     Invalid::new(format!("the request is malformed: {cause}"))
+}
+
+/// The status for a request that cannot be read, with the reason `INVALID_INPUT`.
+pub(crate) fn invalid_request(reason: impl Into<String>) -> Status {
+    Error::from(Invalid::new(reason.into())).into()
 }

@@ -4,7 +4,6 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
@@ -12,7 +11,6 @@ use tokio_util::task::AbortOnDropHandle;
 use tonic::codec::CompressionEncoding;
 use tonic::service::Routes;
 use tonic::service::interceptor::InterceptedService;
-use tonic::transport::{Identity, Server, ServerTlsConfig};
 use tonic::{Request, Status};
 use tonic_health::ServingStatus;
 use tonic_health::server::{HealthReporter, health_reporter};
@@ -22,47 +20,38 @@ use super::error::Error;
 use super::pb::solver_service_server::SERVICE_NAME;
 use super::service::Service;
 use super::token::Token;
-use super::transport::{Connections, Listener, MAX_WINDOW, REQUEST_WINDOW, limit_calls};
+use super::transport::{self, Connections, Listener, Tls};
 use super::{metrics, pb};
 use crate::server::jobs::Jobs;
-use crate::server::limits::{
-    CONNECT_TIMEOUT, KEEPALIVE, MAX_STREAMS_PER_CONNECTION, SHUTDOWN_GRACE, SWEEP_INTERVAL,
-};
+use crate::server::limits::{SHUTDOWN_GRACE, SWEEP_INTERVAL};
 use crate::server::store::{Health, Store};
+use crate::server::web::{Router, Sites};
 
 /// A daemon that is ready to serve.
 pub(crate) struct Daemon {
     service: Service,
-    store: Store,
-    server: Server,
-    token: Option<Token>,
+    store: Option<Store>,
+    access: Access,
 }
 
-/// Access control: the TLS certificate, and the token that clients must send.
+/// Access control: the TLS certificate, the token that clients must send, and the allowed sites.
 #[derive(Default)]
 pub(crate) struct Access {
-    pub identity: Option<Identity>,
+    pub tls: Option<Tls>,
     pub token: Option<Token>,
+    pub sites: Sites,
+}
+
+impl Access {
+    /// The scheme of the daemon's URL.
+    pub fn scheme(&self) -> &'static str {
+        if self.tls.is_some() { "https" } else { "http" }
+    }
 }
 
 impl Daemon {
-    pub fn new(jobs: Jobs, store: Store, access: Access) -> anyhow::Result<Self> {
-        let mut server = Server::builder()
-            .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
-            // The default of 20 would disconnect a client that cancels many calls at once.
-            .http2_max_pending_accept_reset_streams(Some(MAX_STREAMS_PER_CONNECTION as usize))
-            .initial_stream_window_size(REQUEST_WINDOW)
-            .initial_connection_window_size(MAX_WINDOW)
-            .http2_keepalive_interval(Some(KEEPALIVE))
-            .http2_keepalive_timeout(Some(KEEPALIVE));
-        if let Some(identity) = access.identity {
-            let tls = ServerTlsConfig::new().identity(identity).timeout(CONNECT_TIMEOUT);
-            server = server.tls_config(tls).context(
-                "cannot use --tls-cert and --tls-key, which must be a PEM certificate and its key",
-            )?;
-        }
-        let service = Service::new(Arc::new(jobs), Some(store.clone()));
-        Ok(Self { service, store, server, token: access.token })
+    pub fn new(jobs: Jobs, store: Option<Store>, access: Access) -> Self {
+        Self { service: Service::new(Arc::new(jobs), store.clone()), store, access }
     }
 
     /// Resumes the stored jobs and serves until `shutdown`. Stopping takes at most [`SHUTDOWN_GRACE`].
@@ -72,11 +61,13 @@ impl Daemon {
         metrics_listener: Option<TcpListener>,
         shutdown: impl Future<Output = ()>,
     ) -> anyhow::Result<()> {
-        let Self { service, store, server, token } = self;
+        let scheme = self.access.scheme();
+        let Self { service, store, access: Access { tls, token, sites } } = self;
         let jobs = service.jobs.clone();
         let resumed = jobs.resume().await?;
         info!(resumed, "serving");
-        let _sweeper = AbortOnDropHandle::new(tokio::spawn(sweep(service.clone(), store.clone())));
+        let sweeper = store.clone().map(|store| sweep(service.clone(), store));
+        let _sweeper = sweeper.map(tokio::spawn).map(AbortOnDropHandle::new);
         let connections = Connections::new(jobs.engine().memory().clone());
         let limit = |listener| Listener::new(listener, connections.clone());
         let metrics =
@@ -84,26 +75,29 @@ impl Daemon {
         let _metrics = metrics.map(tokio::spawn).map(AbortOnDropHandle::new);
 
         let (routes, health) = routes(service, token).await?;
-        let is_serving = store.health().borrow().is_serving();
+        let is_serving = store.as_ref().is_none_or(|store| store.health().borrow().is_serving());
         set_health(&health, is_serving).await;
-        let health_task = tokio::spawn(follow_store(store.health(), is_serving, health.clone()));
-        let health_task = AbortOnDropHandle::new(health_task);
-        let (routes, incoming) = (limit_calls(routes), limit(listener).incoming());
-        let mut serving =
-            pin!(server.serve_with_incoming_shutdown(routes, incoming, jobs.closing()));
+        let follow = |store: &Store| follow_store(store.health(), is_serving, health.clone());
+        let health_task = store.as_ref().map(follow).map(tokio::spawn).map(AbortOnDropHandle::new);
+        let router = Router { routes: routes.prepare(), jobs: jobs.clone(), sites, scheme };
+        let mut serving = pin!(transport::serve(limit(listener), tls, router, jobs.closing()));
         tokio::select! {
-            ended = &mut serving => return ended.context("the listener failed"),
+            () = &mut serving => return Ok(()),
             () = shutdown => info!("shutting down"),
         }
 
-        health_task.abort();
-        _ = health_task.await;
+        if let Some(task) = health_task {
+            task.abort();
+            _ = task.await;
+        }
         set_health(&health, false).await;
         let save = async {
             jobs.shut_down().await;
-            store.close().await;
+            if let Some(store) = &store {
+                store.close().await;
+            }
         };
-        // Without a timeout, tonic would wait for ever on a client that neither reads nor closes.
+        // Without a timeout, this would wait for ever on a client that neither reads nor closes.
         let (saved, _) =
             tokio::join!(timeout(SHUTDOWN_GRACE, save), timeout(SHUTDOWN_GRACE, serving));
         if saved.is_err() {
@@ -214,7 +208,7 @@ mod tests {
         let jobs = Jobs::new(engine, Some(store.clone()), 2);
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let daemon = Daemon::new(jobs, store, Access::default()).unwrap();
+        let daemon = Daemon::new(jobs, Some(store), Access::default());
         tokio::spawn(daemon.run(listener, None, std::future::pending()));
         let mut client = SolverServiceClient::connect(url).await.unwrap();
 

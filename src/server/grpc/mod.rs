@@ -30,9 +30,10 @@ pub(crate) mod pb;
 mod request;
 mod service;
 mod token;
-mod transport;
+pub(crate) mod transport;
 
 pub(crate) use client::{Client, connect, in_process};
+pub(crate) use codec::{invalid_request, next_field};
 pub(crate) use daemon::{Access, Daemon};
 pub(crate) use error::{error_reason, retry_delay};
 pub(crate) use events::Event;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{env, fs};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use http::HeaderValue;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
@@ -33,6 +33,18 @@ impl Token {
             "the token in {origin} must be one word of printable ASCII"
         );
         Ok(Some(Self(token.to_owned())))
+    }
+
+    /// A new token of 256 random bits.
+    pub fn random() -> anyhow::Result<Self> {
+        let mut bytes = [0; 32];
+        getrandom::fill(&mut bytes).map_err(|error| anyhow!("cannot make a token: {error}"))?;
+        Ok(Self(hex::encode(bytes)))
+    }
+
+    /// The secret itself, for the parent of a private daemon.
+    pub fn reveal(&self) -> &str {
+        &self.0
     }
 
     /// The value of an `authorization` header.

@@ -14,6 +14,7 @@ use std::time::Instant;
 
 use futures::task::AtomicWaker;
 use parking_lot::Mutex;
+use tonic::Status;
 use tracing::{debug, warn};
 
 use super::limits::{
@@ -21,6 +22,7 @@ use super::limits::{
     SPARE_DESCRIPTORS, allowance,
 };
 use crate::runtime::{MemoryBudget, Reservation};
+use crate::server::grpc::error::Error;
 
 /// All the connections of a daemon, on its gRPC port and its metrics port.
 pub(crate) struct Connections {
@@ -54,7 +56,7 @@ struct ConnectionUsage {
 }
 
 /// Memory that a connection holds until this is dropped.
-pub(super) struct Charge {
+pub(crate) struct Charge {
     connection: Arc<Connection>,
     in_allowance: u64,
     in_budget: u64,
@@ -155,7 +157,7 @@ impl Connections {
 }
 
 impl Connection {
-    pub(super) fn empty_charge(self: &Arc<Self>) -> Charge {
+    pub fn empty_charge(self: &Arc<Self>) -> Charge {
         let reservation = self.all.budget.empty_reservation();
         Charge { connection: self.clone(), in_allowance: 0, in_budget: 0, reservation }
     }
@@ -228,6 +230,17 @@ impl Charge {
         }
         self.grow_to(bytes);
         true
+    }
+
+    /// Holds at least `bytes` from now on, or says whether the client should try again.
+    pub fn reserve(&mut self, bytes: u64) -> Result<(), Status> {
+        if self.try_grow_to(bytes) {
+            Ok(())
+        } else if bytes > self.connection.max_charge() {
+            Err(Error::RequestTooLarge.into())
+        } else {
+            Err(Error::Overloaded.into())
+        }
     }
 
     /// Holds at least `bytes` from now on, even if connections must be closed for it.

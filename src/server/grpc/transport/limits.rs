@@ -10,8 +10,18 @@ pub fn allowance(budget: u64) -> u64 {
     (20 << 20) + budget / 10
 }
 
-/// The buffers of one connection, for HTTP/2 and TLS.
+/// The buffers of one connection, for HTTP and TLS.
 pub const CONNECTION_BYTES: u64 = 64 << 10;
+
+/// The most that HTTP/1 buffers in each direction, and so the limit for a request's headers.
+pub const HTTP1_BUFFER_BYTES: usize = 32 << 10;
+
+/// How long an HTTP/1 connection may take to send the headers of its next request. It has no pings
+/// that would show whether the client is still there.
+pub const HTTP1_IDLE_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// Before each gRPC message come a flag for compression, and the length as a big-endian `u32`.
+pub const HEADER_BYTES: usize = 5;
 
 /// The task and the HTTP/2 state of one call, with [`UNSENT_BYTES`].
 pub const CALL_BYTES: u64 = 11 << 10;

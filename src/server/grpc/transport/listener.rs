@@ -6,11 +6,9 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
-use futures::Stream;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::{Instant, Sleep, sleep};
-use tonic::transport::server::Connected;
 use tracing::warn;
 
 use super::connections::{Charge, Connection, Connections};
@@ -25,7 +23,7 @@ pub(crate) struct Listener {
 pub(crate) struct Socket {
     stream: TcpStream,
     charge: Charge,
-    is_http1: bool,
+    is_for_metrics: bool,
     bytes_read: usize,
     silence: Pin<Box<Sleep>>,
 }
@@ -35,16 +33,7 @@ impl Listener {
         Self { listener, connections }
     }
 
-    /// The connections for tonic.
-    pub fn incoming(self) -> impl Stream<Item = io::Result<Socket>> {
-        async_stream::stream! {
-            loop {
-                yield Ok(self.next_socket().await.0);
-            }
-        }
-    }
-
-    async fn next_socket(&self) -> (Socket, SocketAddr) {
+    pub(super) async fn next_socket(&self) -> (Socket, SocketAddr) {
         let (stream, address) = loop {
             match self.listener.accept().await {
                 Ok(accepted) => break accepted,
@@ -63,7 +52,7 @@ impl Listener {
         };
         _ = stream.set_nodelay(true);
         let silence = Box::pin(sleep(PREFACE_TIMEOUT));
-        (Socket { stream, charge, is_http1: false, bytes_read: 0, silence }, address)
+        (Socket { stream, charge, is_for_metrics: false, bytes_read: 0, silence }, address)
     }
 }
 
@@ -74,7 +63,7 @@ impl axum::serve::Listener for Listener {
 
     async fn accept(&mut self) -> (Socket, SocketAddr) {
         let (mut socket, address) = self.next_socket().await;
-        socket.is_http1 = true;
+        socket.is_for_metrics = true;
         (socket, address)
     }
 
@@ -84,6 +73,10 @@ impl axum::serve::Listener for Listener {
 }
 
 impl Socket {
+    pub(super) fn connection(&self) -> &Arc<Connection> {
+        self.charge.connection()
+    }
+
     fn open_stream(&mut self, context: &Context) -> io::Result<Pin<&mut TcpStream>> {
         if self.charge.connection().poll_closed(context.waker()) {
             return Err(io::ErrorKind::ConnectionAborted.into());
@@ -102,14 +95,14 @@ impl AsyncRead for Socket {
         let read = self.open_stream(context)?.poll_read(context, buffer);
         let count = buffer.filled().len() - before;
         self.bytes_read = self.bytes_read.saturating_add(count);
-        // hyper buffers all that it reads until the request's headers are complete.
-        if self.is_http1 {
+        // axum's server buffers all that it reads until the request's headers are complete.
+        if self.is_for_metrics {
             let bytes = self.charge.bytes() + count as u64;
             self.charge.grow_to(bytes);
         }
         if !self.charge.connection().has_requested() {
             if read.is_ready() {
-                let has_preface = !self.is_http1 && self.bytes_read >= PREFACE_BYTES;
+                let has_preface = !self.is_for_metrics && self.bytes_read >= PREFACE_BYTES;
                 let timeout = if has_preface { SILENCE_TIMEOUT } else { PREFACE_TIMEOUT };
                 self.silence.as_mut().reset(Instant::now() + timeout);
             } else if self.silence.as_mut().poll(context).is_ready() {
@@ -147,15 +140,6 @@ impl AsyncWrite for Socket {
 
     fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
         Pin::new(&mut self.stream).poll_shutdown(context)
-    }
-}
-
-/// tonic puts the connection in the extensions of each of its requests.
-impl Connected for Socket {
-    type ConnectInfo = Arc<Connection>;
-
-    fn connect_info(&self) -> Arc<Connection> {
-        self.charge.connection().clone()
     }
 }
 

@@ -1,38 +1,57 @@
 //! Admits each call, and wraps its request and its replies.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
+use http::request::Parts;
 use http::{Request, Response};
 use tonic::Status;
 use tonic::body::Body;
 use tonic::service::Routes;
-use tower::{Service, ServiceExt};
+use tower::ServiceExt;
 
 use super::call_memory::CallMemory;
-use super::connections::Connection;
+use super::connections::{Connection, OpenCall};
 use super::replies::limit_replies;
+use super::request_body::RequestBody;
 use super::requests::RequestReader;
 
-/// Serves `routes` to the connections of a [`Listener`](super::Listener), within their memory.
-pub(crate) fn limit_calls(
-    routes: Routes,
-) -> impl Service<Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send> + Clone
-{
-    let routes = routes.prepare();
-    tower::service_fn(move |request| call(routes.clone(), request))
+/// A call that has been given its memory. It keeps its connection busy.
+pub(crate) struct AdmittedCall {
+    memory: Arc<CallMemory>,
+    is_request_stream: bool,
+    open: OpenCall,
 }
 
-async fn call(routes: Routes, mut request: Request<Body>) -> Result<Response<Body>, Infallible> {
-    let connection: Arc<Connection> = request.extensions_mut().remove().expect("tonic adds it");
+impl AdmittedCall {
+    pub fn new(
+        connection: Arc<Connection>,
+        request: &Parts,
+        body: Body,
+    ) -> Result<(Self, RequestBody), Status> {
+        let memory = CallMemory::admit(connection, &request.headers)?;
+        let body = RequestBody::new(request.uri.path(), body, memory.clone());
+        let open = memory.connection.open_call(body.is_stream());
+        Ok((Self { memory, is_request_stream: body.is_stream(), open }, body))
+    }
+
+    /// Charges the replies to this call, and sends them no faster than the client reads.
+    pub fn limit_replies(self, response: Response<Body>) -> Response<Body> {
+        limit_replies(response, self.memory, self.is_request_stream, self.open)
+    }
+}
+
+/// Serves a gRPC call within the memory of its connection.
+pub(crate) async fn call_grpc(
+    routes: Routes,
+    connection: Arc<Connection>,
+    request: Request<Body>,
+) -> Response<Body> {
     let (mut parts, body) = request.into_parts();
-    let memory = match CallMemory::admit(connection, &parts.headers) {
-        Ok(memory) => memory,
-        Err(error) => return Ok(Status::from(error).into_http()),
+    let (call, body) = match AdmittedCall::new(connection, &parts, body) {
+        Ok(admitted) => admitted,
+        Err(status) => return status.into_http(),
     };
-    let reader = RequestReader::new(&mut parts, body, memory.clone());
-    let is_request_stream = reader.is_stream();
-    let call = memory.connection.open_call(is_request_stream);
-    let response = routes.oneshot(Request::from_parts(parts, reader.into_body())).await?;
-    Ok(limit_replies(response, memory, is_request_stream, call))
+    let body = RequestReader::new(&mut parts, body).into_body();
+    let Ok(response) = routes.oneshot(Request::from_parts(parts, body)).await;
+    call.limit_replies(response)
 }

@@ -7,14 +7,14 @@ use std::sync::Arc;
 use bytes::Bytes;
 use http::Response;
 use http_body::{Body as _, Frame};
-use http_body_util::{BodyExt, StreamBody};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use http_body_util::{BodyExt, Full, StreamBody};
+use tokio::sync::Semaphore;
 use tonic::Status;
 use tonic::body::Body;
 
 use super::call_memory::CallMemory;
-use super::connections::OpenCall;
-use super::limits::{FRAME_BYTES, GUARANTEED_BYTES, UNSENT_BYTES};
+use super::connections::{Connection, OpenCall};
+use super::limits::{CALL_BYTES, FRAME_BYTES, GUARANTEED_BYTES, UNSENT_BYTES};
 use crate::server::grpc::error::Error;
 
 /// In a response's extensions, says that the call has had an effect that lasts. Its replies are
@@ -22,10 +22,10 @@ use crate::server::grpc::error::Error;
 #[derive(Clone)]
 pub(crate) struct Committed;
 
-/// A frame that returns its permit when h2 has written it and drops it.
-struct Unsent {
+/// A frame that keeps a permit or a charge until hyper has written it and drops it.
+struct Unsent<T> {
     data: Bytes,
-    _permit: OwnedSemaphorePermit,
+    _kept: T,
 }
 
 /// Charges the replies to `memory`, and keeps `call` open until the last one is sent.
@@ -63,15 +63,51 @@ pub(super) fn limit_replies(
             if std::mem::take(&mut is_first) && !is_request_stream {
                 memory.shrink_to(bytes.max(GUARANTEED_BYTES));
             }
-            let permits = (data.len() + FRAME_BYTES).min(UNSENT_BYTES) as u32;
-            let permit = queue.clone().acquire_many_owned(permits).await.expect("it stays open");
-            yield Ok(Frame::data(Bytes::from_owner(Unsent { data, _permit: permit })));
+            yield Ok(enqueue(&queue, data).await);
         }
     };
     Response::from_parts(parts, Body::new(StreamBody::new(frames)))
 }
 
-impl AsRef<[u8]> for Unsent {
+/// Takes the frames of `body` no faster than the client reads them.
+pub(crate) fn pace(mut body: Body) -> Body {
+    if body.is_end_stream() {
+        return body;
+    }
+    let frames = async_stream::stream! {
+        let queue = Arc::new(Semaphore::new(UNSENT_BYTES));
+        while let Some(frame) = body.frame().await {
+            yield match frame.map(Frame::into_data) {
+                Ok(Ok(data)) => Ok(enqueue(&queue, data).await),
+                Ok(Err(trailers)) => Ok(trailers),
+                Err(status) => Err(status),
+            };
+        }
+    };
+    Body::new(StreamBody::new(frames))
+}
+
+/// Sends a response that is complete, and charges it to its connection until it is written.
+pub(crate) fn send_whole(
+    connection: &Arc<Connection>,
+    response: Response<Bytes>,
+) -> Response<Body> {
+    connection.record_request();
+    let mut charge = connection.empty_charge();
+    let headers: usize = response.headers().values().map(|value| value.len()).sum();
+    charge.grow_to(CALL_BYTES + (headers + response.body().len()) as u64);
+    let kept = (charge, connection.open_call(false));
+    response.map(|data| Body::new(Full::new(Bytes::from_owner(Unsent { data, _kept: kept }))))
+}
+
+/// Waits until the earlier frames have left room in the queue.
+async fn enqueue(queue: &Arc<Semaphore>, data: Bytes) -> Frame<Bytes> {
+    let permits = (data.len() + FRAME_BYTES).min(UNSENT_BYTES) as u32;
+    let permit = queue.clone().acquire_many_owned(permits).await.expect("it stays open");
+    Frame::data(Bytes::from_owner(Unsent { data, _kept: permit }))
+}
+
+impl<T> AsRef<[u8]> for Unsent<T> {
     fn as_ref(&self) -> &[u8] {
         &self.data
     }
@@ -79,8 +115,6 @@ impl AsRef<[u8]> for Unsent {
 
 #[cfg(test)]
 mod tests {
-    use http_body_util::Full;
-
     use super::*;
     use crate::runtime::MemoryBudget;
     use crate::server::grpc::transport::Connections;

@@ -5,97 +5,52 @@
 //! a client that only announces a large one takes nothing from the others.
 
 use std::io::Write;
-use std::sync::Arc;
 
 use bytes::Bytes;
 use flate2::write::GzDecoder;
 use futures::TryStreamExt;
 use http::request::Parts;
 use http_body::Frame;
-use http_body_util::{BodyExt, StreamBody};
-use tokio::time::timeout;
+use http_body_util::StreamBody;
 use tonic::Status;
 use tonic::body::Body;
 
-use super::call_memory::CallMemory;
-use super::limits::{
-    FRAME_BYTES, GZIP_BYTES, MAX_PUBLIC_REQUEST_BYTES, REQUEST_WINDOW, STALL_TIMEOUT,
-};
-use crate::server::grpc::codec::{self, malformed};
+use super::limits::{GZIP_BYTES, HEADER_BYTES};
+use super::request_body::RequestBody;
+use crate::server::grpc::codec::malformed;
 use crate::server::grpc::error::Error;
 use crate::server::limits::MAX_REQUEST_BYTES;
 
-/// Before each gRPC message come a flag for compression, and the length as a big-endian `u32`.
-const HEADER_BYTES: usize = 5;
-
 pub(super) struct RequestReader {
-    body: Body,
+    body: RequestBody,
     /// What is left of the last HTTP/2 frame.
     unread: Bytes,
-    /// The number of frames so far, and their total length.
-    frames: u64,
-    frame_bytes: u64,
-    /// The protobuf type of the messages, if the method is one of `SolverService`.
-    message_type: Option<&'static str>,
-    is_stream: bool,
     is_gzip: bool,
-    memory: Arc<CallMemory>,
 }
 
 impl RequestReader {
     /// Removes gzip from the headers, since tonic gets the messages decompressed.
-    pub fn new(request: &mut Parts, body: Body, memory: Arc<CallMemory>) -> Self {
+    pub fn new(request: &mut Parts, body: RequestBody) -> Self {
         let is_gzip = request.headers.get("grpc-encoding").is_some_and(|name| name == "gzip");
         if is_gzip {
             request.headers.remove("grpc-encoding");
         }
-        let path = request.uri.path();
-        let method = codec::method(path);
-        let is_stream = match method {
-            Some(method) => method.client_streaming(),
-            None => path.ends_with("/ServerReflectionInfo"),
-        };
-        Self {
-            body,
-            unread: Bytes::new(),
-            frames: 0,
-            frame_bytes: 0,
-            message_type: method.map(|method| method.input_type()),
-            is_stream,
-            is_gzip,
-            memory,
-        }
-    }
-
-    /// Whether the client may send any number of messages, with pauses of any length between them.
-    pub fn is_stream(&self) -> bool {
-        self.is_stream
+        Self { body, unread: Bytes::new(), is_gzip }
     }
 
     /// A body in which each frame is one whole, uncompressed message.
     pub fn into_body(mut self) -> Body {
         let frames = async_stream::try_stream! {
             while let Some(message) = self.next_message().await? {
-                let mut backlog = self.memory.connection.empty_charge();
-                if self.is_stream && !backlog.try_grow_to(self.backlog_bytes()) {
-                    Err(Error::Overloaded)?;
-                }
-                self.memory.connection.record_request();
+                let _backlog = self.body.admit(&message)?;
                 yield Frame::data(message);
             }
         };
         Body::new(StreamBody::new(frames.map_err(|error: Error| Status::from(error))))
     }
 
-    /// What h2 may buffer until the handler asks for the next message: a window full of frames of
-    /// the mean length. The shortest would mislead, since flow control cuts frames at any byte.
-    fn backlog_bytes(&self) -> u64 {
-        let (window, mean) = (u64::from(REQUEST_WINDOW), self.frame_bytes / self.frames);
-        window + window / mean * FRAME_BYTES as u64
-    }
-
     async fn next_message(&mut self) -> Result<Option<Bytes>, Error> {
-        if !self.fill(self.is_stream).await? {
+        if !self.fill(self.body.is_stream()).await? {
             return Ok(None);
         }
         let mut message = Vec::new();
@@ -108,9 +63,6 @@ impl RequestReader {
             self.read_to(&mut message, HEADER_BYTES + length).await?;
         }
         message.shrink_to_fit();
-        let payload = &message[HEADER_BYTES..];
-        let items = self.message_type.map_or(0, |name| codec::item_bytes(name, payload));
-        self.reserve(message.len(), items)?;
         Ok(Some(message.into()))
     }
 
@@ -118,7 +70,7 @@ impl RequestReader {
     async fn read_to(&mut self, message: &mut Vec<u8>, length: usize) -> Result<(), Error> {
         while message.len() < length {
             let bytes = self.take(length - message.len()).await?;
-            self.reserve(message.len() + bytes.len(), 0)?;
+            self.body.reserve(message.len() + bytes.len(), 0)?;
             message.extend_from_slice(&bytes);
         }
         Ok(())
@@ -126,7 +78,7 @@ impl RequestReader {
 
     /// Reads `length` bytes of gzip, and returns them as an uncompressed message with its header.
     async fn decompress(&mut self, mut length: usize) -> Result<Vec<u8>, Error> {
-        let mut state = self.memory.connection.empty_charge();
+        let mut state = self.body.memory.connection.empty_charge();
         if !state.try_grow_to(GZIP_BYTES) {
             return Err(Error::Overloaded);
         }
@@ -141,7 +93,7 @@ impl RequestReader {
                     count => bytes = &bytes[count..],
                 }
                 self.check_length(decoder.get_ref().len() - HEADER_BYTES)?;
-                self.reserve(decoder.get_ref().len(), 0)?;
+                self.body.reserve(decoder.get_ref().len(), 0)?;
                 tokio::task::coop::consume_budget().await;
             }
         }
@@ -152,23 +104,8 @@ impl RequestReader {
         Ok(message)
     }
 
-    fn check_length(&self, length: usize) -> Result<(), Error> {
-        let is_public = self.message_type.is_none();
-        let limit = if is_public { MAX_PUBLIC_REQUEST_BYTES } else { MAX_REQUEST_BYTES };
-        if length > limit {
-            let text = format!("the request is over the limit of {limit} bytes");
-            return Err(Status::out_of_range(text).into());
-        }
-        if 2 * length as u64 > self.memory.connection.max_charge() {
-            return Err(Error::RequestTooLarge);
-        }
-        Ok(())
-    }
-
-    /// Charges a message twice, and `item_bytes` once. At most two copies exist at a time: first
-    /// this one and tonic's, and then tonic's and the decoded one.
-    fn reserve(&self, length: usize, item_bytes: u64) -> Result<(), Error> {
-        self.memory.try_grow_to(2 * length as u64 + item_bytes)
+    fn check_length(&self, length: usize) -> Result<(), Status> {
+        self.body.check_length(length, MAX_REQUEST_BYTES)
     }
 
     /// The next bytes of a message: at least one, and at most `limit`.
@@ -181,21 +118,11 @@ impl RequestReader {
 
     /// Waits until there is something unread. Returns false at the end of the request.
     async fn fill(&mut self, may_pause: bool) -> Result<bool, Error> {
-        while self.unread.is_empty() {
+        if self.unread.is_empty() {
             // An empty slice would keep the connection's read buffer alive.
             self.unread = Bytes::new();
-            let frame = if may_pause {
-                self.body.frame().await
-            } else {
-                timeout(STALL_TIMEOUT, self.body.frame()).await.or(Err(Error::RequestStalled))?
-            };
-            let Some(frame) = frame.transpose()? else { return Ok(false) };
-            self.unread = frame.into_data().unwrap_or_default();
-            if !self.unread.is_empty() {
-                self.frames += 1;
-                self.frame_bytes += self.unread.len() as u64;
-            }
+            self.unread = self.body.next(may_pause).await?.unwrap_or_default();
         }
-        Ok(true)
+        Ok(!self.unread.is_empty())
     }
 }
