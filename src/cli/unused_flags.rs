@@ -20,7 +20,7 @@ pub(super) fn note(command: &str, matches: &ArgMatches) {
     };
     let (solves, is_remote) = (command == "solve", has("server"));
     let prints_no_moves = solves && has("batch") && !has("json") && !has("detach");
-    let uses_no_search = command == "scramble" && !has("distance");
+    let uses_no_search = command == "scramble" && !has("distance") && !has("input") && !has("unique");
     let builds_no_tables = matches!(command, "tables list" | "tables clear");
     let is_local = command != "serve" && !is_remote;
 

@@ -9,7 +9,7 @@
 //! together. [`super::transpose`] then puts them into the order of the finished database.
 
 use super::database::Pattern;
-use super::huge_pages::HugePages;
+use crate::runtime::HugePages;
 use super::permutations::{self, Transitions, factorial};
 use super::ranking::Ranking;
 use super::transpose::transpose;

@@ -19,7 +19,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::huge_pages::HugePages;
+use crate::runtime::HugePages;
 use super::load_speed::LoadSpeed;
 use crate::runtime::{MemoryBudget, yield_now};
 

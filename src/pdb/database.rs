@@ -21,7 +21,7 @@
 
 use std::sync::Arc;
 
-use super::huge_pages::HugePages;
+use crate::runtime::HugePages;
 use super::limits::MAX_PATTERN_TILES;
 use super::permutations;
 use super::ranking::Ranking;

@@ -16,7 +16,7 @@ use super::cache::{Cache, CachedTable};
 use super::collection::{PdbCollection, TableSet};
 use super::collection_spec::{CollectionSpec, StandardPartitions};
 use super::database::{Pattern, PatternDatabase, PlacedPattern};
-use super::huge_pages::HugePages;
+use crate::runtime::HugePages;
 use super::limits::MAX_TABLE_BYTES;
 use super::move_pruning::{self, PruningAutomaton};
 use super::ranking::Ranking;

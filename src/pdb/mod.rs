@@ -21,7 +21,6 @@ mod collection_spec;
 mod covers;
 mod database;
 mod descent;
-mod huge_pages;
 mod limits;
 mod load_speed;
 mod loader;

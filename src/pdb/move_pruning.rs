@@ -13,7 +13,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::huge_pages::HugePages;
+use crate::runtime::HugePages;
 use crate::puzzle::Cell;
 use crate::puzzle::geometry::bitboard::{Bitboard, PerCell};
 use crate::runtime::{MemoryBudget, yield_now};

@@ -15,7 +15,7 @@ use std::fmt::Debug;
 
 use bytemuck::{Pod, Zeroable, from_bytes};
 
-use super::huge_pages::HugePages;
+use crate::runtime::HugePages;
 use super::limits::MAX_PATTERN_TILES;
 use super::permutations::factorial;
 use crate::puzzle::Cell;

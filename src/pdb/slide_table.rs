@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::huge_pages::HugePages;
+use crate::runtime::HugePages;
 use crate::puzzle::Cell;
 use crate::runtime::MemoryBudget;
 use crate::runtime::coroutine::YieldCounter;

@@ -1,6 +1,7 @@
 //! How work runs: in time slices, as coroutines, within a memory budget.
 
 pub(crate) mod coroutine;
+mod huge_pages;
 mod memory_budget;
 mod shared_coroutine;
 pub(crate) mod simd;
@@ -10,6 +11,7 @@ mod time_slice;
 use std::time::Duration;
 
 pub(crate) use coroutine::yield_now;
+pub(crate) use huge_pages::HugePages;
 pub(crate) use memory_budget::{MemoryBudget, Reclaim, Reservation};
 pub(crate) use shared_coroutine::SharedCoroutine;
 pub(crate) use threads::run_on_threads;

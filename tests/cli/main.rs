@@ -2,6 +2,7 @@
 
 mod analysis;
 mod batch;
+mod blocks;
 #[path = "../support/daemon.rs"]
 mod daemon;
 mod files;

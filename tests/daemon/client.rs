@@ -101,7 +101,7 @@ impl Watch {
                 Some(Event::Progress(latest)) if moves.is_empty() => progress.push(latest),
                 Some(Event::Solution(found)) if moves.is_empty() => live.push((found, Vec::new())),
                 Some(Event::Moves(chunk)) => match live.last_mut() {
-                    Some((found, own)) if (own.len() as u64) < found.length => {
+                    Some((found, own)) if (own.len() as u64) < found.steps => {
                         own.extend(chunk.moves)
                     }
                     _ => moves.extend(chunk.moves),
@@ -146,7 +146,7 @@ impl Transcript {
         let cell = |at: &[u32]| {
             at.iter().zip(&shape).fold(0, |cell, (at, side)| cell * side + at) as usize
         };
-        for (index, pb::Move { index: given, tile, source, target }) in (0..).zip(moves) {
+        for (index, pb::Move { index: given, tile, source, target, .. }) in (0..).zip(moves) {
             assert_eq!(*given, Some(index));
             assert_eq!(source.iter().zip(target).map(|(a, b)| a.abs_diff(*b)).sum::<u32>(), 1);
             assert_eq!((cells[cell(source)], cells[cell(target)]), (i64::from(*tile), 0));

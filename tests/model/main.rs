@@ -5,6 +5,8 @@ mod huarong;
 #[path = "../../src/puzzle/solvability/oracle.rs"]
 mod oracle;
 mod puzzles;
+mod rules;
+mod rules_oracle;
 mod solve;
 #[path = "../support/mod.rs"]
 mod support;

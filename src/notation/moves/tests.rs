@@ -6,12 +6,17 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::{Game, MoveStyle, read_moves};
-use crate::puzzle::{Board, Invalid};
+use crate::puzzle::{Board, Goal, Invalid, Puzzle};
 
 const BOARD: &str = "[[4,1,3],[7,2,6],[0,5,8]]";
 
 /// The source cell of each move of `DDLUUL`, which solves [`BOARD`].
 const SOLUTION: [usize; 6] = [3, 0, 1, 4, 7, 8];
+
+fn puzzle(start: &str) -> Puzzle {
+    let start: Board = start.parse().unwrap();
+    Puzzle::new(start.clone(), Goal::Board(start)).unwrap()
+}
 
 /// The source cell of each move, which is `None` from the first illegal one on, and the notes.
 fn read(
@@ -19,7 +24,7 @@ fn read(
     text: &str,
     style: Option<MoveStyle>,
 ) -> Result<(Vec<Option<usize>>, Vec<String>), Invalid> {
-    let board: Board = board.parse().unwrap();
+    let board = puzzle(board);
     let list = read_moves(text, &board, style)?;
     let (mut game, mut is_legal) = (Game::new(&board), true);
     let play = |parsed| {
@@ -361,7 +366,7 @@ proptest! {
 
     #[test]
     fn no_text_causes_a_panic(text in fragments(), board in select(&[BOARD, "[1,0]", "[[[1,0]]]"][..])) {
-        let board = board.parse().unwrap();
+        let board = puzzle(board);
         for style in MoveStyle::ALL.map(Some).into_iter().chain([None]) {
             if let Ok(list) = read_moves(&text, &board, style) {
                 let mut game = Game::new(&board);

@@ -350,7 +350,7 @@ fn letter_tiles_need_a_goal() {
     assert_read("18 7 2/7 0 18 > 18 18 7/7 2 0", &["R G B\nG . R\n\nR R G\nG B ."]);
     assert_refused(
         &["a piece of several cells"],
-        &["Start: HAAI/HAAI/JBBK/JNOK/P..Q\nGoal: ????/????/????/?AA?/?AA?"],
+        &["Start: HAAI/HAAI/JBBK/P..Q\nGoal: ????/????/?AA?/?AA?"],
     );
     assert_read("1 2 3 4/5 6 7 8/9 10 0 11", &["1 2 3 4\n5 6 7 8\n9 A 0 B"]);
 }

@@ -3,18 +3,16 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use itertools::Itertools;
 use parking_lot::Mutex;
 
 use super::encoding::{Encoding, Key};
+use super::expander::Expander;
 use super::visited::{Chunk, OutOfMemory, Shard, hash};
 use crate::runtime::MemoryBudget;
 use crate::search::astar::context::SearchContext;
 
-/// A search has one shard and one thread until a layer has this many states.
-const LARGE_LAYER: usize = 1 << 11;
-
-const SHARDS: usize = 1 << 6;
+/// The size of a layer from which a search has so many shards. With one, it also has one thread.
+const SHARDS: [(usize, usize); 3] = [(1 << 12, 8), (1 << 19, 64), (1 << 22, 512)];
 
 /// The states that a thread takes at a time.
 const BATCH: usize = 512;
@@ -37,6 +35,7 @@ pub(super) struct BreadthFirst<const N: usize> {
     encoding: Arc<Encoding<N>>,
     shards: Arc<[Mutex<Shard<N>>]>,
     memory: MemoryBudget,
+    expander: Expander<N>,
     previous: Layer<N>,
     pub layer: Layer<N>,
     /// The distance of `layer` from the sources.
@@ -74,6 +73,7 @@ impl<const N: usize> BreadthFirst<N> {
             shards: [Mutex::new(shard)].into(),
             depth: 0,
             goals: sources.iter().copied().filter(|key| encoding.is_goal(key)).collect(),
+            expander: Expander::new(encoding),
             memory,
         })
     }
@@ -85,8 +85,10 @@ impl<const N: usize> BreadthFirst<N> {
         stops_at_goal: bool,
         context: &mut SearchContext,
     ) -> Result<(), OutOfMemory> {
-        if self.shards.len() == 1 && self.layer.len() >= LARGE_LAYER {
-            self.split_shard(context).await?;
+        let size = self.layer.len();
+        let shards = SHARDS.iter().rfind(|(least, _)| size >= *least).map_or(1, |&(_, count)| count);
+        if shards > self.shards.len() {
+            self.split_into(shards, context).await?;
         }
         let chunks = self.layer.0.iter().enumerate();
         let starts = |chunk: &Chunk<N>| (0..chunk.keys.len()).step_by(BATCH);
@@ -101,12 +103,12 @@ impl<const N: usize> BreadthFirst<N> {
             is_out_of_memory: AtomicBool::new(false),
         });
         if self.shards.len() == 1 {
-            expansion.work(context).await;
+            expansion.work(&mut self.expander, context).await;
         } else {
             let shared = expansion.clone();
             let work = move |mut context: SearchContext| {
                 let expansion = shared.clone();
-                async move { expansion.work(&mut context).await }
+                async move { expansion.work(&mut Expander::new(&expansion.encoding), &mut context).await }
             };
             context.run_with_helpers(work).await;
         }
@@ -124,12 +126,15 @@ impl<const N: usize> BreadthFirst<N> {
         self.previous = std::mem::replace(&mut self.layer, layer);
     }
 
-    async fn split_shard(&mut self, context: &mut SearchContext) -> Result<(), OutOfMemory> {
-        self.shards = (0..SHARDS).map(|_| Mutex::new(Shard::new(&self.memory))).collect();
+    async fn split_into(&mut self, count: usize, context: &mut SearchContext) -> Result<(), OutOfMemory> {
+        self.shards = (0..count).map(|_| Mutex::new(Shard::new(&self.memory))).collect();
+        let mut lists = vec![Vec::new(); count];
         for layer in [self.previous.clone(), self.layer.clone()] {
             for batch in layer.batches() {
-                for key in batch {
-                    self.shards[hash(key) as usize % SHARDS].lock().insert(&[*key])?;
+                sort_into(&mut lists, batch);
+                for (shard, keys) in self.shards.iter().zip(&mut lists).filter(|it| !it.1.is_empty()) {
+                    shard.lock().insert(keys)?;
+                    keys.clear();
                 }
                 context.counter.spend(batch.len() / 2).await;
             }
@@ -139,71 +144,67 @@ impl<const N: usize> BreadthFirst<N> {
     }
 }
 
+/// Appends each key to the list of its shard. The number of shards is a power of 2.
+fn sort_into<const N: usize>(lists: &mut [Vec<Key<N>>], keys: &[Key<N>]) {
+    let mask = lists.len() - 1;
+    keys.iter().for_each(|key| lists[hash(key) as usize & mask].push(*key));
+}
+
 impl<const N: usize> Expansion<N> {
-    async fn work(&self, context: &mut SearchContext) {
+    async fn work(&self, expander: &mut Expander<N>, context: &mut SearchContext) {
         // The children wait for their shards, so that one lock and one wait for memory serve many.
-        let words = 256 * self.shards.len();
-        let mut children =
-            (0..self.shards.len()).map(|_| Vec::with_capacity(512 / N)).collect_vec();
+        let mut waiting = vec![Vec::new(); if self.shards.len() == 1 { 0 } else { self.shards.len() }];
         while let Some(&(chunk, first)) = self.batches.get(self.taken.fetch_add(1, Relaxed)) {
             let keys = &self.parents.0[chunk].keys[first..];
-            let mut parents = &keys[..keys.len().min(BATCH)];
-            while !parents.is_empty() {
-                let (expanded, generated) =
-                    self.generate(parents, words.div_ceil(N), &mut children);
-                parents = &parents[expanded..];
-                context.bounds.add_nodes(expanded as u64);
-                if self.insert(&mut children).is_err() {
-                    self.is_out_of_memory.store(true, Relaxed);
-                    self.taken.store(self.batches.len(), Relaxed);
-                    return;
-                }
-                context.counter.spend(1 + N * generated / 8).await;
+            for parents in keys[..keys.len().min(BATCH)].chunks(expander.batch_size()) {
+                let children = expander.children(parents);
+                let result = match &mut waiting[..] {
+                    [] => self.insert(&mut self.shards[0].lock(), children),
+                    waiting => self.distribute(children, waiting),
+                };
+                self.stop_on_failure(result);
+                context.bounds.add_nodes(parents.len() as u64);
+                context.counter.spend(1 + N * children.len() / 8).await;
             }
+        }
+        for (shard, children) in self.shards.iter().zip(waiting) {
+            self.stop_on_failure(self.insert(&mut shard.lock(), &children));
+            context.counter.spend(N * children.len() / 8).await;
         }
     }
 
-    /// Expands parents until there are `enough` children. Returns the numbers of both.
-    fn generate(
-        &self,
-        parents: &[Key<N>],
-        enough: usize,
-        children: &mut [Vec<Key<N>>],
-    ) -> (usize, usize) {
-        let (mut buffer, mut generated, mask) = ([0; _], 0, children.len() - 1);
-        for (index, parent) in parents.iter().enumerate() {
-            match children {
-                [all] => self.encoding.for_each_child(parent, &mut buffer, |child| {
-                    all.push(child);
-                    generated += 1;
-                }),
-                _ => self.encoding.for_each_child(parent, &mut buffer, |child| {
-                    children[hash(&child) as usize & mask].push(child);
-                    generated += 1;
-                }),
-            }
-            if generated >= enough {
-                return (index + 1, generated);
-            }
-        }
-        (parents.len(), generated)
-    }
-
-    fn insert(&self, children: &mut [Vec<Key<N>>]) -> Result<(), OutOfMemory> {
-        // A thread does not wait for a busy shard while it has children for another.
-        for waits in [false, true] {
-            for (shard, children) in self.shards.iter().zip(&mut *children) {
-                let lock = || if waits { Some(shard.lock()) } else { shard.try_lock() };
-                let Some(mut shard) = (!children.is_empty()).then(lock).flatten() else { continue };
-                for goal in shard.insert(children)?.iter().filter(|it| self.encoding.is_goal(it)) {
-                    self.goals.lock().push(*goal);
-                    if self.stops_at_goal {
-                        self.taken.store(self.batches.len(), Relaxed);
-                    }
-                }
+    fn distribute(&self, children: &[Key<N>], waiting: &mut [Vec<Key<N>>]) -> Result<(), OutOfMemory> {
+        const ENOUGH_WORDS: usize = 256;
+        sort_into(waiting, children);
+        for (shard, children) in self.shards.iter().zip(waiting) {
+            // A thread waits for a busy shard only if it has held its children for long.
+            let shard = match N * children.len() / ENOUGH_WORDS {
+                0 => None,
+                1 => shard.try_lock(),
+                _ => Some(shard.lock()),
+            };
+            if let Some(mut shard) = shard {
+                self.insert(&mut shard, children)?;
                 children.clear();
             }
         }
         Ok(())
+    }
+
+    fn insert(&self, shard: &mut Shard<N>, children: &[Key<N>]) -> Result<(), OutOfMemory> {
+        for goal in shard.insert(children)?.iter().filter(|it| self.encoding.is_goal(it)) {
+            self.goals.lock().push(*goal);
+            if self.stops_at_goal {
+                self.taken.store(self.batches.len(), Relaxed);
+            }
+        }
+        Ok(())
+    }
+
+    fn stop_on_failure(&self, result: Result<(), OutOfMemory>) {
+        if result.is_err() {
+            self.is_out_of_memory.store(true, Relaxed);
+            self.taken.store(self.batches.len(), Relaxed);
+        }
     }
 }

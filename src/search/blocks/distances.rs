@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::breadth_first::{BreadthFirst, Layer};
 use super::encoding::{Encoding, Key};
+use super::expander::Expander;
 use super::space::{BlockSpace, Placement};
 use super::visited::OutOfMemory;
 use crate::puzzle::Path;
@@ -119,8 +120,8 @@ impl<const N: usize> DistanceTable<N> {
         one_path: bool,
         context: &mut SearchContext,
     ) -> Result<Self, OutOfMemory> {
-        let (mut table, mut frontier, mut buffer) = (Self::new(encoding, context), goals, [0; _]);
-        let mut children = FxHashSet::default();
+        let (mut table, mut frontier) = (Self::new(encoding, context), goals);
+        let (mut expander, mut children) = (Expander::new(encoding), FxHashSet::<Key<N>>::default());
         for distance in 0..=depth {
             if let Some(layer) = kept.get(depth - distance).filter(|_| distance > 0) {
                 frontier.clear();
@@ -140,14 +141,12 @@ impl<const N: usize> DistanceTable<N> {
             table.make_room(frontier.len(), context)?;
             table.distances.extend(frontier.iter().map(|&key| (key, distance)));
             children.clear();
-            for key in frontier.iter().filter(|_| distance < depth).copied().collect::<Vec<_>>() {
-                encoding.for_each_child(&key, &mut buffer, |child| {
-                    if !table.distances.contains_key(&child) {
-                        children.insert(child);
-                    }
-                });
+            let parents = if distance < depth { &frontier[..] } else { &[] };
+            for parents in parents.chunks(expander.batch_size()) {
+                let all = expander.children(parents);
+                children.extend(all.iter().filter(|it| !table.distances.contains_key(*it)));
                 table.reserve(table.distances.capacity() + 2 * children.capacity(), context)?;
-                context.counter.spend(4).await;
+                context.counter.spend(1 + all.len() / 4).await;
             }
         }
         Ok(table)

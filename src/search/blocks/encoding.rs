@@ -6,8 +6,9 @@
 //! for each position. No two classes share a bit, so a key names exactly one state.
 
 use std::array::from_fn;
-use std::hint::select_unpredictable;
 use std::sync::Arc;
+
+use itertools::Itertools;
 
 use super::space::{BlockSpace, Layout, Placement, members};
 use crate::puzzle::limits::MAX_BLOCKS;
@@ -57,27 +58,33 @@ struct Field {
 }
 
 pub(super) fn key_words(layout: &Layout) -> usize {
-    let ends = bit_ranges(layout).into_iter().map(|(first, width)| first + width);
-    ends.max().unwrap_or(1).div_ceil(64)
+    words_of(&bit_ranges(layout))
 }
 
-/// The first bit and the number of bits of each class. No field crosses a word.
+fn words_of(ranges: &[(usize, usize)]) -> usize {
+    ranges.iter().map(|(first, width)| first + width).max().unwrap_or(1).div_ceil(64)
+}
+
+/// The first bit and the number of bits of each class. No field crosses a word. Nor do the bits of
+/// other classes, if that takes no more words: decoding is faster if each word has as many pieces
+/// in every state.
 fn bit_ranges(layout: &Layout) -> Vec<(usize, usize)> {
-    let (mut ranges, mut end) = (vec![(0, 0); layout.classes.len()], 1);
-    for is_alone in [true, false] {
-        for (class, range) in layout.classes.iter().zip(&mut ranges) {
-            if (class.count == 1) != is_alone {
-                continue;
-            }
+    let place = |keeps_in_word: bool| {
+        let (mut ranges, mut end) = (vec![(0, 0); layout.classes.len()], 1_usize);
+        let classes = layout.classes.iter().zip(&mut ranges);
+        for (class, range) in classes.sorted_by_key(|(class, _)| class.count == 1) {
             let mut width = class.positions.count_ones() as usize;
-            if is_alone {
+            if class.count == 1 {
                 width = width.max(2).next_power_of_two().ilog2() as usize;
-                end = if end % 64 + width > 64 { usize::next_multiple_of(end, 64) } else { end };
+            }
+            if (keeps_in_word || class.count == 1) && end % 64 + width > 64 {
+                end = end.next_multiple_of(64);
             }
             (*range, end) = ((end, width), end + width);
         }
-    }
-    ranges
+        ranges
+    };
+    [true, false].map(place).into_iter().min_by_key(|ranges| words_of(ranges)).unwrap_or_default()
 }
 
 impl<const N: usize> Encoding<N> {
@@ -128,8 +135,8 @@ impl<const N: usize> Encoding<N> {
     }
 
     pub fn key(&self, state: &[Placement]) -> Key<N> {
-        let [key, image] = self.both_keys(state);
-        key.min(image)
+        let key = state.iter().fold(Self::NO_PIECES, |key, &it| xor(key, self.codes(it)[0]));
+        key.min(self.image(state))
     }
 
     /// The pieces of a state with this key, in no particular order.
@@ -151,48 +158,27 @@ impl<const N: usize> Encoding<N> {
         &mut buffer[..count]
     }
 
-    /// Calls `visit` with the key of each state that is one move from that of `key`.
+    /// The code of a placement, and that of its mirror image.
     #[inline(always)]
-    pub fn for_each_child(
-        &self,
-        key: &Key<N>,
-        buffer: &mut StateBuffer,
-        mut visit: impl FnMut(Key<N>),
-    ) {
-        let state = &*self.decode(key, buffer);
-        let [key, image] = self.both_keys(state);
-        self.space.generator.for_each_move(
-            state,
-            #[inline(always)]
-            |piece, to| {
-                let (from, to) =
-                    (&self.codes[usize::from(state[piece])], &self.codes[usize::from(to)]);
-                let (key, image) = (xor(xor(key, from[0]), to[0]), xor(xor(image, from[1]), to[1]));
-                visit(select_unpredictable(is_less(&key, &image), key, image));
-            },
-        );
+    pub fn codes(&self, placement: Placement) -> &[Key<N>; 2] {
+        &self.codes[usize::from(placement)]
+    }
+
+    /// The key of a state's mirror image, before the lesser of the two is chosen.
+    #[inline(always)]
+    pub fn image(&self, state: &[Placement]) -> Key<N> {
+        state.iter().fold(Self::NO_PIECES, |key, &it| xor(key, self.codes(it)[1]))
     }
 
     #[inline(always)]
     pub fn is_goal(&self, key: &Key<N>) -> bool {
+        let layout = &self.space.layout;
         (0..N).all(|word| key[word] & self.goal_mask[word] == self.goal_bits[word])
-            && self.space.layout.is_goal(self.decode(key, &mut [0; _]))
-    }
-
-    #[inline(always)]
-    fn both_keys(&self, state: &[Placement]) -> [Key<N>; 2] {
-        let codes = state.iter().map(|&placement| &self.codes[usize::from(placement)]);
-        codes.fold([Self::NO_PIECES; 2], |[key, image], it| [xor(key, it[0]), xor(image, it[1])])
+            && (layout.cleared == 0 || layout.is_goal(self.decode(key, &mut [0; _])))
     }
 }
 
 #[inline(always)]
-fn xor<const N: usize>(a: Key<N>, b: Key<N>) -> Key<N> {
+pub(super) fn xor<const N: usize>(a: Key<N>, b: Key<N>) -> Key<N> {
     from_fn(|word| a[word] ^ b[word])
-}
-
-/// `a < b`, without a branch.
-#[inline(always)]
-fn is_less<const N: usize>(a: &Key<N>, b: &Key<N>) -> bool {
-    a.iter().zip(b).rev().fold(false, |is_less, (a, b)| (a < b) | (a == b) & is_less)
 }

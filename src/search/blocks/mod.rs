@@ -10,6 +10,7 @@ mod census;
 mod components;
 mod distances;
 mod encoding;
+mod expander;
 mod informed;
 mod move_generator;
 mod space;

@@ -6,7 +6,9 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
-use super::space::{Cells, Layout, Placement, members, set_of};
+use itertools::Itertools;
+
+use super::space::{Class, Cells, Layout, Placement, members, set_of};
 use crate::puzzle::Grouping;
 
 /// Sets of cells take half the time where they fit one word.
@@ -23,8 +25,15 @@ impl Generator {
         }
     }
 
+    /// The positions that one move can take a piece of `state` to.
+    pub fn reach(&self, piece: Placement, state: &[Placement]) -> Cells {
+        match self {
+            Self::Narrow(generator) => generator.reach(piece, generator.occupied(state)).into(),
+            Self::Wide(generator) => generator.reach(piece, generator.occupied(state)),
+        }
+    }
+
     /// Calls `visit` with the index of each piece that can move, and each placement that it reaches.
-    #[inline(always)]
     pub fn for_each_move(&self, state: &[Placement], visit: impl FnMut(usize, Placement)) {
         match self {
             Self::Narrow(generator) => generator.for_each_move(state, visit),
@@ -36,8 +45,6 @@ impl Generator {
 pub(super) struct MoveGenerator<B> {
     grouping: Grouping,
     placements: Vec<PlacedPiece<B>>,
-    /// The cells of the outlines, one class after the other.
-    offsets: Vec<u8>,
     /// What a step down adds to a cell, or 0 on a single row.
     columns: u32,
     has_left: B,
@@ -52,7 +59,10 @@ struct PlacedPiece<B> {
     entered: [B; 4],
     /// Those of its class.
     positions: B,
-    offsets: (u16, u16),
+    /// The second to fourth cell of its outline, or 0. Few pieces have more, so the test whether one
+    /// fits seldom needs a loop.
+    offsets: [u8; 3],
+    further_cells: B,
     position: u8,
 }
 
@@ -60,10 +70,9 @@ impl<B: Bits> MoveGenerator<B> {
     fn new(layout: &Layout) -> Self {
         let shape = &layout.shape;
         let mut placements = vec![PlacedPiece::default(); layout.placement_count()];
-        let mut offsets = Vec::new();
         for (index, class) in layout.classes.iter().enumerate() {
-            let first = offsets.len() as u16;
-            offsets.extend(members(class.outline).map(|cell| cell as u8));
+            let offsets = [1, 2, 3].map(|it| members(class.outline).nth(it).unwrap_or(0) as u8);
+            let further_cells = B::of(set_of(members(class.outline).skip(4)));
             for position in members(class.positions) {
                 let cells = class.outline << position;
                 let entered = |direction| match shape.step(position, direction) {
@@ -76,51 +85,64 @@ impl<B: Bits> MoveGenerator<B> {
                     cells: B::of(cells),
                     entered: [0, 1, 2, 3].map(|direction| B::of(entered(direction))),
                     positions: B::of(class.positions),
-                    offsets: (first, offsets.len() as u16),
+                    offsets,
+ further_cells,
                     position: position as u8,
                 };
             }
         }
         let columns = shape.sides()[1];
+        // A car's paths are all straight, and the fill for any path is the simpler one.
+        let in_line = |class: &Class| [0, 1].iter().any(|&axis| members(class.positions).map(|it| shape.coordinate(it, axis)).all_equal());
+        let stay_in_line = layout.classes.iter().all(in_line);
         let outside_column =
             |column| B::of(set_of((0..shape.cell_count()).filter(|cell| cell % columns != column)));
         Self {
-            grouping: layout.grouping,
+            grouping: if stay_in_line && layout.grouping != Grouping::Single { Grouping::SamePiece } else { layout.grouping },
             placements,
-            offsets,
             columns: (columns % shape.cell_count()) as u32,
             has_left: outside_column(0),
             has_right: outside_column(columns - 1),
         }
     }
 
-    #[inline(always)]
     fn for_each_move(&self, state: &[Placement], mut visit: impl FnMut(usize, Placement)) {
-        let piece = |placement: Placement| &self.placements[usize::from(placement)];
-        let occupied = state.iter().fold(B::NONE, |cells, &it| cells | piece(it).cells);
-        // Most pieces cannot move. They are sorted out first, without a branch.
-        let mut movable = state.iter().rev().fold(0_u64, |movable, &placement| {
-            let entered = piece(placement).entered.map(|cells| cells & occupied == B::NONE);
-            movable << 1 | u64::from(entered[0] | entered[1] | entered[2] | entered[3])
-        });
-        while movable != 0 {
-            let index = movable.trailing_zeros() as usize;
-            movable &= movable - 1;
-            let piece = piece(state[index]);
-            let first_of_class = state[index] - Placement::from(piece.position);
-            let mut reached = self.reach(piece, occupied);
-            while reached != B::NONE {
-                visit(index, first_of_class + reached.pop() as Placement);
+        let occupied = self.occupied(state);
+        for (index, &from) in state.iter().enumerate().filter(|(_, it)| self.can_move(**it, occupied)) {
+            let mut reach = self.reach(from, occupied);
+            while reach != B::NONE {
+                visit(index, self.first_of_class(from) + reach.pop() as Placement);
             }
         }
     }
 
+    #[inline(always)]
+    pub fn occupied(&self, state: &[Placement]) -> B {
+        state.iter().fold(B::NONE, |cells, &it| cells | self.placements[usize::from(it)].cells)
+    }
+
+    #[inline(always)]
+    pub fn can_move(&self, piece: Placement, occupied: B) -> bool {
+        let entered = &self.placements[usize::from(piece)].entered;
+        entered.iter().fold(false, |can_move, &cells| can_move | (cells & occupied == B::NONE))
+    }
+
+    #[inline(always)]
+    pub fn first_of_class(&self, piece: Placement) -> Placement {
+        piece - Placement::from(self.placements[usize::from(piece)].position)
+    }
+
     /// The positions that one move can take the piece to.
     #[inline(always)]
-    fn reach(&self, piece: &PlacedPiece<B>, occupied: B) -> B {
+    pub fn reach(&self, piece: Placement, occupied: B) -> B {
+        let piece = &self.placements[usize::from(piece)];
         let (free, own) = (!(occupied ^ piece.cells), B::FIRST << u32::from(piece.position));
-        let offsets = &self.offsets[piece.offsets.0.into()..piece.offsets.1.into()];
-        let fits = offsets.iter().fold(piece.positions, |fits, &it| fits & free >> u32::from(it));
+        let fit = |fits: B, &offset: &u8| fits & free >> u32::from(offset);
+        let mut fits = piece.offsets.iter().fold(piece.positions & free, fit);
+        let mut further = piece.further_cells;
+        while further != B::NONE {
+            fits = fit(fits, &(further.pop() as u8));
+        }
         let sideways = |set: B| (set & self.has_right) << 1 | (set & self.has_left) >> 1;
         let upright = |set: B| set << self.columns | set >> self.columns;
         let reached = match self.grouping {
@@ -146,13 +168,13 @@ impl<B: Bits> MoveGenerator<B> {
 #[inline(always)]
 fn flood<B: Bits>(mut set: B, neighbours: impl Fn(B) -> B) -> B {
     loop {
-        // Most fills end within two rounds, so testing after every other one spares a branch.
-        let once = set | neighbours(set);
-        let twice = once | neighbours(once);
-        if twice == once {
-            return twice;
+        // Most fills end within three rounds, so testing after every third one spares branches.
+        let grow = |set| set | neighbours(set);
+        let twice = grow(grow(set));
+        set = grow(twice);
+        if set == twice {
+            return set;
         }
-        set = twice;
     }
 }
 

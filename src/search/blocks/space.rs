@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::move_generator::Generator;
-use crate::puzzle::{Board, Cell, Content, Grouping, Path, Piece, Pieces, Puzzle, Replay, Shape};
+use crate::puzzle::{Board, Cell, Content, Grouping, Path, Piece, Pieces, Puzzle, Shape, Step};
 use crate::search::astar::state_space::Vertex;
 
 /// A set of cells, with bit c for cell c.
@@ -41,6 +41,7 @@ pub(super) struct BlockSpace {
     pub layout: Layout,
     /// Sorted, as every state is outside the breadth-first search.
     pub start: Vec<Placement>,
+    pub blanks: usize,
     pub generator: Generator,
     /// The label of each piece of `start`.
     labels: Vec<Content>,
@@ -67,8 +68,8 @@ impl BlockSpace {
         }
         let cleared = set_of(puzzle.goal().find(Content::Blank));
         let layout = Layout { shape: shape.clone(), grouping: puzzle.grouping(), classes, cleared };
-        let generator = Generator::new(&layout);
-        Self { puzzle: puzzle.clone(), layout, start: placements, generator, labels }
+        let (generator, blanks) = (Generator::new(&layout), start.find(Content::Blank).count());
+        Self { puzzle: puzzle.clone(), layout, start: placements, blanks, generator, labels }
     }
 
     /// The board of a sorted state.
@@ -84,27 +85,42 @@ impl BlockSpace {
     /// The steps of moves from the start, each given by where its piece is before and after.
     pub fn path(&self, moves: impl IntoIterator<Item = [Placement; 2]>) -> Path {
         let Layout { shape, grouping, .. } = &self.layout;
-        let (mut replay, mut path) = (Replay::of(&self.puzzle), Path::new(shape));
-        for placements in moves {
-            let [from, to] = placements.map(|it| self.layout.split(it).1);
-            let steps = match grouping.leg(shape, from, to) {
-                Some(leg) if *grouping != Grouping::SamePiece || shape.distance(from, to) == 1 => {
-                    leg.collect()
-                }
-                _ => {
-                    let mut moves = replay.moves_of(from, *grouping).into_iter();
-                    moves.find(|steps| steps[steps.len() - 1].target == to).expect("a legal move")
-                }
-            };
-            for step in steps {
-                path.push(step);
-                if *grouping == Grouping::SamePiece {
-                    replay.slide(step);
-                }
+        let (mut state, mut path) = (self.start.clone(), Path::new(shape));
+        for [from, to] in moves {
+            let piece = state.iter().position(|&it| it == from).expect("a piece is there");
+            let [source, target] = [from, to].map(|it| self.layout.split(it).1);
+            if *grouping == Grouping::SamePiece {
+                let places = self.generator.reach(from, &state) | 1 << source;
+                way_through(shape, places, source, target).into_iter().for_each(|step| path.push(step));
+            } else {
+                grouping.leg(shape, source, target).into_iter().flatten().for_each(|step| path.push(step));
             }
+            state[piece] = to;
         }
         path
     }
+}
+
+/// The fewest steps from `source` to `target` within `places`, which must join them.
+fn way_through(shape: &Shape, places: Cells, source: Cell, target: Cell) -> Vec<Step> {
+    let columns = shape.sides()[1];
+    let is_beside = |a: Cell, b: Cell| match a.abs_diff(b) {
+        1 if columns > 1 => !a.max(b).is_multiple_of(columns),
+        difference => difference == columns,
+    };
+    // A breadth-first search from the target. Each entry is a place, and the entry after it.
+    let (mut queue, mut left, mut read) = (vec![(target, 0)], places & !(1 << target), 0);
+    while left >> source & 1 == 1 {
+        let place = queue[read].0;
+        for next in members(left).filter(|&next| is_beside(place, next)) {
+            queue.push((next, read));
+            left ^= 1 << next;
+        }
+        read += 1;
+    }
+    let first = queue.iter().find(|&&(place, _)| place == source);
+    let places = std::iter::successors(first, |&&(place, after)| (place != target).then(|| &queue[after]));
+    places.tuple_windows().map(|(&(source, _), &(target, _))| Step { source, target }).collect()
 }
 
 impl Layout {

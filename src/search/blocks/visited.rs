@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::encoding::Key;
 use crate::runtime::simd::prefetch;
-use crate::runtime::{MemoryBudget, Reservation};
+use crate::runtime::{HugePages, MemoryBudget, Reservation};
 
 /// The budget has refused more memory.
 pub(super) struct OutOfMemory;
@@ -22,13 +22,13 @@ pub(super) struct Chunk<const N: usize> {
 /// rebuilding one is quick.
 pub(super) struct Shard<const N: usize> {
     /// A hash table with linear probing. It has the three layers, and perhaps older states.
-    slots: Vec<Key<N>>,
+    slots: Option<HugePages>,
     used: usize,
+    max_used: usize,
     previous: [Arc<Chunk<N>>; 2],
     /// The layer that is being generated.
     next: Vec<Key<N>>,
     memory: MemoryBudget,
-    slot_memory: Reservation,
     next_memory: Reservation,
 }
 
@@ -45,12 +45,12 @@ impl<const N: usize> Shard<N> {
     pub fn new(memory: &MemoryBudget) -> Self {
         let empty = Arc::new(Chunk { keys: Vec::new(), _reservation: None });
         Self {
-            slots: Vec::new(),
+            slots: None,
             used: 0,
+            max_used: 0,
             previous: [empty.clone(), empty],
             next: Vec::new(),
             memory: memory.clone(),
-            slot_memory: memory.empty_reservation(),
             next_memory: memory.empty_reservation(),
         }
     }
@@ -58,19 +58,19 @@ impl<const N: usize> Shard<N> {
     /// Adds those of `keys` that are new to the next layer, and returns them.
     pub fn insert(&mut self, keys: &[Key<N>]) -> Result<&[Key<N>], OutOfMemory> {
         self.make_room(keys.len())?;
-        let (first, mut len) = (self.next.len(), self.next.len());
-        self.next.resize(first + keys.len(), [0; N]);
-        let (slots, next) = (&mut self.slots[..], &mut self.next[..]);
-        if size_of_val(slots) > 16 << 10 {
+        let (first, slots) = (self.next.len(), slots_of(&mut self.slots));
+        if size_of_val(slots) > 32 << 10 {
             keys.iter().for_each(|key| prefetch(&slots[first_slot(key, slots.len())]));
         }
-        for key in keys {
-            // Whether a key is new cannot be predicted, so both cases take the same way.
-            next[len] = *key;
-            len += usize::from(put(slots, key));
+        for keys in keys.chunks(64) {
+            // Whether a key is new cannot be predicted, so no branch or address waits for that.
+            let mut are_new = keys.iter().rfold(0_u64, |new, key| new << 1 | u64::from(put(slots, key)));
+            while are_new != 0 {
+                self.next.push(keys[are_new.trailing_zeros() as usize]);
+                are_new &= are_new - 1;
+            }
         }
-        self.next.truncate(len);
-        self.used += len - first;
+        self.used += self.next.len() - first;
         Ok(&self.next[first..])
     }
 
@@ -87,35 +87,42 @@ impl<const N: usize> Shard<N> {
     }
 
     fn make_room(&mut self, more: usize) -> Result<(), OutOfMemory> {
-        let resize = |reservation: &mut Reservation, keys: usize| {
-            reservation.resize((keys * size_of::<Key<N>>()) as u64).then_some(()).ok_or(OutOfMemory)
-        };
         if self.next.len() + more > self.next.capacity() {
             let capacity = (self.next.len() + more).max(self.previous[1].keys.len()) * 5 / 4;
-            resize(&mut self.next_memory, capacity)?;
+            if !self.next_memory.resize((capacity * size_of::<Key<N>>()) as u64) {
+                return Err(OutOfMemory);
+            }
             self.next.reserve_exact(capacity - self.next.len());
         }
-        // A sparse table is faster, but a large one has to be dense.
-        let slots_per_key = |keys: usize| if keys < 1 << 13 { 4.0 } else { 1.6 };
-        if (self.used + more) as f64 * slots_per_key(self.used) <= self.slots.len() as f64 {
-            return Ok(());
-        }
+        if self.used + more > self.max_used { self.rebuild(more) } else { Ok(()) }
+    }
+
+    /// Empties the table of older layers, and enlarges it if the three need that.
+    fn rebuild(&mut self, more: usize) -> Result<(), OutOfMemory> {
         let layers = [&self.previous[0].keys, &self.previous[1].keys, &self.next];
         self.used = layers.iter().map(|keys| keys.len()).sum();
-        let wanted = self.used + more;
-        let slots = self.slots.len().max((wanted as f64 * slots_per_key(wanted) * 1.6) as usize);
-        resize(&mut self.slot_memory, slots)?;
-        if slots > self.slots.len() {
-            self.slots = Vec::new();
+        // A sparse table is faster, until memory gets short.
+        let is_short = self.memory.used() > self.memory.limit() / 2;
+        let (growth, max_load) = if is_short { (1.2, 0.75) } else { (2.0, 0.4) };
+        let wanted = ((self.used + more).max(64) as f64 * growth / max_load) as usize;
+        if wanted * 7 / 8 > slots_of::<N>(&mut self.slots).len() {
+            (self.slots, self.max_used) = (None, 0);
+            self.slots = Some(HugePages::zeroed(N * wanted, &self.memory).ok_or(OutOfMemory)?);
+        } else {
+            slots_of(&mut self.slots).fill([0; N]);
         }
-        self.slots.clear();
-        self.slots.resize(slots, [0; N]);
-        for keys in layers.into_iter().flat_map(|keys| keys.chunks(32)) {
-            keys.iter().for_each(|key| prefetch(&self.slots[first_slot(key, slots)]));
-            keys.iter().for_each(|key| _ = put(&mut self.slots, key));
+        let slots = slots_of(&mut self.slots);
+        self.max_used = (slots.len() as f64 * max_load) as usize;
+        for keys in layers.into_iter().flat_map(|keys| keys.chunks(64)) {
+            keys.iter().for_each(|key| prefetch(&slots[first_slot(key, slots.len())]));
+            keys.iter().for_each(|key| _ = put(slots, key));
         }
         Ok(())
     }
+}
+
+fn slots_of<const N: usize>(pages: &mut Option<HugePages>) -> &mut [Key<N>] {
+    pages.as_mut().map_or(&mut [], |pages| pages.words_mut().as_chunks_mut().0)
 }
 
 /// Scales the high bits of the hash to the table's size.

@@ -164,7 +164,9 @@ pub(super) fn lower_bound(outcome: Outcome, bound: u64) -> Option<u64> {
 }
 
 pub(super) fn duration(time: Duration) -> prost_types::Duration {
-    time.try_into().unwrap_or(prost_types::Duration { seconds: i64::MAX, nanos: 0 })
+    /// About 10,000 years, the most that the type allows. A longer one has no form in JSON.
+    const LONGEST: Duration = Duration::from_secs(315_576_000_000);
+    time.min(LONGEST).try_into().expect("it is in range")
 }
 
 impl TryFrom<pb::Board> for Board {

@@ -1,12 +1,13 @@
-//! Memory for tables.
+//! Memory for large tables.
 
 use memmap2::MmapMut;
 
-use crate::runtime::{MemoryBudget, Reservation, yield_now};
+use super::coroutine::yield_now;
+use super::memory_budget::{MemoryBudget, Reservation};
 
 /// Zeroed words, within the budget and on huge pages where the system has them: look-ups are
 /// random, so with small pages nearly each one would miss the TLB as well as the cache.
-pub(super) struct HugePages {
+pub(crate) struct HugePages {
     map: MmapMut,
     len: usize,
     _reservation: Reservation,
