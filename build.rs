@@ -1,4 +1,5 @@
-//! Compiles the proto, watches the web page, and tells the tests whether published data sets are at hand.
+//! Compiles the proto, watches the web page, and tells the tests whether the published data sets
+//! are at hand.
 
 use std::env;
 

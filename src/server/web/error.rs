@@ -6,11 +6,20 @@ use bytes::Bytes;
 use http::{Response, StatusCode};
 use prost::Message;
 use prost_reflect::DynamicMessage;
+use serde::Serialize;
 use serde_json::{Value, json};
 use tonic::{Code, Status};
 
 use super::headers::{JSON, with_type};
 use super::schema;
+
+/// A struct keeps the message before the details, where a person sees it.
+#[derive(Serialize)]
+struct ConnectError<'a> {
+    code: &'static str,
+    message: &'a str,
+    details: Vec<Value>,
+}
 
 /// The response to a failed call. Its HTTP status follows from the code.
 pub(super) fn response(status: &Status) -> Response<Bytes> {
@@ -27,16 +36,17 @@ pub(super) fn refusal(http_status: StatusCode, status: &Status) -> Response<Byte
 
 /// The line that ends a failed stream.
 pub(super) fn last_line(status: &Status) -> Bytes {
-    format!("{}\n", json!({ "error": object(status) })).into()
+    format!("{{\"error\":{}}}\n", object(status)).into()
 }
 
-fn object(status: &Status) -> Value {
+fn object(status: &Status) -> String {
     let details = tonic_types::pb::Status::decode(status.details()).unwrap_or_default().details;
-    json!({
-        "code": name_and_http_status(status.code()).0,
-        "message": status.message(),
-        "details": details.iter().map(detail).collect::<Value>(),
-    })
+    let error = ConnectError {
+        code: name_and_http_status(status.code()).0,
+        message: status.message(),
+        details: details.iter().map(detail).collect(),
+    };
+    serde_json::to_string(&error).expect("all its keys are strings")
 }
 
 /// `debug` repeats `value` in JSON, for clients that have no protobuf library.

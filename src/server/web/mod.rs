@@ -2,7 +2,7 @@
 //!
 //! `router` sorts the requests. All but plain gRPC must pass `sites`, and get the headers of
 //! `headers`. Calls are translated to gRPC by `grpc_web` or `json`, and go to the same service.
-//! Methods and messages are known only from the proto's descriptors, so a new RPC needs no code here.
+//! Methods and messages come from the proto's descriptors, so a new RPC needs no code here.
 
 mod assets;
 mod error;

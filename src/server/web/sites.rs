@@ -28,8 +28,8 @@ pub(crate) struct HostName(String);
 
 const ANY: &str = "*";
 
-/// The most characters of a refused header that the error repeats.
-const QUOTED_CHARS: usize = 300;
+/// The most bytes of a refused header that the error repeats.
+const QUOTED_BYTES: usize = 300;
 
 impl Sites {
     /// Refuses a foreign request. Returns its origin if it comes from another site that is allowed.
@@ -49,7 +49,7 @@ impl Sites {
         }
         let Some(origin) = headers.get(ORIGIN) else { return Ok(None) };
         let is_own = match origin.as_bytes() {
-            // The policy `no-referrer` can hide our own page's origin. No script can set this header.
+            // The policy `no-referrer` can hide our page's origin. No script can set this header.
             b"null" => headers.get("sec-fetch-site").is_some_and(|site| site == "same-origin"),
             origin => host.is_some_and(|host| {
                 origin.eq_ignore_ascii_case(&[scheme.as_bytes(), b"://", host].concat())
@@ -76,7 +76,7 @@ impl Sites {
 }
 
 fn refusal(header: &str, value: &[u8]) -> Status {
-    let value = String::from_utf8_lossy(&value[..value.len().min(QUOTED_CHARS)]);
+    let value = String::from_utf8_lossy(&value[..value.len().min(QUOTED_BYTES)]);
     Status::permission_denied(format!(
         "the {header} {value:?} is not allowed; to allow it, start the daemon with --allow-{header}"
     ))

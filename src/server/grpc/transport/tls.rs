@@ -18,10 +18,7 @@ pub(crate) struct Tls(TlsAcceptor);
 
 impl Tls {
     /// Takes a certificate chain and its private key, both as PEM.
-    #[allow(
-        deprecated,
-        reason = "ring has no post-quantum key exchange, but the client uses it too"
-    )]
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but tonic uses it too")]
     pub fn new(chain: &[u8], key: &[u8]) -> anyhow::Result<Self> {
         let chain = CertificateDer::pem_slice_iter(chain).collect::<Result<_, _>>()?;
         let mut config = ServerConfig::builder_with_provider(Arc::new(ring::default_provider()))
