@@ -6,6 +6,9 @@ mod bad_input;
 mod boards;
 mod client;
 mod durability;
+mod http;
+#[path = "../support/http_client.rs"]
+mod http_client;
 mod jobs;
 mod live;
 mod load;

@@ -32,7 +32,7 @@ const HEADERS: &[u8] = b"\0\0\x21\x01\x04\0\0\0\x01\x83\x86\x04\x1d/slided.v1.So
 
 /// Checks the memory rule.
 #[track_caller]
-fn assert_within(daemon: &Daemon, budget_mib: u64) {
+pub fn assert_within(daemon: &Daemon, budget_mib: u64) {
     let (peak, bound) = (daemon.peak_bytes() >> 20, budget_mib * 115 / 100 + 64);
     println!("{peak} MiB were resident");
     assert!(peak <= bound, "{peak} MiB were resident, and the bound is {bound} MiB");
@@ -72,7 +72,7 @@ async fn send_to(
     if status.code() == Code::Ok { Ok(()) } else { Err(status) }
 }
 
-fn framed(is_compressed: bool, message: &[u8]) -> Bytes {
+pub fn framed(is_compressed: bool, message: &[u8]) -> Bytes {
     [&[u8::from(is_compressed)][..], &(message.len() as u32).to_be_bytes(), message].concat().into()
 }
 
@@ -166,7 +166,7 @@ async fn the_command_line_waits_for_a_slow_reader_of_small_replies() {
 }
 
 /// Waits until the daemon has done all that it can for clients that do not read.
-async fn until_quiet(daemon: &Daemon) {
+pub async fn until_quiet(daemon: &Daemon) {
     let is_quiet = async || {
         let before = daemon.cpu_time();
         tokio::time::sleep(Duration::from_millis(500)).await;

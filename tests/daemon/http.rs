@@ -1,0 +1,595 @@
+//! What the port speaks beside gRPC: JSON, gRPC-Web and the page. Also the private daemon.
+
+use std::convert::Infallible;
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use base64::Engine;
+use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD};
+use bytes::Bytes;
+use futures::future::join_all;
+use futures::{Stream, StreamExt, stream};
+use http::Request;
+use http_body::Frame;
+use http_body_util::StreamBody;
+use prost::Message;
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::{Value, json};
+use tokio_rustls::TlsConnector;
+use tokio_rustls::rustls::{ClientConfig, RootCertStore};
+use tonic::body::Body;
+
+use crate::bad_input::methods;
+use crate::client::*;
+use crate::http_client::Protocol::{self, Http1, Http2};
+use crate::http_client::{HttpClient, Reply, rpc, rpc_as};
+use crate::oracle::{Floor, shuffled};
+use crate::process::{BINARY, Daemon, PATIENCE, Setup, command};
+use crate::transport::{assert_within, framed, until_quiet};
+
+async fn open(daemon: &Daemon, protocol: Protocol) -> HttpClient {
+    HttpClient::connect(daemon.address(), protocol).await
+}
+
+/// A request for a puzzle that takes six moves.
+fn easy() -> Value {
+    json!({ "puzzle": { "text": "413726058" } })
+}
+
+/// A request for a puzzle that is far too hard to be proven.
+fn hard() -> Value {
+    json!({ "puzzle": { "board": { "shape": [9, 9], "cells": shuffled(9, 1) } } })
+}
+
+fn item(id: usize) -> Value {
+    let puzzle = json!({ "text": "1 2/0 3" });
+    json!({ "id": id.to_string(), "puzzle": puzzle, "movesText": "L", "replayOnly": true })
+}
+
+/// A body without a length.
+fn chunked(chunks: impl Stream<Item = String> + Send + 'static) -> Body {
+    let frame = |chunk| Ok::<_, Infallible>(Frame::data(Bytes::from(chunk)));
+    Body::new(StreamBody::new(chunks.map(frame)))
+}
+
+async fn assert_serves(client: &mut HttpClient) {
+    assert_eq!(client.call("Hint", easy()).await.json().await["distance"], "6");
+}
+
+/// Checks a Connect error, and returns its message.
+async fn failure(reply: Reply, status: u16, code: &str) -> String {
+    let error = reply.json_with(status).await;
+    assert!(error["code"] == code && error["details"].is_array(), "{error}");
+    error["message"].as_str().unwrap().to_owned()
+}
+
+#[tokio::test]
+async fn json_calls_and_streams_work_over_both_versions_and_are_counted() {
+    let daemon = Daemon::start(&[]);
+    for protocol in [Http1, Http2] {
+        let mut client = open(&daemon, protocol).await;
+        let hint = client.call("Hint", easy()).await.json().await;
+        assert_eq!(
+            (&hint["outcome"], &hint["lowerBound"]),
+            (&json!("OUTCOME_OPTIMAL"), &json!("6"))
+        );
+        assert_eq!(hint["moves"][0]["source"], json!([1, 0]));
+
+        let events = client.call("SolveNk", easy()).await.events().await;
+        assert_eq!(events[0]["accepted"]["start"]["shape"], json!([3, 3]));
+        let moves = events.iter().filter_map(|event| event["moves"]["moves"].as_array());
+        assert_eq!(moves.flatten().count(), 6);
+        assert_eq!(events.last().unwrap()["result"]["length"], "6");
+
+        let with_charset = rpc_as("GetStatus", "Application/JSON; charset=utf-8");
+        assert_eq!(client.send(with_charset, "").await.json().await["threads"], 2);
+        let health = Request::post("/grpc.health.v1.Health/Check");
+        let health = client.send(health.header("content-type", "application/json"), "{}").await;
+        assert_eq!(health.json().await, json!({ "status": "SERVING" }));
+    }
+    let calls = r#"slided_calls_total{method="Hint",code="Ok"}"#;
+    eventually(async || (daemon.metric(calls) == 2.0).then_some(())).await;
+}
+
+#[tokio::test]
+async fn large_json_messages_give_the_answers_of_grpc() {
+    let daemon = Daemon::start(&[]);
+    let (grpc, floor) = (connect(&daemon).await, Floor::random(10, 1));
+    let id = grpc.load(&floor).await.unwrap();
+    let queries = floor.queries(10_000, 2);
+    let expected = grpc.lengths(&id, queries.iter().map(|&it| route_query(10, it)).collect()).await;
+
+    let at = |cell: usize| json!({ "row": cell / 10, "column": cell % 10 });
+    let query = |cells: &[usize; 3]| {
+        let [blank, piece, target] = cells.map(at);
+        json!({ "blank": blank, "piece": piece, "target": target })
+    };
+    let request =
+        json!({ "board_id": id, "queries": queries.iter().map(query).collect::<Value>() });
+    let reply = open(&daemon, Http1).await.call("Query", request).await.json().await;
+    let length = |answer: &Value| answer["length"].as_str().map(|it| it.parse().unwrap());
+    let lengths: Vec<Option<u64>> =
+        reply["answers"].as_array().unwrap().iter().map(length).collect();
+    assert_eq!(lengths, expected.unwrap());
+}
+
+#[tokio::test]
+async fn closing_the_connection_cancels_a_call() {
+    let daemon = Daemon::start(&["--threads", "1"]);
+    for protocol in [Http1, Http2] {
+        let mut client = open(&daemon, protocol).await;
+        let mut stream = client.call("SolveNk", hard()).await;
+        assert!(stream.event().await.unwrap()["accepted"].is_object());
+        assert!(stream.event().await.unwrap()["progress"].is_object());
+        assert_eq!(daemon.metric("slided_jobs_unfinished"), 1.0);
+        drop((client, stream));
+        idle(&daemon).await;
+
+        let (mut client, mut request) = (open(&daemon, protocol).await, hard());
+        request["limits"] = json!({ "timeLimit": "3600s" });
+        let hint = tokio::time::timeout(Duration::from_millis(500), client.call("Hint", request));
+        assert!(hint.await.is_err());
+        drop(client);
+        idle(&daemon).await;
+    }
+    assert_eq!(daemon.metric(r#"slided_calls_total{method="Hint",code="Cancelled"}"#), 2.0);
+}
+
+#[tokio::test]
+async fn errors_follow_the_connect_protocol() {
+    let daemon = Daemon::start(&[]);
+    for protocol in [Http1, Http2] {
+        let mut client = open(&daemon, protocol).await;
+        for method in ["GetJob", "WatchJob"] {
+            let error = client.call(method, json!({ "jobId": "x" })).await.json_with(404).await;
+            let detail = &error["details"][0];
+            assert!(error["code"] == "not_found" && detail["type"] == "google.rpc.ErrorInfo");
+            let bytes = BASE64_STANDARD_NO_PAD.decode(detail["value"].as_str().unwrap()).unwrap();
+            let info = tonic_types::pb::ErrorInfo::decode(&*bytes).unwrap();
+            assert!(info.reason == "JOB_NOT_FOUND" && detail["debug"]["reason"] == info.reason);
+        }
+        let deep = "[".repeat(100_000).into_bytes();
+        let long_name = format!(r#"{{"{}": 1}}"#, "é".repeat(100_000)).into_bytes();
+        let wrong: [&[u8]; 9] =
+            [b"{", b"}", b"[]", b"null", b"{} {}", b"\xff", br#"{"puzzle": 1}"#, &deep, &long_name];
+        for text in wrong {
+            let reply = client.send(rpc("Hint"), text.to_vec()).await;
+            let message = failure(reply, 400, "invalid_argument").await;
+            assert!(message.contains("not a HintRequest") && message.len() < 1100, "{message}");
+        }
+        let form = client.send(rpc_as("Hint", "application/x-www-form-urlencoded"), "{}").await;
+        let message = failure(form, 415, "invalid_argument").await;
+        assert!(message.contains("-H 'content-type: application/json'"));
+        failure(client.call("Guess", easy()).await, 404, "unimplemented").await;
+        failure(client.get("/slided.v1.SolverService/Hint").await, 405, "unimplemented").await;
+        let gzip = client.send(rpc("Hint").header("content-encoding", "gzip"), "{}").await;
+        failure(gzip, 501, "unimplemented").await;
+        assert_serves(&mut client).await;
+    }
+}
+
+#[tokio::test]
+async fn a_connect_timeout_is_the_deadline() {
+    let daemon = Daemon::start(&["--threads", "1"]);
+    let mut client = open(&daemon, Http1).await;
+    let within = |method, millis: &str| rpc(method).header("connect-timeout-ms", millis);
+    let events = client.send(within("SolveNk", "1500"), hard().to_string()).await.events().await;
+    let last = events.last().unwrap();
+    // The search stops in time to send its best solution, unless the machine is too busy.
+    assert!(
+        last["result"]["stoppedBy"] == "STOP_CAUSE_TIME"
+            || last["error"]["code"] == "deadline_exceeded"
+    );
+    let mut silent = open(&daemon, Http1).await;
+    let late = silent.send_body(within("Verify", "100"), chunked(stream::pending())).await;
+    failure(late, 504, "deadline_exceeded").await;
+    assert_eq!(client.send(within("GetStatus", "9999999999"), "{}").await.status(), 200);
+    for wrong in ["soon", "-1", "99999999999"] {
+        failure(client.send(within("GetStatus", wrong), "{}").await, 400, "invalid_argument").await;
+    }
+}
+
+#[tokio::test]
+async fn an_error_after_the_first_event_is_the_last_line() {
+    let mut daemon = Daemon::start(&["--threads", "1"]);
+    let mut client = open(&daemon, Http1).await;
+    let mut stream = client.call("SolveNk", hard()).await;
+    stream.event().await.unwrap();
+    assert!(daemon.terminate().success());
+    let error = &stream.events().await.pop().unwrap()["error"];
+    assert_eq!(error["code"], "unavailable");
+    assert_eq!(error["details"][0]["debug"]["reason"], "SHUTTING_DOWN");
+}
+
+#[tokio::test]
+async fn verify_takes_one_request_or_one_a_line() {
+    let daemon = Daemon::start(&[]);
+    for protocol in [Http1, Http2] {
+        let mut client = open(&daemon, protocol).await;
+        let one = client.send(rpc("Verify"), format!("{:#}", item(0))).await.events().await;
+        assert!(one.len() == 1 && one[0]["verdict"] == "VERDICT_SOLVED");
+        assert!(client.send(rpc("Verify"), "\n").await.events().await.is_empty());
+
+        let lines = format!("{}\r\n\n{}\n{{\"id\": 2}}\n{}", item(0), item(1), item(3));
+        let events = client.send(rpc_as("Verify", "application/x-ndjson"), lines).await;
+        let [first, second, last] = &events.events().await[..] else { panic!("not three lines") };
+        assert!(first["id"] == "0" && second["id"] == "1");
+        assert!(last["error"]["message"].as_str().unwrap().starts_with("item 3 is not"));
+
+        let (items, receiver) = futures::channel::mpsc::unbounded();
+        items.unbounded_send(item(0).to_string()).unwrap();
+        let mut verdicts = client.send_body(rpc("Verify"), chunked(receiver)).await;
+        assert_eq!(verdicts.event().await.unwrap()["id"], "0");
+        items.unbounded_send(format!("\n{}\n", item(1))).unwrap();
+        assert_eq!(verdicts.event().await.unwrap()["id"], "1");
+        drop(items);
+        assert_eq!(verdicts.event().await, None);
+    }
+}
+
+/// Sends a whole request before it reads anything, as most HTTP/1 clients do.
+fn send_then_read(daemon: &Daemon, method: &str, body: &str) -> String {
+    let mut socket = TcpStream::connect(daemon.address()).unwrap();
+    socket.set_write_timeout(Some(PATIENCE)).unwrap();
+    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    let head = format!(
+        "POST /slided.v1.SolverService/{method} HTTP/1.1\r\nhost: localhost\r\n\
+         connection: close\r\ncontent-type: application/json\r\ncontent-length: {}\r\n\r\n",
+        body.len()
+    );
+    socket.write_all((head + body).as_bytes()).unwrap();
+    std::io::read_to_string(socket).unwrap()
+}
+
+#[test]
+fn a_client_that_reads_only_after_sending_gets_its_answer() {
+    let daemon = Daemon::start(&[]);
+    // Both the request and the reply are larger than the sockets' buffers.
+    let mut long = item(0);
+    long["id"] = "x".repeat(1000).into();
+    let reply = send_then_read(&daemon, "Verify", &format!("{long}\n").repeat(14_000));
+    assert_eq!(reply.matches("VERDICT_SOLVED").count(), 14_000);
+
+    let reply = send_then_read(&daemon, "Hint", &" ".repeat(20 << 20));
+    assert!(reply.starts_with("HTTP/1.1 400") && reply.contains("over the limit of 16777216"));
+}
+
+#[tokio::test]
+async fn json_that_decodes_to_much_stays_within_the_memory_rule() {
+    let daemon = Daemon::start(&["--memory", "64MiB"]);
+    let queries = |count| {
+        let query = r#"{"blank":{"row":1},"piece":{"row":1},"target":{"row":1}}"#;
+        Bytes::from(format!(r#"{{"queries":[{}]}}"#, vec![query; count].join(",")))
+    };
+    let send =
+        async |text: Bytes| open(&daemon, Http1).await.send(rpc("Query"), text).await.status();
+    let statuses = join_all(vec![queries(8000); 24].into_iter().map(send)).await;
+    assert!(statuses.contains(&404) && statuses.iter().all(|it| [404, 429].contains(it)));
+
+    let mut client = open(&daemon, Http2).await;
+    let message =
+        failure(client.send(rpc("Query"), queries(100_000)).await, 429, "resource_exhausted");
+    assert!(message.await.contains("too large for this daemon's memory"));
+    let endless = chunked(stream::repeat("[".repeat(1 << 16)));
+    failure(client.send_body(rpc("Verify"), endless).await, 400, "out_of_range").await;
+    assert_serves(&mut client).await;
+    assert_within(&daemon, 64);
+}
+
+#[tokio::test]
+async fn unread_streams_stay_within_the_memory_rule() {
+    let daemon = Daemon::start(&["--memory", "32MiB"]);
+    let grpc = connect(&daemon).await;
+    let job_id = grpc.submit(detached(order(square(shuffled(31, 0))))).await.unwrap().id();
+    grpc.until(&job_id, has_solution).await;
+    grpc.cancel(&job_id).await;
+
+    let json = json!({ "jobId": job_id });
+    let binary = pb::WatchJobRequest { job_id, ..Default::default() };
+    let text = BASE64_STANDARD.encode(framed(false, &binary.encode_to_vec()));
+    let (mut clients, mut unread) = (Vec::new(), Vec::new());
+    // Each connection has few calls, so that it is not closed for memory while they are opened.
+    for _ in 0..40 {
+        let mut client = open(&daemon, Http2).await;
+        for _ in 0..4 {
+            unread.push(client.call("WatchJob", json.clone()).await);
+            let web = rpc_as("WatchJob", "application/grpc-web-text");
+            unread.push(client.send(web, text.clone()).await);
+        }
+        clients.push(client);
+    }
+    let is_open = |reply: &&Reply| reply.status() == 200 && reply.header("grpc-status").is_none();
+    assert!(unread.iter().filter(is_open).count() >= 100);
+    until_quiet(&daemon).await;
+    assert_serves(&mut open(&daemon, Http1).await).await;
+    assert_within(&daemon, 32);
+}
+
+#[test]
+fn long_headers_are_refused() {
+    let daemon = Daemon::start(&[]);
+    let mut socket = TcpStream::connect(daemon.address()).unwrap();
+    let start = "GET / HTTP/1.1\r\ncookie: ";
+    socket
+        .write_all(format!("{start}{}", "x".repeat((32 << 10) - start.len())).as_bytes())
+        .unwrap();
+    let mut status = [0; 12];
+    socket.read_exact(&mut status).unwrap();
+    assert_eq!(&status, b"HTTP/1.1 431");
+}
+
+#[tokio::test]
+async fn every_method_needs_the_token_and_the_page_does_not() {
+    let mut daemon = Setup::new(&["--log", "trace"]).env("SLIDED_TOKEN", "open-sesame").start();
+    let mut client = open(&daemon, Http1).await;
+    for method in methods() {
+        let with = |token| rpc(&method).header("authorization", format!("Bearer {token}"));
+        for request in [rpc(&method), with("guess")] {
+            failure(client.send(request, "not even JSON").await, 401, "unauthenticated").await;
+        }
+        let web = client.send(rpc_as(&method, "application/grpc-web"), framed(false, b"")).await;
+        assert_eq!(web.header("grpc-status"), Some("16"));
+        let admitted = client.send(with("open-sesame"), "{}").await;
+        assert_ne!(admitted.status(), 401);
+        let reply = String::from_utf8(admitted.bytes().await).unwrap();
+        assert!(!reply.contains("unimplemented") && !reply.contains("internal"), "{reply}");
+    }
+    assert_eq!(client.get("/").await.status(), 200);
+    daemon.kill();
+    assert!(daemon.log().contains("DEBUG") && !daemon.log().contains("sesam"));
+}
+
+#[tokio::test]
+async fn foreign_origins_are_refused() {
+    let daemon = Daemon::start(&[]);
+    let longer = format!("{}.example.com", daemon.url());
+    for protocol in [Http1, Http2] {
+        let mut client = open(&daemon, protocol).await;
+        for origin in ["https://example.com", "http://127.0.0.1:1", "null", &longer] {
+            for request in [
+                rpc("CancelJobs"),
+                rpc_as("CancelJobs", "text/plain"),
+                rpc_as("CancelJobs", "application/grpc-web"),
+                rpc("CancelJobs").method("OPTIONS"),
+                Request::get("/"),
+            ] {
+                let reply = client.send(request.header("origin", origin), "").await;
+                assert_eq!(reply.header("access-control-allow-origin"), None);
+                assert!(failure(reply, 403, "permission_denied").await.contains("--allow-origin"));
+            }
+        }
+        let own = rpc("GetStatus").header("origin", daemon.url());
+        let hidden =
+            rpc("GetStatus").header("origin", "null").header("sec-fetch-site", "same-origin");
+        for request in [own, hidden] {
+            assert_eq!(client.send(request, "{}").await.json().await["threads"], 2);
+        }
+    }
+    assert_eq!(daemon.metric(r#"slided_calls_total{method="CancelJobs",code="Ok"}"#), 0.0);
+}
+
+#[tokio::test]
+async fn foreign_hosts_are_refused_except_in_plain_grpc() {
+    let daemon = Daemon::start(&["--allow-host", "solver.example"]);
+    for protocol in [Http1, Http2] {
+        let mut client = open(&daemon, protocol).await;
+        for host in ["rebound.example:50051", "localhost.example", "127.0.0.1.example"] {
+            let own = rpc("GetStatus").header("origin", format!("http://{host}"));
+            for request in [own, Request::get("/")] {
+                let reply = client.send(request.header("host", host), "").await;
+                assert!(failure(reply, 403, "permission_denied").await.contains("--allow-host"));
+            }
+        }
+        for host in ["localhost:8080", "[::1]:1", "127.0.0.1", "Solver.example:50051"] {
+            let request = rpc("GetStatus").header("origin", format!("http://{host}"));
+            assert_eq!(
+                client.send(request.header("host", host), "{}").await.json().await["threads"],
+                2
+            );
+        }
+        // A browser can send gRPC's content type, but not over HTTP/2 to a rebound name.
+        let grpc = rpc_as("GetStatus", "application/grpc").header("host", "rebound.example");
+        let reply = client.send(grpc, framed(false, b"")).await;
+        assert_eq!(reply.status(), if protocol == Http2 { 200 } else { 403 });
+    }
+}
+
+#[tokio::test]
+async fn an_allowed_origin_gets_cors_headers() {
+    let flags = ["--allow-origin", "https://A.example/", "--allow-origin", "http://b.example:3000"];
+    let daemon = Daemon::start(&flags);
+    let mut client = open(&daemon, Http1).await;
+    for origin in ["https://a.example", "http://b.example:3000"] {
+        let preflight = rpc("Hint")
+            .method("OPTIONS")
+            .header("origin", origin)
+            .header("access-control-request-method", "POST")
+            .header("access-control-request-headers", "authorization,content-type");
+        let reply = client.send(preflight, "").await;
+        assert_eq!(
+            (reply.status(), reply.header("access-control-allow-origin")),
+            (204, Some(origin))
+        );
+        assert_eq!(
+            reply.header("access-control-allow-headers"),
+            Some("authorization,content-type")
+        );
+        assert!(reply.header("access-control-allow-methods").unwrap().contains("POST"));
+
+        for request in [rpc("GetStatus"), rpc("Hint"), rpc_as("Hint", "application/grpc-web")] {
+            let reply = client.send(request.header("origin", origin), "").await;
+            assert_eq!(reply.header("access-control-allow-origin"), Some(origin));
+            assert!(reply.header("access-control-expose-headers").unwrap().contains("grpc-status"));
+            assert_eq!(reply.header("vary"), Some("origin"));
+            reply.bytes().await;
+        }
+    }
+    let other = client.send(rpc("GetStatus").header("origin", "http://a.example"), "{}").await;
+    failure(other, 403, "permission_denied").await;
+    assert!(Setup::new(&["--allow-origin", "a.example"]).refusal().contains("https://example.com"));
+}
+
+fn files_in(path: &Path) -> Vec<PathBuf> {
+    match fs::read_dir(path) {
+        Ok(entries) => entries.flat_map(|entry| files_in(&entry.unwrap().path())).collect(),
+        Err(_) => vec![path.into()],
+    }
+}
+
+#[tokio::test]
+async fn every_file_of_the_page_is_served_under_a_strict_policy() {
+    let daemon = Daemon::start(&[]);
+    let mut client = open(&daemon, Http1).await;
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/server/web/page");
+    let url = |file: &Path| format!("/{}", file.strip_prefix(&folder).unwrap().display());
+    let files = files_in(&folder).into_iter().map(|file| (url(&file), file));
+    for (url, file) in files.chain([("/?a=b".into(), folder.join("index.html"))]) {
+        let reply = client.get(&url).await;
+        let content_type = match file.extension().and_then(|it| it.to_str()) {
+            Some("html") => "text/html",
+            Some("js") => "text/javascript",
+            Some("css") => "text/css",
+            Some("svg") => "image/svg+xml",
+            _ => "",
+        };
+        assert!(reply.header("content-type").unwrap().starts_with(content_type), "{url}");
+        let policy = reply.header("content-security-policy").unwrap();
+        for rule in ["default-src 'self';", "img-src 'self' data:;", "frame-ancestors 'none'"] {
+            assert!(policy.contains(rule) && !policy.contains("unsafe"), "{policy}");
+        }
+        assert_eq!(reply.header("x-content-type-options"), Some("nosniff"));
+        assert_eq!(reply.header("referrer-policy"), Some("no-referrer"));
+        assert_eq!(reply.bytes().await, fs::read(file).unwrap(), "{url}");
+    }
+    for path in ["/none.js", "/../mod.rs", "/%2e%2e/mod.rs", "/%ff", "/."] {
+        failure(client.get(path).await, 404, "not_found").await;
+    }
+    let head = open(&daemon, Http2).await.send(Request::head("/"), "").await;
+    let length = fs::metadata(folder.join("index.html")).unwrap().len().to_string();
+    assert_eq!(head.header("content-length"), Some(&*length));
+    let line = format!("the web page is at {}/", daemon.url());
+    eventually(async || daemon.log().contains(&line).then_some(())).await;
+}
+
+/// The messages of a gRPC-Web body, and its trailers.
+fn unframed(mut body: &[u8]) -> (Vec<&[u8]>, &str) {
+    let mut messages = Vec::new();
+    loop {
+        let length = u32::from_be_bytes(body[1..5].try_into().unwrap()) as usize;
+        let (frame, rest) = body[5..].split_at(length);
+        if body[0] == 0x80 {
+            assert!(rest.is_empty());
+            return (messages, str::from_utf8(frame).unwrap());
+        }
+        messages.push(frame);
+        body = rest;
+    }
+}
+
+#[tokio::test]
+async fn grpc_web_is_framed_in_binary_and_in_text() {
+    let daemon = Daemon::start(&[]);
+    let request = framed(false, &order(text("413726058")).encode_to_vec());
+    for protocol in [Http1, Http2] {
+        let mut client = open(&daemon, protocol).await;
+        let binary = rpc_as("SolveNk", "application/grpc-web+proto");
+        let binary = client.send(binary, request.clone()).await;
+        assert_eq!(binary.header("content-type"), Some("application/grpc-web+proto"));
+        let binary = binary.bytes().await;
+
+        let text = rpc_as("SolveNk", "application/grpc-web-text");
+        let text = client.send(text, BASE64_STANDARD.encode(&request)).await;
+        assert_eq!(text.header("content-type"), Some("application/grpc-web-text+proto"));
+        // Each frame is padded by itself.
+        let decode = |group| BASE64_STANDARD.decode(group).unwrap();
+        let decoded: Vec<u8> = text.bytes().await.chunks(4).flat_map(decode).collect();
+
+        for body in [binary, decoded] {
+            let (messages, trailers) = unframed(&body);
+            let last = pb::SolveNkResponse::decode(*messages.last().unwrap()).unwrap().kind;
+            let Some(pb::solve_nk_response::Kind::Result(result)) = last else {
+                panic!("{last:?}")
+            };
+            assert_eq!((result.length, trailers), (Some(6), "grpc-status:0\r\n"));
+        }
+        let invalid = client.send(rpc_as("Hint", "application/grpc-web"), framed(false, b"")).await;
+        assert_eq!((invalid.status(), invalid.header("grpc-status")), (200, Some("3")));
+        let huge = client.send(rpc_as("Hint", "application/grpc-web"), &b"\0\xff\0\0\0"[..]).await;
+        assert_eq!(huge.header("grpc-status"), Some("11"));
+    }
+}
+
+#[tokio::test]
+async fn tls_offers_both_versions() {
+    let folder = tempfile::tempdir().unwrap();
+    let identity = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
+    let [cert, key] = ["cert", "key"].map(|name| folder.path().join(name).display().to_string());
+    fs::write(&cert, identity.cert.pem()).unwrap();
+    fs::write(&key, identity.signing_key.serialize_pem()).unwrap();
+    let daemon = Daemon::start(&["--tls-cert", &cert, "--tls-key", &key]);
+    for (protocol, name) in [(Http1, "http/1.1"), (Http2, "h2")] {
+        let mut roots = RootCertStore::empty();
+        roots.add(identity.cert.der().clone()).unwrap();
+        #[allow(deprecated, reason = "ring is the only provider in this build")]
+        let mut config =
+            ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
+        config.alpn_protocols = vec![name.into()];
+        let socket = tokio::net::TcpStream::connect(daemon.address()).await.unwrap();
+        let connector = TlsConnector::from(Arc::new(config));
+        let stream = connector.connect("localhost".try_into().unwrap(), socket).await.unwrap();
+        let mut client = HttpClient::over(stream, "https", daemon.address(), protocol).await;
+        let reply =
+            client.send(rpc("Hint").header("origin", daemon.url()), easy().to_string()).await;
+        assert_eq!(reply.json().await["distance"], "6");
+    }
+    assert!(Setup::new(&["--tls-cert", &key, "--tls-key", &cert]).refusal().contains("PEM"));
+}
+
+#[tokio::test]
+async fn a_private_daemon_serves_only_its_parent_and_ends_with_it() {
+    let folder = tempfile::tempdir().unwrap();
+    // If the test fails, dropping the child closes its stdin, which ends it.
+    let mut child = command(BINARY)
+        .args(["serve", "--private", "--threads", "1", "--memory", "64MiB"])
+        .env("SLIDED_CACHE_DIR", crate::support::shared_cache())
+        .env("SLIDED_DATA_DIR", folder.path())
+        .envs([("SLIDED_TOKEN", "shared"), ("SLIDED_LISTEN", "x"), ("SLIDED_ALLOW_ORIGIN", "*")])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    let greeting: Value = serde_json::from_str(&lines.next().unwrap().unwrap()).unwrap();
+    let [address, token] = ["address", "token"].map(|key| greeting[key].as_str().unwrap());
+    assert!(address.starts_with("127.0.0.1:") && token.len() == 64);
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+
+    let mut client = HttpClient::connect(address, Http1).await;
+    let with = |token, method| rpc(method).header("authorization", format!("Bearer {token}"));
+    failure(client.send(with("shared", "GetStatus"), "{}").await, 401, "unauthenticated").await;
+    let foreign = with(token, "GetStatus").header("origin", "https://example.com");
+    failure(client.send(foreign, "{}").await, 403, "permission_denied").await;
+    let status = client.send(with(token, "GetStatus"), "{}").await.json().await;
+    assert!(status["threads"] == 1 && status["memoryLimit"] == "67108864", "{status}");
+    let mut detached = easy();
+    detached["detach"] = true.into();
+    let reply = client.send(with(token, "SolveNk"), detached.to_string()).await;
+    failure(reply, 400, "failed_precondition").await;
+    let mut running = client.send(with(token, "SolveNk"), hard().to_string()).await;
+    assert!(running.event().await.unwrap()["accepted"].is_object());
+    assert!(running.event().await.unwrap()["progress"].is_object());
+
+    let closed = Instant::now();
+    drop(child.stdin.take());
+    eventually(async || child.try_wait().unwrap()).await;
+    assert!(closed.elapsed() < Duration::from_secs(3));
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    assert!(lines.next().is_none() && fs::read_dir(folder.path()).unwrap().next().is_none());
+}
