@@ -67,6 +67,7 @@ pub enum Section {
     Judge,
     Huarong,
     Daemon,
+    Http,
     Load,
     #[cfg(feature = "cluster")]
     Cluster,

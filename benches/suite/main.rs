@@ -9,6 +9,7 @@ mod chart;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod daemon;
+mod http;
 mod huarong;
 mod judge;
 mod load;
@@ -48,6 +49,7 @@ fn main() {
             Section::Judge => judge::run(&args, &mut chart),
             Section::Huarong => huarong::run(&args.binary),
             Section::Daemon => daemon::run(&args.binary),
+            Section::Http => http::run(&args),
             Section::Load => load::run(&args),
             #[cfg(feature = "cluster")]
             Section::Cluster => cluster::run(&args.binary),
