@@ -8,7 +8,7 @@ use clap::{Parser, ValueEnum};
 /// Measures slided, and prints Markdown tables.
 #[derive(Clone, Parser)]
 pub struct Args {
-    /// What to measure; everything but `fifty` by default
+    /// What to measure; everything but `fifty` and `climbs` by default
     pub sections: Vec<Section>,
     /// The program to measure, such as an earlier release
     #[arg(long, value_name = "PATH", default_value = env!("CARGO_BIN_EXE_slided"))]
@@ -22,6 +22,18 @@ pub struct Args {
     /// The same for 24-puzzles
     #[arg(long, value_name = "COMMAND")]
     pub peer_24: Option<String>,
+    /// The same for 15-puzzles in the multi-tile metric; it runs twice, first without its tables
+    #[arg(long, value_name = "COMMAND")]
+    pub peer_slides: Option<String>,
+    /// A Klotski solver: reads a board and its goal a line, and prints each length in piece moves, or -
+    #[arg(long, value_name = "COMMAND")]
+    pub peer_klotski: Option<String>,
+    /// The same for any blocks, on two threads
+    #[arg(long, value_name = "COMMAND")]
+    pub peer_blocks: Option<String>,
+    /// A Rush Hour solver: reads 36 characters a line, and prints each length in slides
+    #[arg(long, value_name = "COMMAND")]
+    pub peer_cars: Option<String>,
     /// Builds one 6-tile table for 5x5
     #[arg(long, value_name = "COMMAND")]
     pub peer_table: Option<String>,
@@ -64,6 +76,10 @@ pub enum Section {
     Short,
     Large,
     SeveralBlanks,
+    Blocks,
+    OtherBlocks,
+    Climbs,
+    Metrics,
     Judge,
     Huarong,
     Daemon,

@@ -16,18 +16,29 @@ struct Case {
 
 /// The sets that peers solve too.
 pub fn beside_peers(args: &Args, chart: &mut Chart) {
-    let Some(klotski) = layouts(args, "klotski-4x5.tsv", 1) else { return println!("Needs --data.") };
+    let Some(klotski) = layouts(args, "klotski-4x5.tsv", 1) else {
+        return println!("Needs --data.");
+    };
     Chart::print_heading();
     let one_thread = ["--threads", "1"];
     let ours = median_of(5, || solve(args, &klotski, &one_thread));
     chart.compare("486 Klotski layouts", &ours, with_peer(&args.peer_klotski, &klotski).as_ref());
 
-    let case = |row: Vec<String>| Case { id: row[0].clone(), length: row[1].clone(), board: row[2].clone(), goal: None };
+    let case = |row: Vec<String>| Case {
+        id: row[0].clone(),
+        length: row[1].clone(),
+        board: row[2].clone(),
+        goal: None,
+    };
     let mut cards = rows(args, "rush-hour.tsv").unwrap().into_iter().map(case).collect_vec();
     solve(args, &cards, &[]);
     cards.retain(|case| !case.board.contains('x'));
     let ours = median_of(5, || solve(args, &cards, &one_thread));
-    chart.compare(&format!("{} Rush Hour boards", cards.len()), &ours, with_peer(&args.peer_cars, &cards).as_ref());
+    chart.compare(
+        &format!("{} Rush Hour boards", cards.len()),
+        &ours,
+        with_peer(&args.peer_cars, &cards).as_ref(),
+    );
 
     let mut climb = layouts(args, "blocks.tsv", 1).unwrap();
     climb.retain(|case| case.id.starts_with("climb12"));
@@ -39,7 +50,9 @@ pub fn beside_peers(args: &Args, chart: &mut Chart) {
 pub fn other_layouts(args: &Args) {
     println!("| Metric | Puzzles | Seconds | Peak MB |\n|---|--:|--:|--:|");
     for (column, metric) in [(1, "piece"), (2, "slide"), (3, "step")] {
-        let Some(mut cases) = layouts(args, "blocks.tsv", column) else { return println!("Needs --data.") };
+        let Some(mut cases) = layouts(args, "blocks.tsv", column) else {
+            return println!("Needs --data.");
+        };
         cases.retain(|case| case.length.parse::<u64>().is_ok() && !case.id.starts_with("climb"));
         let run = solve(args, &cases, &["--pieces", "blocks", "--metric", metric]);
         println!("| {metric} | {} | {:.1} | {} |", cases.len(), run.seconds, run.peak_megabytes());
@@ -49,17 +62,34 @@ pub fn other_layouts(args: &Args) {
 /// Climb 15 to its end, and Climb 24 for ten minutes.
 pub fn climbs(args: &Args) {
     let Some(cases) = layouts(args, "blocks.tsv", 1) else { return println!("Needs --data.") };
-    println!("| Puzzle | Outcome | Length | Lower bound | Nodes | Seconds | Peak MB | Stopped by |");
+    println!(
+        "| Puzzle | Outcome | Length | Lower bound | Nodes | Seconds | Peak MB | Stopped by |"
+    );
     println!("|---|---|--:|--:|--:|--:|--:|---|");
     for (id, limit) in [("climb15a", "1h"), ("climb24", "10m")] {
         let Case { board, goal, .. } = cases.iter().find(|case| case.id == id).unwrap();
-        let flags = ["--pieces", "blocks", "--json", "--time-limit", limit, "--goal", goal.as_ref().unwrap()];
+        let flags = [
+            "--pieces",
+            "blocks",
+            "--json",
+            "--time-limit",
+            limit,
+            "--goal",
+            goal.as_ref().unwrap(),
+        ];
         let mut command = args.slided(&["solve", board]);
         command.args(flags);
         let run = process::run_allowing(command, "", &[0, 4]);
         let answer: serde_json::Value = serde_json::from_str(&run.stdout).unwrap();
-        let cells = ["outcome", "length", "lower_bound", "nodes"].map(|key| answer[key].to_string()).join(" | ");
-        println!("| {id} | {cells} | {:.0} | {} | {} |", run.seconds, run.peak_megabytes(), answer["stopped_by"]);
+        let cells = ["outcome", "length", "lower_bound", "nodes"]
+            .map(|key| answer[key].to_string())
+            .join(" | ");
+        println!(
+            "| {id} | {cells} | {:.0} | {} | {} |",
+            run.seconds,
+            run.peak_megabytes(),
+            answer["stopped_by"]
+        );
     }
 }
 
@@ -67,7 +97,12 @@ pub fn climbs(args: &Args) {
 pub fn metrics(args: &Args, chart: &mut Chart) {
     let Some(korf) = rows(args, "korf100-metrics.tsv") else { return println!("Needs --data.") };
     let cases = |column: usize| {
-        let case = |row: &Vec<String>| Case { id: row[0].clone(), length: row[column].clone(), board: row[4].clone(), goal: None };
+        let case = |row: &Vec<String>| Case {
+            id: row[0].clone(),
+            length: row[column].clone(),
+            board: row[4].clone(),
+            goal: None,
+        };
         korf[1..].iter().map(case).collect_vec()
     };
     Chart::print_heading();
@@ -82,12 +117,27 @@ pub fn metrics(args: &Args, chart: &mut Chart) {
     assert!(column(&counted, 4).eq(korf[1..].iter().map(|row| &row[2])));
     chart.compare("Korf's 100, solutions counted", &counted, None);
 
-    let scramble = ["scramble", "--shape", "3x3", "--unique", "--count", "181440", "--seed", "1", "--time-limit", "1h"];
+    let scramble = [
+        "scramble",
+        "--shape",
+        "3x3",
+        "--unique",
+        "--count",
+        "181440",
+        "--seed",
+        "1",
+        "--time-limit",
+        "1h",
+    ];
     let boards = process::run(args.slided(&scramble)).stdout;
     let run = process::run_on(args.slided(&["solve", "--batch", "--metric", "slide"]), &boards);
     let counts = column(&run, 2).map(|length| length.parse::<u64>().unwrap()).counts();
-    let published = rows(args, "slide-distances.tsv").unwrap().into_iter().find(|row| row[0] == "3x3");
-    assert_eq!(counts.into_iter().sorted().map(|(_, count)| count).join(" "), published.unwrap()[1]);
+    let published =
+        rows(args, "slide-distances.tsv").unwrap().into_iter().find(|row| row[0] == "3x3");
+    assert_eq!(
+        counts.into_iter().sorted().map(|(_, count)| count).join(" "),
+        published.unwrap()[1]
+    );
     chart.compare("Every 8-puzzle in slides", &run, None);
 }
 
@@ -127,7 +177,10 @@ fn solve(args: &Args, cases: &[Case], flags: &[&str]) -> Run {
 }
 
 fn with_peer(command: &Option<String>, cases: &[Case]) -> Option<Run> {
-    let run = process::run_on(peer(command.as_ref()?), &cases.iter().map(|case| line(case) + "\n").join(""));
+    let run = process::run_on(
+        peer(command.as_ref()?),
+        &cases.iter().map(|case| line(case) + "\n").join(""),
+    );
     assert!(run.stdout.lines().eq(cases.iter().map(|case| &case.length)), "{command:?} is wrong");
     Some(run)
 }

@@ -4,6 +4,7 @@
 
 mod args;
 mod batch;
+mod blocks;
 mod boards;
 mod chart;
 #[cfg(feature = "cluster")]
@@ -27,7 +28,11 @@ fn main() {
     let (args, mut chart) = (Args::parse(), Chart::default());
     let mut sections = args.sections.clone();
     if sections.is_empty() {
-        sections.extend(Section::value_variants().iter().filter(|&&it| it != Section::Fifty));
+        sections.extend(
+            Section::value_variants()
+                .iter()
+                .filter(|it| ![Section::Fifty, Section::Climbs].contains(it)),
+        );
     }
     for section in sections {
         println!("\n## {section:?}\n");
@@ -46,6 +51,10 @@ fn main() {
             Section::Short => short::within_limits(&args),
             Section::Large => short::large(&args),
             Section::SeveralBlanks => several_blanks::run(&args),
+            Section::Blocks => blocks::beside_peers(&args, &mut chart),
+            Section::OtherBlocks => blocks::other_layouts(&args),
+            Section::Climbs => blocks::climbs(&args),
+            Section::Metrics => blocks::metrics(&args, &mut chart),
             Section::Judge => judge::run(&args, &mut chart),
             Section::Huarong => huarong::run(&args.binary),
             Section::Daemon => daemon::run(&args.binary),

@@ -25,7 +25,12 @@ pub fn run(command: Command) -> Run {
 }
 
 /// Input and output are files, so that this process takes no core from the one it times.
-pub fn run_on(mut command: Command, input: &str) -> Run {
+pub fn run_on(command: Command, input: &str) -> Run {
+    run_allowing(command, input, &[0])
+}
+
+/// Runs a command, which must end with one of these exit codes.
+pub fn run_allowing(mut command: Command, input: &str, codes: &[i32]) -> Run {
     let [mut stdin, stdout, stderr] = [(); 3].map(|()| tempfile::tempfile().unwrap());
     stdin.write_all(input.as_bytes()).unwrap();
     stdin.rewind().unwrap();
@@ -39,7 +44,8 @@ pub fn run_on(mut command: Command, input: &str) -> Run {
         file.rewind().unwrap();
         std::io::read_to_string(file).unwrap()
     });
-    assert!(ended.status.success(), "{command:?} ended with {}: {stderr}", ended.status);
+    let is_allowed = ended.status.code().is_some_and(|code| codes.contains(&code));
+    assert!(is_allowed, "{command:?} ended with {}: {stderr}", ended.status);
     let cpu_seconds = (ended.rusage.utime + ended.rusage.stime).as_secs_f64();
     Run { stdout, seconds, cpu_seconds, peak_bytes: ended.rusage.maxrss }
 }

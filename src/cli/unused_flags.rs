@@ -7,6 +7,17 @@ use super::console::say;
 
 const LIMITS: &[&str] = &["time_limit", "node_limit"];
 const RESOURCES: &[&str] = &["threads", "memory", "cache_dir", "cache_limit"];
+const PUBLIC_SETTINGS: &[&str] = &[
+    "listen",
+    "data_dir",
+    "retention",
+    "tls_cert",
+    "tls_key",
+    "token_file",
+    "allow_origin",
+    "allow_host",
+    "metrics_listen",
+];
 
 /// Only typed flags get a note, since a variable in the environment is meant for many commands.
 pub(super) fn note(command: &str, matches: &ArgMatches) {
@@ -20,11 +31,12 @@ pub(super) fn note(command: &str, matches: &ArgMatches) {
     };
     let (solves, is_remote) = (command == "solve", has("server"));
     let prints_no_moves = solves && has("batch") && !has("json") && !has("detach");
-    let uses_no_search = command == "scramble" && !has("distance") && !has("input") && !has("unique");
+    let uses_no_search =
+        command == "scramble" && !has("distance") && !has("input") && !has("unique");
     let builds_no_tables = matches!(command, "tables list" | "tables clear");
     let is_local = command != "serve" && !is_remote;
 
-    let rules: [(bool, &[&str], &str); 9] = [
+    let rules: [(bool, &[&str], &str); 10] = [
         (is_remote, RESOURCES, "with --server: the daemon has its own"),
         (is_local, &["tls_ca", "token_file"], "without --server"),
         (solves && !is_remote, &["priority", "label"], "without --server"),
@@ -33,6 +45,7 @@ pub(super) fn note(command: &str, matches: &ArgMatches) {
         (has("replay_only"), LIMITS, "with --replay-only"),
         (uses_no_search, LIMITS, "without --distance"),
         (command == "hint" && has("json"), &["move_style"], "with --json"),
+        (has("private"), PUBLIC_SETTINGS, "with --private"),
         (builds_no_tables, &["threads", "memory", "cache_limit"], "here"),
     ];
     for (applies, flags, when) in rules {

@@ -9,12 +9,12 @@
 //! together. [`super::transpose`] then puts them into the order of the finished database.
 
 use super::database::Pattern;
-use crate::runtime::HugePages;
 use super::permutations::{self, Transitions, factorial};
 use super::ranking::Ranking;
 use super::transpose::transpose;
 use crate::puzzle::Cell;
 use crate::puzzle::geometry::bitboard::{CellSet, members};
+use crate::runtime::HugePages;
 use crate::runtime::simd::{Cpu, prefetch};
 use crate::runtime::{MemoryBudget, yield_now};
 

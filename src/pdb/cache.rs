@@ -19,8 +19,8 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::runtime::HugePages;
 use super::load_speed::LoadSpeed;
+use crate::runtime::HugePages;
 use crate::runtime::{MemoryBudget, yield_now};
 
 /// Part of every checksum. A table whose bytes change their meaning gets a new name instead, so that

@@ -21,12 +21,12 @@
 
 use std::sync::Arc;
 
-use crate::runtime::HugePages;
 use super::limits::MAX_PATTERN_TILES;
 use super::permutations;
 use super::ranking::Ranking;
 use crate::puzzle::Cell;
 use crate::puzzle::geometry::bitboard::{CellSet, Symmetry, members};
+use crate::runtime::HugePages;
 
 /// Identifies a database: the homes of its tiles, and a cell of the region where the blank ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -16,12 +16,12 @@ use super::cache::{Cache, CachedTable};
 use super::collection::{PdbCollection, TableSet};
 use super::collection_spec::{CollectionSpec, StandardPartitions};
 use super::database::{Pattern, PatternDatabase, PlacedPattern};
-use crate::runtime::HugePages;
 use super::limits::MAX_TABLE_BYTES;
 use super::move_pruning::{self, PruningAutomaton};
 use super::ranking::Ranking;
 use super::slide_table::{self, ColouredGoal, SequenceRanking, SlideTable};
 use crate::puzzle::Shape;
+use crate::runtime::HugePages;
 use crate::runtime::{
     MemoryBudget, SLICE, SharedCoroutine, SliceStatus, TimeSlice, run_on_threads,
 };

@@ -13,9 +13,9 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use crate::runtime::HugePages;
 use crate::puzzle::Cell;
 use crate::puzzle::geometry::bitboard::{Bitboard, PerCell};
+use crate::runtime::HugePages;
 use crate::runtime::{MemoryBudget, yield_now};
 
 /// Reads the blank's moves, and reaches [`PRUNED`] as soon as they end in a known duplicate.

@@ -15,11 +15,11 @@ use std::fmt::Debug;
 
 use bytemuck::{Pod, Zeroable, from_bytes};
 
-use crate::runtime::HugePages;
 use super::limits::MAX_PATTERN_TILES;
 use super::permutations::factorial;
 use crate::puzzle::Cell;
 use crate::puzzle::geometry::bitboard::{Bitboard, CellSet, members};
+use crate::runtime::HugePages;
 use crate::runtime::{MemoryBudget, yield_now};
 
 /// The most regions for one set of occupied cells. Further ones are merged into the last. That lets

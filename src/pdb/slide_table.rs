@@ -12,8 +12,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::runtime::HugePages;
 use crate::puzzle::Cell;
+use crate::runtime::HugePages;
 use crate::runtime::MemoryBudget;
 use crate::runtime::coroutine::YieldCounter;
 

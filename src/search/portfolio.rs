@@ -67,7 +67,7 @@ enum ExactSearch {
 }
 
 enum Anytime {
-    Steps(AnytimeSearch),
+    Steps(Box<AnytimeSearch>),
     Slides(Box<SlideAnytime>),
     Blocks(SearchTask),
 }
@@ -181,7 +181,7 @@ impl Portfolio {
             ExactSearch::Slides(..) => {
                 Anytime::Slides(SlideAnytime::new(puzzle, memory, bounds).into())
             }
-            _ => Anytime::Steps(AnytimeSearch::new(puzzle, memory, bounds)),
+            _ => Anytime::Steps(AnytimeSearch::new(puzzle, memory, bounds).into()),
         };
         let status = match self.anytime.get_or_init(new) {
             Anytime::Steps(search) => search.work(slice, bounds, time_left),

@@ -13,7 +13,13 @@ const RUSH_HOUR: &str = "BBoKMxDDDKMoIAALooIoJLEEooJFFNoGGoxN";
 
 #[test]
 fn a_solution_has_a_line_for_each_move_and_verifies_in_every_form() {
-    for (board, metric, length) in [(KLOTSKI, "piece", 81), (KLOTSKI, "slide", 90), (KLOTSKI, "step", 116), (RUSH_HOUR, "slide", 58), ("867254301", "slide", 20)] {
+    for (board, metric, length) in [
+        (KLOTSKI, "piece", 81),
+        (KLOTSKI, "slide", 90),
+        (KLOTSKI, "step", 116),
+        (RUSH_HOUR, "slide", 58),
+        ("867254301", "slide", 20),
+    ] {
         let lines = run(&["solve", board, "--metric", metric]).exits(0).stdout;
         assert_eq!(lines.lines().count(), length, "{board} in {metric}");
         let json = run(&["solve", board, "--metric", metric, "--json"]);
@@ -24,7 +30,10 @@ fn a_solution_has_a_line_for_each_move_and_verifies_in_every_form() {
             assert!(verdict.starts_with(&format!("solved: {length} moves, optimal")), "{verdict}");
         }
         // The object names its pieces and its metric, and so is a batch of the same puzzle.
-        assert_eq!(pipe(&["solve", "--batch"], &json.stdout).exits(0).column(2), [length.to_string()]);
+        assert_eq!(
+            pipe(&["solve", "--batch"], &json.stdout).exits(0).column(2),
+            [length.to_string()]
+        );
     }
 }
 
@@ -65,7 +74,9 @@ fn drawings_are_read_as_people_write_them() {
 
 #[test]
 fn batches_take_lines_tables_and_paragraphs() {
-    let lines = format!("classic,81,{KLOTSKI}\n{RUSH_HOUR}\n58 {RUSH_HOUR} 9\nbad\tHAAI/HAAI/JBBK/JNOK/H..Q\n");
+    let lines = format!(
+        "classic,81,{KLOTSKI}\n{RUSH_HOUR}\n58 {RUSH_HOUR} 9\nbad\tHAAI/HAAI/JBBK/JNOK/H..Q\n"
+    );
     assert_eq!(pipe(&["solve", "--batch"], lines).exits(2).column(2), ["81", "58", "58", "-"]);
     let paragraphs = "#A#\n#.#\n\nLevel two\n.AA.\n.B..\n\n##A##/##.##/##.##\n";
     let ran = pipe(&["solve", "--batch", "--pieces", "blocks"], paragraphs).exits(0);
@@ -74,7 +85,8 @@ fn batches_take_lines_tables_and_paragraphs() {
 
 #[test]
 fn all_shortest_solutions_are_counted_and_listed() {
-    let listed = run(&["solve", "--all", "--move-style", "tiles", "0 3/2 1"]).says(&["shortest solutions: 2"]);
+    let listed = run(&["solve", "--all", "--move-style", "tiles", "0 3/2 1"])
+        .says(&["shortest solutions: 2"]);
     assert_eq!(listed.stdout.lines().sorted().collect_vec(), ["2 1 3 2 1 3", "3 1 2 3 1 2"]);
     let objects = run(&["solve", "--all", "--json", "867254301"]).json();
     let (last, all) = objects.split_last().unwrap();
@@ -88,7 +100,17 @@ fn all_shortest_solutions_are_counted_and_listed() {
 
 #[test]
 fn scrambles_take_layouts_ranges_and_no_repeats() {
-    let boards = run(&["scramble", KLOTSKI, "--distance", "30..32", "--count", "9", "--seed", "1", "--json"]);
+    let boards = run(&[
+        "scramble",
+        KLOTSKI,
+        "--distance",
+        "30..32",
+        "--count",
+        "9",
+        "--seed",
+        "1",
+        "--json",
+    ]);
     let solved = pipe(&["solve", "--batch"], &boards.stdout).exits(0);
     assert_eq!(solved.column(2).into_iter().unique().sorted().collect_vec(), ["30", "31", "32"]);
     run(&["scramble", KLOTSKI, "--distance", "400"]).exits(2).says(&["needs more than"]);
@@ -96,15 +118,29 @@ fn scrambles_take_layouts_ranges_and_no_repeats() {
     let all = ["scramble", "--shape", "3x3", "--distance", "1..3", "--unique", "--count", "15"];
     let ran = run(&all).exits(4).says(&["no further board"]);
     assert_eq!((ran.column(2).len(), ran.column(2).into_iter().unique().count()), (2 + 4 + 8, 14));
-    let pushed = run(&["scramble", "--shape", "3x3", "--metric", "slide", "--distance", "12", "--seed", "1"]);
-    assert_eq!(pipe(&["solve", "--batch", "--metric", "slide"], &pushed.stdout).exits(0).column(2), ["12"]);
+    let pushed = run(&[
+        "scramble",
+        "--shape",
+        "3x3",
+        "--metric",
+        "slide",
+        "--distance",
+        "12",
+        "--seed",
+        "1",
+    ]);
+    assert_eq!(
+        pipe(&["solve", "--batch", "--metric", "slide"], &pushed.stdout).exits(0).column(2),
+        ["12"]
+    );
 }
 
 #[test]
 fn a_stored_job_keeps_its_pieces_and_its_metric() {
     let mut daemon = Daemon::start(&[]);
     let submit = |metric| {
-        let ran = run(&["solve", KLOTSKI, "--metric", metric, "--detach", "--server", daemon.url()]);
+        let ran =
+            run(&["solve", KLOTSKI, "--metric", metric, "--detach", "--server", daemon.url()]);
         ran.exits(0).stdout.trim().to_owned()
     };
     let jobs = [(submit("slide"), 90), (submit("piece"), 81)];
@@ -112,8 +148,11 @@ fn a_stored_job_keeps_its_pieces_and_its_metric() {
     for _ in 0..2 {
         daemon.restart();
         for (job, length) in &jobs {
-            let ran = run(&["jobs", "watch", job, "--live", "--json", "--server", daemon.url()]).exits(0);
-            assert!(ran.json().iter().all(|it| it["length"] == *length && it["pieces"] == "blocks"));
+            let ran =
+                run(&["jobs", "watch", job, "--live", "--json", "--server", daemon.url()]).exits(0);
+            assert!(
+                ran.json().iter().all(|it| it["length"] == *length && it["pieces"] == "blocks")
+            );
         }
         daemon.kill();
     }

@@ -50,7 +50,8 @@ fn an_unwritable_picture_does_not_cost_the_answer() {
 
 #[test]
 fn a_block_moves_whole_and_pieces_differ_in_colour() {
-    let svg = picture(&["solve", "AAB./..B./...C", "--pieces", "blocks", "--goal", "????/????/?AA?"]);
+    let svg =
+        picture(&["solve", "AAB./..B./...C", "--pieces", "blocks", "--goal", "????/????/?AA?"]);
     assert_eq!(resting_places(&svg), ["40 80"]);
     let colours = svg.split("fill=\"hsl").skip(1).map(|rest| rest.split('"').next());
     assert_eq!(colours.collect::<std::collections::HashSet<_>>().len(), 3);

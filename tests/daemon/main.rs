@@ -17,6 +17,7 @@ mod operation;
 mod oracle;
 #[path = "../support/daemon.rs"]
 mod process;
+mod rules;
 mod store;
 #[path = "../support/mod.rs"]
 mod support;

@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use slided::{Board, Content, Goal, Limits, Metric, Outcome, Pieces, Puzzle, Scramble, Shape, StopCause};
+use slided::{
+    Board, Content, Goal, Limits, Metric, Outcome, Pieces, Puzzle, Scramble, Shape, StopCause,
+};
 
 use crate::engine;
 use crate::rules_oracle::{Cells, Rules};
@@ -19,14 +21,16 @@ fn random_start(shape: &Shape, pieces: Pieces, rng: &mut ChaCha8Rng) -> Cells {
     let (columns, count) = (shape.sides()[1], shape.cell_count());
     let (mut cells, mut order) = (vec![Content::Blank; count], Vec::from_iter(0..count));
     order.shuffle(rng);
-    let blanks = if pieces == Pieces::Tiles { rng.random_range(1..=2) } else { rng.random_range(2..=4) };
+    let blanks =
+        if pieces == Pieces::Tiles { rng.random_range(1..=2) } else { rng.random_range(2..=4) };
     for (&first, label) in order.iter().zip(1..) {
         let is_free = |cells: &Cells, cell: usize| cells.get(cell) == Some(&Content::Blank);
         let free = cells.iter().filter(|&&it| it == Content::Blank).count();
         if !is_free(&cells, first) || free <= blanks {
             continue;
         }
-        let (size, stride) = (rng.random_range(1..=4).min(free - blanks), *[1, columns].choose(rng).unwrap());
+        let (size, stride) =
+            (rng.random_range(1..=4).min(free - blanks), *[1, columns].choose(rng).unwrap());
         let mut own = vec![first];
         for _ in 1..if pieces == Pieces::Tiles { 1 } else { size.max(2).min(free - 1) } {
             let last = own[own.len() - 1];
@@ -70,14 +74,23 @@ fn random_puzzle(pieces: Pieces, metric: Metric, seed: u64) -> Option<Puzzle> {
     if rng.random_ratio(1, 5) {
         goal.reverse();
     }
-    let named: Vec<_> = start.iter().copied().collect::<BTreeSet<_>>().into_iter().filter(|_| rng.random_ratio(3, 5)).collect();
-    let open = |it: &Content| if named.contains(it) || *it == Content::Fixed { *it } else { Content::Any };
+    let named: Vec<_> = start
+        .iter()
+        .copied()
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .filter(|_| rng.random_ratio(3, 5))
+        .collect();
+    let open =
+        |it: &Content| if named.contains(it) || *it == Content::Fixed { *it } else { Content::Any };
     new(start, goal.iter().map(open).collect()).ok()?.with_metric(metric).ok()
 }
 
 /// For each kind of piece and each metric, this many random puzzles.
 fn random_puzzles(count: usize) -> impl Iterator<Item = Puzzle> {
-    let kinds = [Pieces::Tiles, Pieces::Blocks, Pieces::Cars].into_iter().flat_map(|it| METRICS.map(|metric| (it, metric)));
+    let kinds = [Pieces::Tiles, Pieces::Blocks, Pieces::Cars]
+        .into_iter()
+        .flat_map(|it| METRICS.map(|metric| (it, metric)));
     kinds.flat_map(move |(pieces, metric)| {
         let puzzles = (0..).filter_map(move |seed| random_puzzle(pieces, metric, seed));
         puzzles.filter(|it| !Rules::of(it).is_goal(it.start().cells())).take(count)
@@ -91,20 +104,35 @@ fn lengths_counts_and_lists_agree_with_breadth_first_search() {
         let (rules, start) = (Rules::of(&puzzle), puzzle.start().cells());
         let count = engine.count_solutions(&puzzle, Limits::default());
         let Some((length, ways)) = rules.search(start) else {
-            assert_eq!((count.answer.outcome, count.solutions.as_deref()), (Outcome::Unsolvable, Some("0")), "{puzzle:?}");
+            assert_eq!(
+                (count.answer.outcome, count.solutions.as_deref()),
+                (Outcome::Unsolvable, Some("0")),
+                "{puzzle:?}"
+            );
             unsolvable += 1;
             continue;
         };
-        assert_eq!((count.answer.outcome, count.answer.length()), (Outcome::Optimal, Some(length)), "{puzzle:?}");
+        assert_eq!(
+            (count.answer.outcome, count.answer.length()),
+            (Outcome::Optimal, Some(length)),
+            "{puzzle:?}"
+        );
         assert_eq!(count.solutions, Some(ways.to_string()), "{puzzle:?}");
         let listed = engine.all_solutions(&puzzle, Limits::default()).take(20);
         let replay = |solution: slided::Solution| {
             let boards = rules.replay(start, solution.moves());
-            assert!(boards.len() as u64 == length && rules.is_goal(&boards[boards.len() - 1]), "{puzzle:?}");
+            assert!(
+                boards.len() as u64 == length && rules.is_goal(&boards[boards.len() - 1]),
+                "{puzzle:?}"
+            );
             boards
         };
         replay(count.answer.solution.unwrap());
-        assert_eq!(listed.map(replay).collect::<BTreeSet<_>>().len() as u128, ways.min(20), "{puzzle:?}");
+        assert_eq!(
+            listed.map(replay).collect::<BTreeSet<_>>().len() as u128,
+            ways.min(20),
+            "{puzzle:?}"
+        );
         several += usize::from(ways > 1);
     }
     assert!(unsolvable > 10 && several > 50, "{unsolvable} and {several}");
@@ -119,8 +147,13 @@ fn hints_are_exactly_the_moves_that_come_closer() {
         let mut closer = rules.moves(start);
         closer.retain(|board| rules.search(board).is_some_and(|(rest, _)| rest < length));
         let hint = engine.hint(&puzzle, Limits::default());
-        let choices: Vec<_> = hint.choices().flat_map(|steps| rules.replay(start, steps.to_vec())).collect();
-        assert_eq!((hint.distance, hint.complete, choices.len()), (Some(length), true, closer.len()), "{puzzle:?}");
+        let choices: Vec<_> =
+            hint.choices().flat_map(|steps| rules.replay(start, steps.to_vec())).collect();
+        assert_eq!(
+            (hint.distance, hint.complete, choices.len()),
+            (Some(length), true, closer.len()),
+            "{puzzle:?}"
+        );
         assert_eq!(BTreeSet::from_iter(choices), closer, "{puzzle:?}");
     }
 }
@@ -135,7 +168,10 @@ fn a_layout_is_scrambled_to_exact_distances() {
             let scrambled = engine.scramble(&series, index, Limits::default());
             let found = scrambled.board.and_then(|board| rules.search(board.cells()));
             assert_eq!(found.map(|(length, _)| length), scrambled.distance, "{layout:?}");
-            assert_eq!(scrambled.distance.is_some(), rules.search(layout.start().cells()).is_some());
+            assert_eq!(
+                scrambled.distance.is_some(),
+                rules.search(layout.start().cells()).is_some()
+            );
             checked += usize::from(scrambled.distance > Some(2));
         }
     }
@@ -162,8 +198,12 @@ fn the_classic_layout_has_its_published_lengths() {
 
 #[test]
 fn a_limit_leaves_a_sound_bound_and_no_count() {
-    let count = engine().count_solutions(&KLOTSKI.parse().unwrap(), Limits::default().with_nodes(2000));
-    assert_eq!((count.answer.outcome, count.solutions, count.stopped_by), (Outcome::Unknown, None, StopCause::Nodes));
+    let count =
+        engine().count_solutions(&KLOTSKI.parse().unwrap(), Limits::default().with_nodes(2000));
+    assert_eq!(
+        (count.answer.outcome, count.solutions, count.stopped_by),
+        (Outcome::Unknown, None, StopCause::Nodes)
+    );
     assert!((5..81).contains(&count.answer.lower_bound));
 }
 
@@ -182,13 +222,18 @@ fn a_large_board_in_the_multi_tile_metric_gets_a_solution_and_a_bound() {
     let (rules, solution) = (Rules::of(&puzzle), answer.solution.unwrap());
     let boards = rules.replay(puzzle.start().cells(), solution.moves());
     assert!(boards.len() as u64 == solution.length() && rules.is_goal(&boards[boards.len() - 1]));
-    assert!(answer.outcome == Outcome::Bounded && answer.lower_bound > 20, "{}", answer.lower_bound);
+    assert!(
+        answer.outcome == Outcome::Bounded && answer.lower_bound > 20,
+        "{}",
+        answer.lower_bound
+    );
 }
 
 #[test]
 fn a_count_may_exceed_every_integer_type() {
     // One blank crosses an n x n board of equal tiles in C(2n - 2, n - 1) shortest ways.
-    let (shape, mut cells) = ("70x70".parse::<Shape>().unwrap(), vec![Content::from_number(1); 4900]);
+    let (shape, mut cells) =
+        ("70x70".parse::<Shape>().unwrap(), vec![Content::from_number(1); 4900]);
     cells[0] = Content::Blank;
     let goal = Goal::Board(Board::new(shape.clone(), cells.iter().rev().copied()).unwrap());
     let puzzle = Puzzle::new(Board::new(shape, cells).unwrap(), goal).unwrap();
@@ -198,10 +243,14 @@ fn a_count_may_exceed_every_integer_type() {
 
 #[test]
 fn verdicts_count_the_moves_of_the_metric() {
-    let (engine, puzzle) = (engine(), Puzzle::parse_with("AAB/..B/C..\nGoal: ???/???/?AA", Pieces::Blocks).unwrap());
+    let (engine, puzzle) =
+        (engine(), Puzzle::parse_with("AAB/..B/C..\nGoal: ???/???/?AA", Pieces::Blocks).unwrap());
     let verify = |moves| engine.verify(&puzzle, moves, None, Some(Limits::default())).unwrap();
     let wasteful = verify("[2,0] -> [2,1]\n[2,1] -> [2,2]\n[0,0] -> [1,0]\n[2,2] -> [2,0]");
-    assert_eq!((wasteful.length, wasteful.first_wasted_index, wasteful.illegal), (3, Some(0), None));
+    assert_eq!(
+        (wasteful.length, wasteful.first_wasted_index, wasteful.illegal),
+        (3, Some(0), None)
+    );
     for (moves, index, reason) in [
         ("[0,1] -> [1,1]", 0, "named by its first cell, [0,0]"),
         ("[2,0] -> [2,2]\n[0,0] -> [2,0] -> [2,1]", 1, "cannot enter [2,2]"),
@@ -246,9 +295,12 @@ fn small_boards_have_the_published_multi_tile_distances() {
         let series = Scramble::new(&row[0].parse().unwrap(), Goal::Last, 0).unwrap();
         let published: Vec<usize> = row[1].split(' ').map(|it| it.parse().unwrap()).collect();
         let mut counts = vec![0; published.len()];
-        for scrambled in engine.unique_scrambles(&series, Limits::default()).take(published.iter().sum()) {
+        for scrambled in
+            engine.unique_scrambles(&series, Limits::default()).take(published.iter().sum())
+        {
             let puzzle = Puzzle::new(scrambled.board.unwrap(), Goal::Last).unwrap();
-            let answer = engine.solve(&puzzle.with_metric(Metric::Slide).unwrap(), Limits::default());
+            let answer =
+                engine.solve(&puzzle.with_metric(Metric::Slide).unwrap(), Limits::default());
             counts[answer.length().unwrap() as usize] += 1;
         }
         assert_eq!(counts, published, "{}", row[0]);

@@ -20,11 +20,21 @@ pub struct Rules {
 impl Rules {
     pub fn of(puzzle: &Puzzle) -> Self {
         let &[rows, columns] = puzzle.shape().sides() else { panic!("two axes") };
-        Self { rows, columns, pieces: puzzle.pieces(), metric: puzzle.metric(), goal: puzzle.goal().clone() }
+        Self {
+            rows,
+            columns,
+            pieces: puzzle.pieces(),
+            metric: puzzle.metric(),
+            goal: puzzle.goal().clone(),
+        }
     }
 
     pub fn is_goal(&self, cells: &[Content]) -> bool {
-        self.goal.cells().iter().zip(cells).all(|(wanted, held)| wanted == held || *wanted == Content::Any)
+        self.goal
+            .cells()
+            .iter()
+            .zip(cells)
+            .all(|(wanted, held)| wanted == held || *wanted == Content::Any)
     }
 
     /// The length of the shortest solutions and their number, or `None` if there is none.
@@ -32,7 +42,8 @@ impl Rules {
         let mut seen = BTreeSet::from([start.to_vec()]);
         let mut layer = HashMap::from([(start.to_vec(), 1_u128)]);
         for depth in 0.. {
-            match layer.iter().filter(|(cells, _)| self.is_goal(cells)).map(|(_, ways)| ways).sum() {
+            match layer.iter().filter(|(cells, _)| self.is_goal(cells)).map(|(_, ways)| ways).sum()
+            {
                 0 if layer.is_empty() => break,
                 0 => {}
                 ways => return Some((depth, ways)),
@@ -66,7 +77,9 @@ impl Rules {
                         open.extend(behind.and_then(|behind| self.step(&board, behind, way)));
                     }
                     (Metric::Slide, _) => open.extend(self.step(&board, target, way)),
-                    (Metric::Piece, _) => open.extend(WAYS.iter().flat_map(|&it| self.step(&board, target, it))),
+                    (Metric::Piece, _) => {
+                        open.extend(WAYS.iter().flat_map(|&it| self.step(&board, target, it)))
+                    }
                     _ => {}
                 }
             }
@@ -102,7 +115,8 @@ impl Rules {
         let label @ Content::Tile(_) = cells[cell] else { return None };
         let is_own = |&it: &usize| it == cell || self.pieces != Pieces::Tiles && cells[it] == label;
         let own: Vec<usize> = (0..cells.len()).filter(is_own).collect();
-        let is_sideways = self.pieces == Pieces::Cars && (own[1] - own[0] == self.columns) != (way.1 == 0);
+        let is_sideways =
+            self.pieces == Pieces::Cars && (own[1] - own[0] == self.columns) != (way.1 == 0);
         if own[0] != cell || is_sideways {
             return None;
         }
@@ -117,7 +131,8 @@ impl Rules {
 
     fn beside(&self, cell: usize, (down, right): (isize, isize)) -> Option<usize> {
         let row = (cell / self.columns).checked_add_signed(down).filter(|&it| it < self.rows)?;
-        let column = (cell % self.columns).checked_add_signed(right).filter(|&it| it < self.columns)?;
+        let column =
+            (cell % self.columns).checked_add_signed(right).filter(|&it| it < self.columns)?;
         Some(row * self.columns + column)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, OnceLock};
 use std::task::Poll;
 use std::time::{Duration, Instant};
@@ -96,6 +97,10 @@ impl Rearrangements {
         }
     }
 }
+
+// A `Scramble` promises both. After a panic, the census can only panic again.
+impl UnwindSafe for Rearrangements {}
+impl RefUnwindSafe for Rearrangements {}
 
 impl fmt::Debug for Rearrangements {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

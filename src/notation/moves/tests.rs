@@ -243,7 +243,7 @@ fn a_style_needs_a_board_on_which_it_is_unambiguous() {
 
 #[test]
 fn the_echo_has_the_moves_and_nothing_else() {
-    let board = BOARD.parse().unwrap();
+    let board = puzzle(BOARD);
     for (text, echo) in [
         ("1. Down twice\n2. **Left**.", "DDL"),
         ("Answer: [7, 4]", "7 4"),

@@ -86,7 +86,8 @@ impl<const N: usize> BreadthFirst<N> {
         context: &mut SearchContext,
     ) -> Result<(), OutOfMemory> {
         let size = self.layer.len();
-        let shards = SHARDS.iter().rfind(|(least, _)| size >= *least).map_or(1, |&(_, count)| count);
+        let shards =
+            SHARDS.iter().rfind(|(least, _)| size >= *least).map_or(1, |&(_, count)| count);
         if shards > self.shards.len() {
             self.split_into(shards, context).await?;
         }
@@ -108,7 +109,9 @@ impl<const N: usize> BreadthFirst<N> {
             let shared = expansion.clone();
             let work = move |mut context: SearchContext| {
                 let expansion = shared.clone();
-                async move { expansion.work(&mut Expander::new(&expansion.encoding), &mut context).await }
+                async move {
+                    expansion.work(&mut Expander::new(&expansion.encoding), &mut context).await
+                }
             };
             context.run_with_helpers(work).await;
         }
@@ -126,13 +129,19 @@ impl<const N: usize> BreadthFirst<N> {
         self.previous = std::mem::replace(&mut self.layer, layer);
     }
 
-    async fn split_into(&mut self, count: usize, context: &mut SearchContext) -> Result<(), OutOfMemory> {
+    async fn split_into(
+        &mut self,
+        count: usize,
+        context: &mut SearchContext,
+    ) -> Result<(), OutOfMemory> {
         self.shards = (0..count).map(|_| Mutex::new(Shard::new(&self.memory))).collect();
         let mut lists = vec![Vec::new(); count];
         for layer in [self.previous.clone(), self.layer.clone()] {
             for batch in layer.batches() {
                 sort_into(&mut lists, batch);
-                for (shard, keys) in self.shards.iter().zip(&mut lists).filter(|it| !it.1.is_empty()) {
+                for (shard, keys) in
+                    self.shards.iter().zip(&mut lists).filter(|it| !it.1.is_empty())
+                {
                     shard.lock().insert(keys)?;
                     keys.clear();
                 }
@@ -153,7 +162,8 @@ fn sort_into<const N: usize>(lists: &mut [Vec<Key<N>>], keys: &[Key<N>]) {
 impl<const N: usize> Expansion<N> {
     async fn work(&self, expander: &mut Expander<N>, context: &mut SearchContext) {
         // The children wait for their shards, so that one lock and one wait for memory serve many.
-        let mut waiting = vec![Vec::new(); if self.shards.len() == 1 { 0 } else { self.shards.len() }];
+        let mut waiting =
+            vec![Vec::new(); if self.shards.len() == 1 { 0 } else { self.shards.len() }];
         while let Some(&(chunk, first)) = self.batches.get(self.taken.fetch_add(1, Relaxed)) {
             let keys = &self.parents.0[chunk].keys[first..];
             for parents in keys[..keys.len().min(BATCH)].chunks(expander.batch_size()) {
@@ -173,7 +183,11 @@ impl<const N: usize> Expansion<N> {
         }
     }
 
-    fn distribute(&self, children: &[Key<N>], waiting: &mut [Vec<Key<N>>]) -> Result<(), OutOfMemory> {
+    fn distribute(
+        &self,
+        children: &[Key<N>],
+        waiting: &mut [Vec<Key<N>>],
+    ) -> Result<(), OutOfMemory> {
         const ENOUGH_WORDS: usize = 256;
         sort_into(waiting, children);
         for (shard, children) in self.shards.iter().zip(waiting) {

@@ -121,7 +121,8 @@ impl<const N: usize> DistanceTable<N> {
         context: &mut SearchContext,
     ) -> Result<Self, OutOfMemory> {
         let (mut table, mut frontier) = (Self::new(encoding, context), goals);
-        let (mut expander, mut children) = (Expander::new(encoding), FxHashSet::<Key<N>>::default());
+        let (mut expander, mut children) =
+            (Expander::new(encoding), FxHashSet::<Key<N>>::default());
         for distance in 0..=depth {
             if let Some(layer) = kept.get(depth - distance).filter(|_| distance > 0) {
                 frontier.clear();

@@ -19,7 +19,8 @@ pub(super) type Key<const N: usize> = [u64; N];
 /// Room for the pieces of any state.
 pub(super) type StateBuffer = [Placement; MAX_BLOCKS];
 
-/// Calls `$work::<N>(...)` with the least N that fits the keys of a layout.
+/// Calls `$work::<N>(...)` with the least N that fits the keys of a layout. Longer keys take
+/// several classes of equal pieces on a large board, which is left to A*.
 macro_rules! with_key_size {
     ($layout:expr, $work:ident($($argument:expr),*)) => {
         match $crate::search::blocks::encoding::key_words($layout) {
@@ -27,8 +28,7 @@ macro_rules! with_key_size {
             2 => $work::<2>($($argument),*).await,
             3 => $work::<3>($($argument),*).await,
             4..=8 => $work::<8>($($argument),*).await,
-            // 32 pairs of pieces, with 128 positions each, and bit 0.
-            _ => $work::<65>($($argument),*).await,
+            _ => Err($crate::search::blocks::visited::OutOfMemory),
         }
     };
 }

@@ -53,13 +53,13 @@ impl<const N: usize> Expander<N> {
     pub fn children(&mut self, parents: &[Key<N>]) -> &[Key<N>] {
         let Self { encoding, narrow, wide, children } = self;
         children.clear();
-        Cpu::fastest().run(
-            #[inline(always)]
-            |_| match &encoding.space.generator {
-                Generator::Narrow(moves) => narrow.expand(encoding, moves, parents, children),
-                Generator::Wide(moves) => wide.expand(encoding, moves, parents, children),
-            },
-        );
+        match &encoding.space.generator {
+            Generator::Narrow(moves) => Cpu::fastest().run(
+                #[inline(always)]
+                |_| narrow.expand(encoding, moves, parents, children),
+            ),
+            Generator::Wide(moves) => wide.expand(encoding, moves, parents, children),
+        }
         children
     }
 }
@@ -74,7 +74,10 @@ impl<const N: usize, B: Bits> Stages<N, B> {
         children: &mut Vec<Key<N>>,
     ) {
         let (mut buffer, mut count) = ([0; _], 0);
-        self.movers.resize(self.movers.len().max(keys.len() * encoding.space.start.len()), Mover::default());
+        self.movers.resize(
+            self.movers.len().max(keys.len() * encoding.space.start.len()),
+            Mover::default(),
+        );
         self.parents.clear();
         let movers = &mut self.movers[..];
         for (key, parent) in keys.iter().zip(0..) {
@@ -82,7 +85,8 @@ impl<const N: usize, B: Bits> Stages<N, B> {
             let occupied = generator.occupied(state);
             self.parents.push(([*key, encoding.image(state)], occupied));
             let can_move = |&piece: &Placement| u64::from(generator.can_move(piece, occupied));
-            let mut movable = state.iter().rfold(0, |movable, piece| movable << 1 | can_move(piece));
+            let mut movable =
+                state.iter().rfold(0, |movable, piece| movable << 1 | can_move(piece));
             for &from in state {
                 (movers[count].parent, movers[count].from) = (parent, from);
                 (count, movable) = (count + (movable & 1) as usize, movable >> 1);
@@ -103,9 +107,12 @@ impl<const N: usize, B: Bits> Stages<N, B> {
                 let to = mover.first_of_class + mover.reach.pop() as Placement;
                 let (from, to) = (encoding.codes(mover.from), encoding.codes(to));
                 let parent = &parents[usize::from(mover.parent)].0;
-                let [key, image] = [xor(xor(parent[0], from[0]), to[0]), xor(xor(parent[1], from[1]), to[1])];
+                let [key, image] =
+                    [xor(xor(parent[0], from[0]), to[0]), xor(xor(parent[1], from[1]), to[1])];
                 let is_less = is_less(&key, &image);
-                *child = std::array::from_fn(|word| select_unpredictable(is_less, key[word], image[word]));
+                *child = std::array::from_fn(|word| {
+                    select_unpredictable(is_less, key[word], image[word])
+                });
                 movers[kept] = mover;
                 kept += usize::from(mover.reach != B::NONE);
             }

@@ -76,23 +76,24 @@ pub(super) fn anytime_share(puzzle: &Puzzle, elapsed: Duration) -> f64 {
     }
 }
 
-/// A space whose heuristic is exact on every shortest solution. `None` if there is no memory for it.
-pub(super) async fn along_shortest_paths(
+/// A space for counting. If the breadth-first search succeeds, its heuristic is exact on every
+/// shortest solution.
+pub(super) async fn with_every_move(
     puzzle: &Puzzle,
     cache: &ComponentCache,
     context: &mut SearchContext,
-) -> Option<InformedSpace> {
+) -> InformedSpace {
     let space = Arc::new(BlockSpace::new(puzzle));
-    Some(InformedSpace::within(distances(&space, cache, false, context).await.ok()??, &space))
-}
-
-/// A space with an admissible heuristic that needs no preparation.
-pub(super) fn with_simple_bound(puzzle: &Puzzle) -> InformedSpace {
-    InformedSpace::counting_in(puzzle.grouping(), &Arc::new(BlockSpace::new(puzzle)))
+    if !is_open(puzzle)
+        && let Ok(Some(table)) = distances(&space, cache, false, context).await
+    {
+        return InformedSpace::within(table, &space);
+    }
+    InformedSpace::counting_in(puzzle.grouping(), &space)
 }
 
 /// Whether the breadth-first search is likely to drown in the moves of pieces that do not matter.
-pub(super) fn is_open(puzzle: &Puzzle) -> bool {
+fn is_open(puzzle: &Puzzle) -> bool {
     let tiles = puzzle.start().cells().iter().filter(|content| content.is_tile()).count();
     puzzle.start().find(Content::Blank).count() > tiles
 }

@@ -8,7 +8,7 @@ use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
 use itertools::Itertools;
 
-use super::space::{Class, Cells, Layout, Placement, members, set_of};
+use super::space::{Cells, Class, Layout, Placement, members, set_of};
 use crate::puzzle::Grouping;
 
 /// Sets of cells take half the time where they fit one word.
@@ -86,19 +86,27 @@ impl<B: Bits> MoveGenerator<B> {
                     entered: [0, 1, 2, 3].map(|direction| B::of(entered(direction))),
                     positions: B::of(class.positions),
                     offsets,
- further_cells,
+                    further_cells,
                     position: position as u8,
                 };
             }
         }
         let columns = shape.sides()[1];
         // A car's paths are all straight, and the fill for any path is the simpler one.
-        let in_line = |class: &Class| [0, 1].iter().any(|&axis| members(class.positions).map(|it| shape.coordinate(it, axis)).all_equal());
+        let in_line = |class: &Class| {
+            [0, 1].iter().any(|&axis| {
+                members(class.positions).map(|it| shape.coordinate(it, axis)).all_equal()
+            })
+        };
         let stay_in_line = layout.classes.iter().all(in_line);
         let outside_column =
             |column| B::of(set_of((0..shape.cell_count()).filter(|cell| cell % columns != column)));
         Self {
-            grouping: if stay_in_line && layout.grouping != Grouping::Single { Grouping::SamePiece } else { layout.grouping },
+            grouping: if stay_in_line && layout.grouping != Grouping::Single {
+                Grouping::SamePiece
+            } else {
+                layout.grouping
+            },
             placements,
             columns: (columns % shape.cell_count()) as u32,
             has_left: outside_column(0),
@@ -108,7 +116,9 @@ impl<B: Bits> MoveGenerator<B> {
 
     fn for_each_move(&self, state: &[Placement], mut visit: impl FnMut(usize, Placement)) {
         let occupied = self.occupied(state);
-        for (index, &from) in state.iter().enumerate().filter(|(_, it)| self.can_move(**it, occupied)) {
+        for (index, &from) in
+            state.iter().enumerate().filter(|(_, it)| self.can_move(**it, occupied))
+        {
             let mut reach = self.reach(from, occupied);
             while reach != B::NONE {
                 visit(index, self.first_of_class(from) + reach.pop() as Placement);

@@ -91,9 +91,15 @@ impl BlockSpace {
             let [source, target] = [from, to].map(|it| self.layout.split(it).1);
             if *grouping == Grouping::SamePiece {
                 let places = self.generator.reach(from, &state) | 1 << source;
-                way_through(shape, places, source, target).into_iter().for_each(|step| path.push(step));
+                way_through(shape, places, source, target)
+                    .into_iter()
+                    .for_each(|step| path.push(step));
             } else {
-                grouping.leg(shape, source, target).into_iter().flatten().for_each(|step| path.push(step));
+                grouping
+                    .leg(shape, source, target)
+                    .into_iter()
+                    .flatten()
+                    .for_each(|step| path.push(step));
             }
             state[piece] = to;
         }
@@ -119,7 +125,8 @@ fn way_through(shape: &Shape, places: Cells, source: Cell, target: Cell) -> Vec<
         read += 1;
     }
     let first = queue.iter().find(|&&(place, _)| place == source);
-    let places = std::iter::successors(first, |&&(place, after)| (place != target).then(|| &queue[after]));
+    let places =
+        std::iter::successors(first, |&&(place, after)| (place != target).then(|| &queue[after]));
     places.tuple_windows().map(|(&(source, _), &(target, _))| Step { source, target }).collect()
 }
 

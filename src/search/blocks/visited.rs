@@ -64,7 +64,8 @@ impl<const N: usize> Shard<N> {
         }
         for keys in keys.chunks(64) {
             // Whether a key is new cannot be predicted, so no branch or address waits for that.
-            let mut are_new = keys.iter().rfold(0_u64, |new, key| new << 1 | u64::from(put(slots, key)));
+            let mut are_new =
+                keys.iter().rfold(0_u64, |new, key| new << 1 | u64::from(put(slots, key)));
             while are_new != 0 {
                 self.next.push(keys[are_new.trailing_zeros() as usize]);
                 are_new &= are_new - 1;

@@ -69,12 +69,7 @@ pub(crate) async fn count_solutions(
     }
     if puzzle.moves_whole_pieces() {
         let mut wide = SearchContext::new(&puzzle, &bounds, memory, memory.limit() / 4 * 3);
-        let space = match blocks::is_open(&puzzle) {
-            true => blocks::with_simple_bound(&puzzle),
-            false => {
-                blocks::along_shortest_paths(&puzzle, &resources.components, &mut wide).await?
-            }
-        };
+        let space = blocks::with_every_move(&puzzle, &resources.components, &mut wide).await;
         return count(&space, length, sink, context).await;
     }
     if puzzle.grouping() == Grouping::PushedRow {

@@ -37,7 +37,7 @@ pub(crate) async fn hint(
         outcome: pb::Outcome::from(hint.outcome).into(),
         distance: hint.distance,
         lower_bound: convert::lower_bound(hint.outcome, hint.lower_bound),
-        moves: moves,
+        moves,
         proven: hint.proven,
         complete: hint.complete,
         reason: reason.unwrap_or_default(),
