@@ -1,6 +1,6 @@
 """The best next moves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ._boards import BoardLike
 from ._moves import Move, decode_moves
@@ -66,5 +66,6 @@ def _choices(reply: Message) -> tuple[tuple[Move, ...], ...]:
     for message, step in zip(reply.get("moves", ()), decode_moves(reply), strict=True):
         if int(message.get("index", 0)) == 0:
             choices.append([])
-        choices[-1].append(step)
+        # On the wire, `turn` numbers the alternatives. Each of them is the first move.
+        choices[-1].append(replace(step, turn=0))
     return tuple(map(tuple, choices))
