@@ -3,6 +3,8 @@
 //! Two pushes in a row along one axis are at most one push, so moves alternate between the axes.
 //! That is the only pruning of moves. Solutions have no fixed parity, so thresholds rise by 1.
 
+use std::array::from_fn;
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
@@ -10,11 +12,14 @@ use parking_lot::Mutex;
 
 use crate::pdb::{Colours, SlideHeuristic, SlidePdbs, UNREACHED, VIEWS, with_tile_moved};
 use crate::puzzle::{Classic, Grouping, Path};
-use crate::runtime::simd::prefetch;
+use crate::runtime::simd::{Cpu, prefetch};
 use crate::search::astar::context::SearchContext;
 
 /// Nodes that are expanded together, so that their children wait for memory together.
 const BATCH: usize = 32;
+
+/// A side has at most 8 cells.
+const MAX_CHILDREN: usize = 7 * BATCH;
 
 /// An iteration is split into at least this many subtrees, for the threads to take.
 const SUBTREES: usize = 256;
@@ -36,6 +41,7 @@ struct Node {
 struct Iteration {
     board: Classic,
     views: Arc<SlideHeuristic>,
+    coordinates: [[u8; 2]; 16],
     threshold: u8,
     subtrees: Vec<Node>,
     taken: AtomicUsize,
@@ -83,6 +89,7 @@ impl Iteration {
         let (subtrees, taken, nodes, solution) = Default::default();
         let mut iteration = Self {
             board: board.clone(),
+            coordinates: from_fn(|cell| from_fn(|axis| board.shape.coordinate(cell, axis) as u8)),
             views,
             threshold,
             subtrees,
@@ -95,7 +102,7 @@ impl Iteration {
         let mut scratch = Scratch::default();
         while (1..SUBTREES).contains(&subtrees.len()) && subtrees[0].left > 0 {
             let parents = std::mem::take(&mut subtrees);
-            iteration.expand(&parents, &mut scratch, &mut subtrees);
+            parents.chunks(BATCH).for_each(|it| iteration.expand(it, &mut scratch, &mut subtrees));
         }
         drop(scratch);
         iteration.subtrees = subtrees;
@@ -117,7 +124,10 @@ impl Iteration {
                     *self.solution.lock() = Some(path);
                     break;
                 }
-                self.expand(&batch, &mut scratch, &mut stack);
+                Cpu::fastest().run(
+                    #[inline(always)]
+                    |_| self.expand(&batch, &mut scratch, &mut stack),
+                );
                 expanded += batch.len();
             }
             context.bounds.add_nodes(expanded as u64);
@@ -134,6 +144,7 @@ impl Iteration {
 
     /// Appends the children that all views allow. Each view is asked only about the children that
     /// the views before it have allowed.
+    #[inline(always)]
     fn expand<'v>(&'v self, parents: &[Node], scratch: &mut Scratch<'v>, children: &mut Vec<Node>) {
         let (views, sides) = (&*self.views, self.board.shape.sides());
         let (sides, columns) = ([sides[0] as u8, sides[1] as u8], sides[1] as u8);
@@ -147,20 +158,20 @@ impl Iteration {
         };
         scratch.clear();
         for parent in parents.iter().filter(|parent| parent.left > 0) {
-            let (side, stride, at) = match parent.axis {
-                0 => (sides[0], columns, parent.blank / columns),
-                _ => (sides[1], 1, parent.blank % columns),
-            };
+            let axis = usize::from(parent.axis & 1);
+            let (side, stride) = (sides[axis], [columns, 1][axis]);
+            let at = self.coordinates[usize::from(parent.blank % 16)][axis];
             let moves = parent.moves * u128::from(side);
-            let first = Node { axis: parent.axis ^ 1, left: parent.left - 1, ..*parent };
-            let mut child = first;
+            let mut child = Node { axis: parent.axis ^ 1, left: parent.left - 1, ..*parent };
             for index in 1..side {
                 // The blank goes up to the edge, and then from its own cell down to the other.
-                let (coordinate, blank) = match at + index < side {
-                    true => (at + index, child.blank + stride),
-                    false => (side - 1 - index, parent.blank - (at + index + 1 - side) * stride),
-                };
-                child = if at + index == side { first } else { child };
+                let (ahead, is_turning) = (at + index, at + index == side);
+                let coordinate = select_unpredictable(ahead < side, ahead, side - 1 - index);
+                let blank = parent.blank - at * stride + coordinate * stride;
+                child.blank = select_unpredictable(is_turning, parent.blank, child.blank);
+                child.colours = from_fn(|it| {
+                    select_unpredictable(is_turning, parent.colours[it], child.colours[it])
+                });
                 for (colours, view) in child.colours.iter_mut().zip(views) {
                     let [source, target] =
                         [blank, child.blank].map(|it| view.cells[usize::from(it % 16)]);
@@ -170,20 +181,29 @@ impl Iteration {
                 scratch.push((child, entry(&child, 0)));
             }
         }
+        // A bit for each child that no view has pruned yet.
+        let mut alive = [0; MAX_CHILDREN.div_ceil(64)];
+        for (group, is_alive) in scratch.chunks(64).zip(&mut alive) {
+            *is_alive = u64::MAX >> (64 - group.len());
+        }
         for rank in 0..VIEWS {
-            let mut kept = 0;
-            for index in 0..scratch.len() {
-                let (child, &found) = scratch[index];
-                scratch[kept].0 = child;
-                kept +=
-                    usize::from(views[order(&child)[rank]].bound(found, child.axis) <= child.left);
-            }
-            scratch.truncate(kept);
-            if rank + 1 < VIEWS {
-                scratch.iter_mut().for_each(|(child, found)| *found = entry(child, rank + 1));
+            for group in 0..scratch.len().div_ceil(64) {
+                let (children, is_alive) = (&mut scratch[64 * group..], &mut alive[group]);
+                let mut pruned = 0;
+                for index in bits(*is_alive) {
+                    let (child, found) = &children[index];
+                    let bound = views[order(child)[rank]].bound(**found, child.axis);
+                    pruned |= u64::from(bound > child.left) << index;
+                }
+                *is_alive &= !pruned;
+                for index in bits(*is_alive).filter(|_| rank + 1 < VIEWS) {
+                    children[index].1 = entry(&children[index].0, rank + 1);
+                }
             }
         }
-        children.extend(scratch.iter().map(|(child, _)| child));
+        for (group, &is_alive) in scratch.chunks(64).zip(&alive) {
+            children.extend(bits(is_alive).map(|index| group[index].0));
+        }
     }
 
     /// The path to `node`, if that is the goal. Sorted colours alone do not prove that.
@@ -212,6 +232,15 @@ impl Iteration {
         }
         homes.is_sorted().then_some(path)
     }
+}
+
+#[inline(always)]
+fn bits(mut set: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let first = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        first
+    })
 }
 
 /// Children, each with its entry in the view that is asked next.
