@@ -1,16 +1,15 @@
 //! States as keys of a few words.
 //!
 //! Each placement has a code, and a state's key is the XOR of its pieces' codes. So a move changes
-//! the key by two XORs, and equal pieces may change places without changing it. A piece that is
-//! alone in its class has a field with the number of its position. A class of several has one bit
-//! for each position. No two classes share a bit, so a key names exactly one state.
+//! the key by two XORs, and equal pieces may change places without changing it. No two classes share
+//! a bit, and each has codes whose XOR tells where its pieces are. So a key names exactly one state.
 
 use std::array::from_fn;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use itertools::Itertools;
 
-use super::space::{BlockSpace, Layout, Placement, members};
+use super::space::{BlockSpace, Class, Layout, Placement, members};
 use crate::puzzle::limits::MAX_BLOCKS;
 
 /// Bit 0 is always set, so zero can mark an empty slot.
@@ -26,8 +25,8 @@ macro_rules! with_key_size {
         match $crate::search::blocks::encoding::key_words($layout) {
             1 => $work::<1>($($argument),*).await,
             2 => $work::<2>($($argument),*).await,
-            3 => $work::<3>($($argument),*).await,
-            4..=8 => $work::<8>($($argument),*).await,
+            3..=4 => $work::<4>($($argument),*).await,
+            5..=8 => $work::<8>($($argument),*).await,
             _ => Err($crate::search::blocks::visited::OutOfMemory),
         }
     };
@@ -39,7 +38,7 @@ pub(super) struct Encoding<const N: usize> {
     /// For each placement, its code and that of its mirror image.
     codes: Vec<[Key<N>; 2]>,
     fields: Vec<Field>,
-    /// The bits of the classes of several pieces.
+    /// The bits of the classes that have one for each position.
     shared_bits: Key<N>,
     /// The placement for each such bit, and after those for each value of each field.
     placements: Vec<Placement>,
@@ -48,13 +47,57 @@ pub(super) struct Encoding<const N: usize> {
     goal_bits: Key<N>,
 }
 
-/// The bits of a piece that is alone in its class.
+/// The bits from which one piece is decoded. Both pieces of a pair have the same.
 struct Field {
     word: usize,
     shift: u32,
     mask: u64,
     /// Where its values begin in `placements`.
     first: usize,
+}
+
+/// The codes of a class.
+#[derive(Clone, Copy, PartialEq)]
+enum Scheme {
+    /// For one piece: the number of its position.
+    Number,
+    /// For two pieces that the goal does not name: [`PAIR_CODES`].
+    Pair,
+    /// A bit for each position.
+    OneHot,
+}
+
+/// No two pairs of these have the same XOR (they are a Sidon set), and the first n take about
+/// 2 log n bits. Each is the least number that keeps it so.
+static PAIR_CODES: LazyLock<Vec<u16>> = LazyLock::new(|| {
+    let (mut codes, mut is_taken) = (Vec::<u16>::new(), vec![false; 1 << 16]);
+    let mut candidates = 0..;
+    while codes.len() < 64 {
+        let is_free = |&code: &u16| codes.iter().all(|other| !is_taken[usize::from(code ^ other)]);
+        let code = candidates.find(is_free).expect("64 of them fit 16 bits");
+        codes.iter().for_each(|other| is_taken[usize::from(code ^ other)] = true);
+        codes.push(code);
+    }
+    codes
+});
+
+impl Scheme {
+    fn of(class: &Class) -> Self {
+        match (class.count, class.positions.count_ones()) {
+            (1, _) => Self::Number,
+            (2, 13..=64) if class.homes == 0 => Self::Pair,
+            _ => Self::OneHot,
+        }
+    }
+
+    fn width(self, class: &Class) -> usize {
+        let positions = class.positions.count_ones() as usize;
+        match self {
+            Self::Number => (positions.max(2) - 1).ilog2() as usize + 1,
+            Self::Pair => PAIR_CODES[positions - 1].ilog2() as usize + 1,
+            Self::OneHot => positions,
+        }
+    }
 }
 
 pub(super) fn key_words(layout: &Layout) -> usize {
@@ -72,12 +115,12 @@ fn bit_ranges(layout: &Layout) -> Vec<(usize, usize)> {
     let place = |keeps_in_word: bool| {
         let (mut ranges, mut end) = (vec![(0, 0); layout.classes.len()], 1_usize);
         let classes = layout.classes.iter().zip(&mut ranges);
-        for (class, range) in classes.sorted_by_key(|(class, _)| class.count == 1) {
-            let mut width = class.positions.count_ones() as usize;
-            if class.count == 1 {
-                width = width.max(2).next_power_of_two().ilog2() as usize;
-            }
-            if (keeps_in_word || class.count == 1) && end % 64 + width > 64 {
+        for (class, range) in
+            classes.sorted_by_key(|(class, _)| Scheme::of(class) != Scheme::OneHot)
+        {
+            let scheme = Scheme::of(class);
+            let width = scheme.width(class);
+            if (keeps_in_word || scheme != Scheme::OneHot) && end % 64 + width > 64 {
                 end = end.next_multiple_of(64);
             }
             (*range, end) = ((end, width), end + width);
@@ -106,24 +149,38 @@ impl<const N: usize> Encoding<N> {
             let shifted = |value: u64, bit: usize| -> Key<N> {
                 from_fn(|word| if word == bit / 64 { value << (bit % 64) } else { 0 })
             };
-            let mask = u64::MAX >> (64 - width.min(64));
-            if class.count == 1 {
+            let (scheme, mask) = (Scheme::of(class), u64::MAX >> (64 - width.min(64)));
+            let own = members(class.positions).map(|it| layout.placement(index, it)).collect_vec();
+            let table = placements.len();
+            if scheme != Scheme::OneHot {
                 let (word, shift) = (first / 64, first as u32 % 64);
-                fields.push(Field { word, shift, mask, first: placements.len() });
+                let field = |piece| Field { word, shift, mask, first: table + (piece << width) };
+                fields.extend((0..class.count).map(field));
+                placements.resize(table + (class.count << width), 0);
             }
-            for (number, position) in members(class.positions).enumerate() {
-                let placement = layout.placement(index, position);
-                let (code, bits) = if class.count == 1 {
-                    placements.push(placement);
-                    (shifted(number as u64, first), shifted(mask, first))
-                } else {
-                    placements[first + number] = placement;
-                    let bit = shifted(1, first + number);
-                    shared_bits = xor(shared_bits, bit);
-                    (bit, bit)
+            for (number, &placement) in own.iter().enumerate() {
+                let (code, bits) = match scheme {
+                    Scheme::Number => {
+                        placements[table + number] = placement;
+                        (shifted(number as u64, first), shifted(mask, first))
+                    }
+                    Scheme::Pair => {
+                        for (code, &other) in PAIR_CODES.iter().zip(&own[..number]) {
+                            let value = table + usize::from(code ^ PAIR_CODES[number]);
+                            (placements[value], placements[value + (1 << width)]) =
+                                (other, placement);
+                        }
+                        (shifted(PAIR_CODES[number].into(), first), shifted(mask, first))
+                    }
+                    Scheme::OneHot => {
+                        placements[first + number] = placement;
+                        let bit = shifted(1, first + number);
+                        shared_bits = xor(shared_bits, bit);
+                        (bit, bit)
+                    }
                 };
                 codes[usize::from(placement)] = code;
-                if class.homes >> position & 1 == 1 {
+                if layout.is_home(placement) {
                     (goal_mask, goal_bits) = (xor(goal_mask, bits), xor(goal_bits, code));
                 }
             }

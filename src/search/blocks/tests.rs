@@ -51,7 +51,7 @@ fn threads_and_shards_give_the_known_lengths() {
 #[test]
 fn keys_of_every_size_name_their_states() {
     // Each further pair of equal bars needs about 100 more bits.
-    for (pairs, words) in [(0, 1..=1), (1, 2..=3), (3, 4..=8)] {
+    for (pairs, words) in [(0, 1..=1), (1, 2..=2), (2, 3..=4), (3, 5..=8)] {
         let (mut rows, mut labels) = (vec![vec!['.'; 11]; 11], 'B'..);
         for (row, length) in
             (0..pairs).flat_map(|pair| [(2 * pair + 1, pair + 1), (2 * pair + 2, pair + 1)])

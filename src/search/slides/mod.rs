@@ -1,5 +1,5 @@
 //! Searches for tiles in the multi-tile metric, where a move pushes any part of a row.
-//! `docs/multi-tile-search.md` describes them.
+//! `docs/block-search.md` describes them.
 
 mod beam;
 mod ida;
