@@ -120,6 +120,6 @@ async function overNetwork(transfer, signal) {
   } catch {
     signal?.throwIfAborted();
     session.setReachable(false);
-    throw new ApiError("unavailable", "The daemon does not answer.");
+    throw new ApiError("unavailable", "The daemon did not answer.");
   }
 }

@@ -13,6 +13,7 @@ import { appendChunk, puzzleFrom, puzzleMessage } from "./convert.js";
  * @property {(jobId: string, puzzle: Puzzle) => void} accepted
  * @property {(progress: Progress) => void} progress
  * @property {(steps: StepList) => void} solution
+ * @property {(moves: number) => void} loading How many of a large answer's moves have arrived.
  * @property {(result: JobResult) => void} result The last `solution` may still follow it.
  */
 
@@ -65,29 +66,38 @@ async function follow(events, movesOmitted, listener, signal) {
       liveSteps = Number(solution.steps ?? 0);
     }
     if (moves) {
+      if (moves.moves?.[0].index === "0") steps = new StepList(puzzle);
       appendChunk(puzzle, steps, moves);
       if (steps.length === liveSteps) {
         listener.solution(steps);
-        [steps, liveSteps] = [new StepList(puzzle), 0];
+        liveSteps = 0;
       }
     }
     if (result) {
       listener.result(result);
       if (result.length === undefined) return;
       if (Number(result.length) > MAX_STEPS) throw new Error(TOO_MANY_STEPS);
-      listener.solution(movesOmitted ? await fetchSteps(accepted.jobId, puzzle, signal) : steps);
+      listener.solution(
+        movesOmitted ? await fetchSteps(accepted.jobId, puzzle, listener, signal) : steps,
+      );
       return;
     }
   }
   throw brokenStream();
 }
 
-/** @param {string} jobId @param {Puzzle} puzzle @param {AbortSignal} signal */
-async function fetchSteps(jobId, puzzle, signal) {
+/**
+ * @param {string} jobId
+ * @param {Puzzle} puzzle
+ * @param {JobListener} listener
+ * @param {AbortSignal} signal
+ */
+async function fetchSteps(jobId, puzzle, listener, signal) {
   const steps = new StepList(puzzle);
   for await (const { moves, result } of stream("WatchJob", { jobId }, signal)) {
     if (moves) appendChunk(puzzle, steps, moves);
     if (result) return steps;
+    listener.loading(steps.moveCount);
   }
   throw brokenStream();
 }

@@ -45,7 +45,7 @@ export function colorsOf(puzzle) {
 }
 
 /**
- * The hue shows a tile's row in the goal, and the shade its column.
+ * The hue shows a tile's row in the goal, and the shade its column. Long boards swap the two.
  * @param {Puzzle} puzzle
  */
 function rainbow(puzzle) {
@@ -54,10 +54,12 @@ function rainbow(puzzle) {
   /** @type {Map<number, Color>} */
   const colors = new Map();
   puzzle.goal.forEach((label, cell) => {
-    const across = (cell % columns) / Math.max(1, columns - 1);
-    const down = (Math.floor(cell / columns) + 0.45 * across) / rows;
-    if (label > 0)
-      colors.set(label, color(0.89 - 0.2 * across, 0.09 + 0.05 * across, 25 + 330 * down));
+    const row = { index: Math.floor(cell / columns), count: rows };
+    const column = { index: cell % columns, count: columns };
+    const [band, place] = columns > 2 * rows ? [column, row] : [row, column];
+    const shade = place.index / Math.max(1, place.count - 1);
+    const hue = 25 + (330 * (band.index + 0.45 * shade)) / band.count;
+    if (label > 0) colors.set(label, color(0.89 - 0.2 * shade, 0.09 + 0.05 * shade, hue));
   });
   return colors;
 }

@@ -35,7 +35,7 @@ export function layOut(shape, width, height) {
   const count = cellCount(outer) * folds;
 
   // These lengths are in cells.
-  const rim = Math.max(0.24, 0.025 * Math.min(panelRows, panelColumns));
+  const rim = Math.max(folds > 1 ? 0.7 : 0.24, 0.025 * Math.min(panelRows, panelColumns));
   const caption = cellCount(outer) > 1 ? 0.42 : 0;
   const [pitchX, pitchY] = [panelColumns + rim, panelRows + rim + caption];
   const extent = (/** @type {number} */ across) => [

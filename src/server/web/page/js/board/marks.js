@@ -20,6 +20,8 @@ import { centerOf, FLOOR, silhouette, write } from "./paint.js";
  */
 
 const WHITE = "#fff";
+/** More would hide the board. */
+const MAX_DOORS = 100;
 
 /**
  * Marks the gap in the frame through which the goal piece leaves.
@@ -74,7 +76,9 @@ export function paintDoors(context, scene) {
   const doors = isRigid(puzzle)
     ? [...countLabels(puzzle.goal).keys()].map((label) => cellsWith(puzzle.goal, label))
     : puzzle.goal.flatMap((label, cell) => (label > 0 ? [[cell]] : []));
-  for (const door of [...doors, ...cellsWith(puzzle.goal, BLANK).map((cell) => [cell])]) {
+  doors.push(...cellsWith(puzzle.goal, BLANK).map((cell) => [cell]));
+  if (doors.length > MAX_DOORS) return;
+  for (const door of doors) {
     if (door.some((cell) => cells[cell] !== puzzle.goal[cell])) paintDoor(context, scene, door);
   }
 }

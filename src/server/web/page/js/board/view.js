@@ -3,7 +3,7 @@ import { element } from "../ui/dom.js";
 import { colorsOf } from "./colors.js";
 import { layOut } from "./layout.js";
 import { paintArrow, paintCursor, paintDoors, paintExit, paintSelection } from "./marks.js";
-import { paintPieces, paintTray } from "./paint.js";
+import { MIN_DETAILED_SIZE, paintPieces, paintTray } from "./paint.js";
 
 /** @import {Puzzle} from "../model/puzzle.js" */
 /** @import {Motion} from "../model/timeline.js" */
@@ -76,7 +76,8 @@ export class BoardView {
     const { puzzle, cells, layout, offsets } = this.scene;
     if (offsets.size === 0) this.#lastFrameTime = performance.now();
     if (motions.length === 0) offsets.clear();
-    for (const { piece, shift } of reducedMotion.matches ? [] : motions) {
+    const glides = !reducedMotion.matches && layout.size >= MIN_DETAILED_SIZE;
+    for (const { piece, shift } of glides ? motions : []) {
       const [from, to] = [piece[0], piece[0] + shift];
       const { x, y } = offsets.get(from) ?? { x: 0, y: 0 };
       offsets.delete(from);
@@ -117,6 +118,7 @@ export class BoardView {
   #sizeCanvas({ layout }) {
     this.canvas.style.width = `${layout.width}px`;
     this.canvas.style.height = `${layout.height}px`;
+    this.canvas.style.borderRadius = `${layout.rim}px`;
   }
 
   #ease() {
@@ -147,6 +149,7 @@ export class BoardView {
     if (!hasExit) paintDoors(context, scene);
     paintSelection(context, scene, this.selection);
     for (const arrow of this.arrows) paintArrow(context, scene, arrow);
-    if (this.cursor >= 0) paintCursor(context, scene, this.cursor);
+    if (this.cursor >= 0 && !this.selection.includes(this.cursor))
+      paintCursor(context, scene, this.cursor);
   }
 }

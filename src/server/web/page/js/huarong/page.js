@@ -56,7 +56,11 @@ export class HuarongPage {
   constructor() {
     const placer = this.#placer();
     handleInput(this.#stage.view, () => (this.#tool() === "play" ? this.#stage.handler : placer));
-    this.#tools.addEventListener("change", () => this.#comment());
+    this.#tools.addEventListener("change", () => {
+      // The tools edit the start, so leaving play brings back the start and its shortest route.
+      if (this.#stage.timeline?.played) this.#changed();
+      else this.#comment();
+    });
     this.#list.addEventListener("change", () => {
       this.#query = { ...this.#queries[this.#list.selectedIndex] };
       this.#changed();
@@ -67,6 +71,7 @@ export class HuarongPage {
 
   /** @param {string} address @param {URLSearchParams} fields */
   open(address, fields) {
+    this.#problem.clear();
     if (address === this.address && this.#answered) return;
     try {
       if (fields.size > 0) ({ grid: this.#grid, query: this.#query } = routeFromFields(fields));

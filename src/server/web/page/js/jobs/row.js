@@ -13,7 +13,8 @@ import {
 
 /** @import {Job} from "../api/messages.js" */
 
-const clock = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 
 /** @param {string} jobId @param {() => void} cancel */
 export function makeRow(jobId, cancel) {
@@ -29,7 +30,7 @@ export function updateRow(row, job) {
   const { progress = {}, result } = job;
   const { outcome, badge, headline } = result ? describeResult(result) : describeUnfinished(job);
   const { nodes, workTime, lowerBound } = result ?? progress;
-  const submitted = job.submitTime && clock.format(new Date(job.submitTime));
+  const submitted = job.submitTime && formatMoment(new Date(job.submitTime));
   const texts = {
     name: job.label || `Job ${job.jobId.slice(0, 8)}`,
     about: [formatShape(job.shape ?? []), job.detached && "detached", submitted]
@@ -56,4 +57,10 @@ function describeUnfinished({ progress, failure }) {
   const headline =
     progress?.bestLength === undefined ? "No solution yet" : plural(progress.bestLength, "move");
   return { outcome: "running", badge: STATES[state], headline };
+}
+
+/** @param {Date} moment */
+function formatMoment(moment) {
+  const isToday = moment.toDateString() === new Date().toDateString();
+  return (isToday ? clock : calendar).format(moment);
 }

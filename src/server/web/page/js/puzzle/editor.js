@@ -156,8 +156,10 @@ export class Editor {
     this.#message.show(`${factsOf(puzzle)}.`, "good");
     // Only the daemon knows what a named goal means for this start.
     if (String(puzzle.goal) !== String(this.#draft.goal)) {
+      const { selection } = this.#views.start;
       this.#draft.goal = [...puzzle.goal];
       this.#render();
+      this.#views.start.selection = selection;
     }
     return puzzle;
   }

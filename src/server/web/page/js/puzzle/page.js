@@ -24,8 +24,9 @@ import { Solver } from "./solver.js";
 /** The page on which one puzzle is entered, played and solved. */
 export class PuzzlePage {
   root = find("#puzzle-page", HTMLElement);
-  /** The address of what the page shows. */
+  /** The address of what the page shows, or is loading. */
   address = "#puzzle";
+  #shownAddress = "";
 
   #player = find("#player", HTMLElement);
   #metric = find("#metric", HTMLSelectElement);
@@ -64,16 +65,14 @@ export class PuzzlePage {
 
   /** @param {string} address @param {URLSearchParams} fields */
   open(address, fields) {
-    const jobId = fields.get("id");
-    const isShown = jobId
-      ? jobId === this.#solver.jobId
-      : address === this.address && this.#puzzle();
+    const jobId = fields.get("id") || undefined;
     this.address = address;
-    if (isShown) return;
-    this.#setEditing(false);
     this.#problem.clear();
     this.#loading.abort();
+    if (address === this.#shownAddress || jobId === this.#solver.jobId) return;
+    this.#setEditing(false);
     if (jobId) {
+      this.#shownAddress = "";
       this.#solver.join(jobId);
       return;
     }
@@ -106,11 +105,13 @@ export class PuzzlePage {
   /** @param {string} address */
   #setAddress(address) {
     this.address = address;
+    this.#shownAddress = address;
     if (!this.root.hidden && location.hash !== address) location.hash = address;
   }
 
   /** @param {Puzzle} puzzle */
   #show(puzzle) {
+    this.#shownAddress = this.address;
     this.#player.classList.remove("vacant");
     this.#problem.clear();
     find("#puzzle-title", HTMLElement).textContent = titleOf(puzzle);

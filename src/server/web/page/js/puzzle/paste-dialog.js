@@ -62,7 +62,8 @@ export function setUpPaste(open) {
     if (!pasted || !button.offsetParent || document.querySelector("dialog[open]")) return;
     event.preventDefault();
     form.reset();
-    text.value = pasted;
+    // One character past the limit is enough for the daemon to say that it is too long.
+    text.value = pasted.slice(0, text.maxLength);
     dialog.showModal();
     readSoon();
   });

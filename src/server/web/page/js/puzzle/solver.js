@@ -40,6 +40,8 @@ export class Solver {
   #newest;
   /** The user's steps before the board that is being solved. */
   #base = 0;
+  /** The job has ended, though its moves may still be on their way. */
+  #ended = false;
   jobId = "";
 
   /** @param {Stage} stage @param {SolverHost} host */
@@ -96,12 +98,15 @@ export class Solver {
   }
 
   #stop() {
-    if (!this.jobId) this.reset();
-    // The job's own stream then brings its best solution.
-    else
+    if (this.jobId && !this.#ended) {
+      // The job's own stream then brings its best solution.
       call("CancelJob", { jobId: this.jobId }).catch((error) =>
         this.#message.fail(messageOf(error)),
       );
+    } else {
+      this.#task.abort();
+      this.#message.clear();
+    }
   }
 
   /**
@@ -112,6 +117,7 @@ export class Solver {
   async #run(base, rejoin, follow) {
     this.reset();
     this.#base = base;
+    this.#ended = false;
     this.#setRunning(true);
     this.#card.begin(this.#stage.timeline?.steps.movesIn(base) ?? 0);
     await this.#task.run(async (signal) => {
@@ -140,6 +146,7 @@ export class Solver {
   #listener() {
     /** @type {Puzzle | undefined} */
     let solved;
+    let length = 1;
     return {
       accepted: (jobId, puzzle) => {
         this.jobId = jobId;
@@ -147,8 +154,15 @@ export class Solver {
         solved = puzzle;
       },
       progress: (progress) => this.#card.showProgress(progress),
-      solution: (steps) => this.#offer(steps),
+      solution: (steps) => {
+        this.#message.clear();
+        this.#offer(steps);
+      },
+      loading: (moves) =>
+        this.#message.show(`Loading the moves: ${Math.floor((100 * moves) / length)}%`),
       result: (result) => {
+        this.#ended = true;
+        length = Math.max(1, Number(result.length));
         const { outcome, headline, badge } = describeResult(result);
         this.#card.showResult(result);
         if (outcome === "optimal") this.#counter.offer(solved);

@@ -3,6 +3,7 @@
 import { call, session } from "../api/client.js";
 import { fieldValue, find, onClick, onSubmit } from "./dom.js";
 import { Message } from "./message.js";
+import { recall, remember } from "./storage.js";
 
 const TOKEN_KEY = "slided-token";
 const RETRY_MS = 2000;
@@ -57,13 +58,13 @@ function handleToken(onRestored) {
     return question;
   };
 
-  session.token = sessionStorage.getItem(TOKEN_KEY) ?? "";
+  session.token = recall("sessionStorage", TOKEN_KEY);
   // Once the user has declined, only the banner's button asks again.
   session.askForToken = async () => banner.hidden && ask();
   onClick("#enter-token", async () => (await ask()) && onRestored());
   onSubmit(form, () => {
     session.token = fieldValue(form, "token");
-    sessionStorage.setItem(TOKEN_KEY, session.token);
+    remember("sessionStorage", TOKEN_KEY, session.token);
     dialog.close("given");
   });
 }

@@ -1,4 +1,5 @@
 import { onClick } from "./dom.js";
+import { recall, remember } from "./storage.js";
 
 const KEY = "slided-theme";
 
@@ -7,10 +8,10 @@ export function setUpTheme() {
   const root = document.documentElement;
   const system = matchMedia("(prefers-color-scheme: dark)");
   const systemTheme = () => (system.matches ? "dark" : "light");
-  root.dataset.theme = localStorage.getItem(KEY) ?? "";
+  root.dataset.theme = recall("localStorage", KEY);
   onClick("#theme", () => {
     const theme = (root.dataset.theme || systemTheme()) === "dark" ? "light" : "dark";
     root.dataset.theme = theme === systemTheme() ? "" : theme;
-    localStorage.setItem(KEY, root.dataset.theme);
+    remember("localStorage", KEY, root.dataset.theme);
   });
 }
