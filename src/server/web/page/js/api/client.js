@@ -88,7 +88,8 @@ async function post(method, request, signal) {
 async function errorOf(response) {
   const body = await response.json().catch(() => undefined);
   const message = body?.message ?? `The daemon answered with HTTP status ${response.status}.`;
-  return new ApiError(body?.code ?? "unknown", message);
+  // The name of the request's field means nothing to the user.
+  return new ApiError(body?.code ?? "unknown", message.replace(/^puzzle: /, ""));
 }
 
 /** @param {Response} response @param {AbortSignal} signal */

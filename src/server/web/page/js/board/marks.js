@@ -22,6 +22,7 @@ import { centerOf, FLOOR, silhouette, write } from "./paint.js";
 const WHITE = "#fff";
 /** More would hide the board. */
 const MAX_DOORS = 100;
+const MIN_BADGED_SIZE = 24;
 
 /**
  * Marks the gap in the frame through which the goal piece leaves.
@@ -35,12 +36,9 @@ export function paintExit(context, scene) {
   if (!color) return;
   const { size, rim } = layout;
   const last = door[door.length - 1];
-  context.save();
-  context.globalAlpha = 0.24;
-  context.fillStyle = color.face;
-  context.fill(silhouette(scene, door, 0.045));
-  context.globalAlpha = 1;
+  tint(context, scene, door, color.face);
 
+  context.save();
   const sideways = puzzle.pieces === "cars";
   const along = door.map((cell) => (sideways ? layout.y : layout.x)[cell]);
   const [from, to] = [Math.min(...along), Math.max(...along) + size];
@@ -66,21 +64,17 @@ export function paintExit(context, scene) {
 }
 
 /**
- * Outlines the cells that a goal with free cells still wants filled.
- * @param {CanvasRenderingContext2D} context
+ * The places that a goal with free cells still wants filled, each as its cells.
  * @param {Scene} scene
  */
-export function paintDoors(context, scene) {
-  const { puzzle, cells } = scene;
-  if (!hasPartialGoal(puzzle)) return;
+export function openDoors({ puzzle, cells }) {
+  if (!hasPartialGoal(puzzle)) return [];
   const doors = isRigid(puzzle)
     ? [...countLabels(puzzle.goal).keys()].map((label) => cellsWith(puzzle.goal, label))
     : puzzle.goal.flatMap((label, cell) => (label > 0 ? [[cell]] : []));
   doors.push(...cellsWith(puzzle.goal, BLANK).map((cell) => [cell]));
-  if (doors.length > MAX_DOORS) return;
-  for (const door of doors) {
-    if (door.some((cell) => cells[cell] !== puzzle.goal[cell])) paintDoor(context, scene, door);
-  }
+  if (doors.length > MAX_DOORS) return [];
+  return doors.filter((door) => door.some((cell) => cells[cell] !== puzzle.goal[cell]));
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Scene} scene @param {number[]} piece */
@@ -139,13 +133,13 @@ export function paintArrow(context, { layout }, { piece, path }) {
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Scene} scene @param {number[]} door */
-function paintDoor(context, scene, door) {
-  const { size, x, y } = scene.layout;
-  const label = scene.puzzle.goal[door[0]];
-  const { face, ink } = scene.colors.get(label) ?? { face: WHITE, ink: FLOOR };
+export function paintDoor(context, scene, door) {
+  const { size } = scene.layout;
+  const { face } = colorOfDoor(scene, door);
   const width = Math.max(1.5, size * 0.06);
+  if (isRigid(scene.puzzle)) tint(context, scene, door, face);
   traceOutline(context, scene, door);
-  if (size < 24) {
+  if (size < MIN_BADGED_SIZE) {
     stroke(context, face, width * 1.5);
     return;
   }
@@ -153,15 +147,45 @@ function paintDoor(context, scene, door) {
   context.setLineDash([size * 0.11, size * 0.139]);
   stroke(context, face, width);
   context.setLineDash([]);
+}
 
+/**
+ * Names the piece that a door wants.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Scene} scene
+ * @param {number[]} door
+ */
+export function paintBadge(context, scene, door) {
+  const { size, x, y } = scene.layout;
+  if (size < MIN_BADGED_SIZE) return;
+  const label = scene.puzzle.goal[door[0]];
+  const { face, ink } = colorOfDoor(scene, door);
   const [left, top, radius] = [x[door[0]] + size * 0.14, y[door[0]] + size * 0.14, size * 0.18];
   context.beginPath();
   context.arc(left, top, radius, 0, 2 * Math.PI);
-  stroke(context, FLOOR, width);
+  stroke(context, FLOOR, size * 0.06);
   context.fillStyle = face;
   context.fill();
   const text = label === BLANK ? "0" : labelText(scene.puzzle, label);
   write(context, text, ink, left, top, radius * 1.3, radius * 1.6);
+}
+
+/** @param {Scene} scene @param {number[]} door */
+function colorOfDoor({ puzzle, colors }, door) {
+  return colors.get(puzzle.goal[door[0]]) ?? { face: WHITE, ink: FLOOR };
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Scene} scene
+ * @param {number[]} cells
+ * @param {string} color
+ */
+function tint(context, scene, cells, color) {
+  context.globalAlpha = 0.24;
+  context.fillStyle = color;
+  context.fill(silhouette(scene, cells, 0.045));
+  context.globalAlpha = 1;
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Scene} scene @param {number[]} piece */

@@ -1,8 +1,17 @@
 import { boardText } from "../model/notation.js";
+import { isRigid } from "../model/puzzle.js";
 import { element } from "../ui/dom.js";
 import { colorsOf } from "./colors.js";
 import { layOut } from "./layout.js";
-import { paintArrow, paintCursor, paintDoors, paintExit, paintSelection } from "./marks.js";
+import {
+  openDoors,
+  paintArrow,
+  paintBadge,
+  paintCursor,
+  paintDoor,
+  paintExit,
+  paintSelection,
+} from "./marks.js";
 import { MIN_DETAILED_SIZE, paintPieces, paintTray } from "./paint.js";
 
 /** @import {Puzzle} from "../model/puzzle.js" */
@@ -143,10 +152,15 @@ export class BoardView {
     context.scale(canvas.width / width, canvas.height / height);
 
     const hasExit = scene.puzzle.goalName === "exit";
+    const doors = hasExit ? [] : openDoors(scene);
     paintTray(context, scene);
     if (hasExit) paintExit(context, scene);
+    // Over blocks and cars, a door's outline would cross their labels.
+    const [under, over] = isRigid(scene.puzzle) ? [doors, []] : [[], doors];
+    for (const door of under) paintDoor(context, scene, door);
     paintPieces(context, scene);
-    if (!hasExit) paintDoors(context, scene);
+    for (const door of over) paintDoor(context, scene, door);
+    for (const door of doors) paintBadge(context, scene, door);
     paintSelection(context, scene, this.selection);
     for (const arrow of this.arrows) paintArrow(context, scene, arrow);
     if (this.cursor >= 0 && !this.selection.includes(this.cursor))

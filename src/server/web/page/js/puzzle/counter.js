@@ -49,6 +49,7 @@ export class Counter {
     const request = { puzzle: puzzleMessage(puzzle), limits: this.#limits(), countOnly: true };
     for await (const { total } of stream("ListSolutions", request, signal)) {
       if (total?.solutions === undefined) continue;
+      this.#button.hidden = true;
       this.#message.show(
         total.solutions === "1"
           ? "This is the only shortest solution."

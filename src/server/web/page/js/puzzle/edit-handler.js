@@ -34,6 +34,7 @@ export class EditHandler {
   #bench;
   /** @type {number | undefined} */
   #paint;
+  #lastSet = -1;
   /** The cell that the move tool has picked up, or -1. */
   #held = -1;
   /** Digits typed on one cell make one number. */
@@ -54,7 +55,8 @@ export class EditHandler {
 
   /** @param {Point} point */
   drag({ cell }) {
-    if (cell >= 0 && this.#paint !== undefined) this.#set(cell, this.#paint);
+    if (cell >= 0 && cell !== this.#lastSet && this.#paint !== undefined)
+      this.#set(cell, this.#paint);
   }
 
   /** @param {Point} point */
@@ -94,9 +96,8 @@ export class EditHandler {
 
   /** @param {number} cell @param {number} label */
   #set(cell, label) {
-    const draft = this.#bench.draft();
-    if (draft[this.#side][cell] === label) return;
-    setCell(draft, this.#side, cell, label);
+    this.#lastSet = cell;
+    setCell(this.#bench.draft(), this.#side, cell, label);
     this.#bench.changed();
   }
 

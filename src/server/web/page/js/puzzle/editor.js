@@ -106,12 +106,9 @@ export class Editor {
   #apply(field) {
     const pieces = /** @type {Pieces} */ (fieldValue(this.#form, "pieces"));
     if (field === this.#shape) {
-      this.#replace(() => {
-        const shape = parseShape(this.#shape.value);
-        return String(shape) === String(this.#draft.shape)
-          ? this.#draft
-          : reshape(this.#draft, shape);
-      });
+      // The field reports a change again when it loses the focus, such as to a drag on the board.
+      if (this.#shape.value === this.#draft.shape.join("x")) return;
+      this.#replace(() => reshape(this.#draft, parseShape(this.#shape.value)));
     } else if (field === this.#goal) {
       this.#replace(() => ({ ...this.#draft, goalName: this.#goal.value }));
     } else if (pieces !== this.#draft.pieces) {
