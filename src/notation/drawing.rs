@@ -83,7 +83,7 @@ pub(super) fn lettered_board(text: &str) -> Option<Board> {
     let source = &Source::new(&text);
     let start = written(source, &Sections::read(source).ok()?.start, None).ok()?;
     let labels = Labels::of(&start.words);
-    let board = labels.board(source, &start).ok().filter(|_| labels.has_letters())?;
+    let board = labels.board(source, &start).ok().filter(|_| labels.has_letters() && !labels.has_numbers)?;
     let pieces = connected_pieces(&board)?;
     let has_blank = board.cells().contains(&Content::Blank);
     (has_blank && pieces.iter().any(|piece| piece.cells.len() > 1)).then_some(board)
@@ -229,7 +229,7 @@ fn sections<'a>(source: &Source<'a>) -> Result<Vec<Section<'a>>, Invalid> {
 }
 
 /// Tells `Level 3`, `Klotski` and `# my puzzle` from rows, which may be in lower case too.
-fn is_prose(line: &str) -> bool {
+pub(super) fn is_prose(line: &str) -> bool {
     let is_cell = |c: char| c.is_ascii_uppercase() || "ox".contains(c);
     let is_word = |word: &&str| {
         word.chars().filter(|c| c.is_alphabetic()).nth(1).is_some()

@@ -180,7 +180,10 @@ impl<'a, R: BufRead> Items<'a, R> {
             Some(Form::Lines) => false,
         };
         // A drawing may begin with a wall, but no comment begins with a drawing.
-        let is_drawn = values(text).take(3).any(is_drawn_word) && !text.starts_with("# ");
+        let is_drawn = match self.reader.options.pieces {
+            Some(pieces) if pieces.are_rigid() && !drawing::is_prose(text) => text.contains('/'),
+            _ => values(text).take(3).any(is_drawn_word) && !text.starts_with("# "),
+        };
         let kind = if is_comment(text) && !begins_with_wall(&item) && !is_drawn {
             "comment"
         } else if item.reading.is_err()
