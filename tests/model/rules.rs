@@ -246,10 +246,11 @@ fn verdicts_count_the_moves_of_the_metric() {
     let (engine, puzzle) =
         (engine(), Puzzle::parse_with("AAB/..B/C..\nGoal: ???/???/?AA", Pieces::Blocks).unwrap());
     let verify = |moves| engine.verify(&puzzle, moves, None, Some(Limits::default())).unwrap();
+    // The first two lines are one move, which is optimal. Then A stops half way to [2,0].
     let wasteful = verify("[2,0] -> [2,1]\n[2,1] -> [2,2]\n[0,0] -> [1,0]\n[2,2] -> [2,0]");
     assert_eq!(
         (wasteful.length, wasteful.first_wasted_index, wasteful.illegal),
-        (3, Some(0), None)
+        (3, Some(1), None)
     );
     for (moves, index, reason) in [
         ("[0,1] -> [1,1]", 0, "named by its first cell, [0,0]"),
