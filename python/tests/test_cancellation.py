@@ -59,3 +59,23 @@ def test_leaving_a_loop_stops_the_search(daemon: processes.Daemon) -> None:
         assert daemon.unfinished_jobs() == 1
         break
     processes.wait_until(lambda: daemon.unfinished_jobs() == 0)
+
+
+@pytest.mark.parametrize("call", ["solve", "hint"])
+@pytest.mark.parametrize("error", ["TimeoutError", "ConnectionResetError"])
+def test_the_exception_of_a_signal_handler_reaches_the_caller(call: str, error: str) -> None:
+    code = f"""
+        def ring(*_):
+            raise {error}("the alarm")
+
+        # This leaves a connection to be used again.
+        slided.solve(EASY)
+        signal.signal(signal.SIGALRM, ring)
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        try:
+            slided.{call}(ENDLESS, time_limit=20)
+        except OSError as error:
+            print(repr(error))
+    """
+    with processes.python(code) as script:
+        assert script.stdout.read() == f"{error}('the alarm')\n"

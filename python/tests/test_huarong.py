@@ -42,9 +42,10 @@ def test_no_moves_differ_from_no_route() -> None:
     assert board.moves((0, 1), (0, 0), (3, 4)) is None
 
 
-def test_more_queries_than_one_call_takes() -> None:
+def test_many_queries_fit_in_a_small_daemon() -> None:
     queries = [((0, 1), (0, 0), (0, 0))] * 100_000 + [QUERY]
-    assert slided.HuarongBoard(GRID).query_many(queries) == [0] * 100_000 + [19]
+    with slided.PrivateDaemon(memory="256MiB") as daemon:
+        assert slided.HuarongBoard(GRID, server=daemon).query_many(queries) == [0] * 100_000 + [19]
 
 
 def test_a_board_outlives_its_daemon() -> None:

@@ -104,3 +104,32 @@ def test_a_list_that_holds_itself_is_refused() -> None:
 def test_numpy_is_not_imported() -> None:
     with processes.python("slided.solve(EASY); print('numpy' in sys.modules)") as script:
         assert script.stdout.read() == "False\n"
+
+
+@pytest.mark.parametrize("line", [[1, 2, 3, 4, 0, 5], [1, 2, 3, 4, None, 5]], ids=repr)
+def test_a_list_that_is_read_as_one_line_gets_a_note(line: list[int | None]) -> None:
+    results = [
+        slided.solve(line),
+        *slided.solve_live(line),
+        *slided.solve_many([line]),
+        *slided.all_solutions(line),
+        slided.hint(line),
+        slided.verify(line, [5]),
+    ]
+    for result in results:
+        [note] = result.notes
+        assert "one line" in note
+    assert slided.solve(line, shape=(6,)).notes == ()
+    assert slided.solve([1, 2, 0, 3]).notes == slided.solve(["123", "405"]).notes == ()
+
+
+def test_a_line_of_four_cells_does_not_become_a_square() -> None:
+    [puzzle] = slided.scramble((4,), distance=2)
+    answer = slided.solve(puzzle)
+    assert answer.puzzle.board == slided.solve(answer.puzzle).puzzle.board == [1, 0, 2, 3]
+
+
+def test_puzzles_can_be_kept_in_sets() -> None:
+    assert len({slided.Puzzle(EASY), slided.Puzzle(np.array(EASY))}) == 1
+    assert len({slided.Puzzle(EASY), slided.Puzzle(EASY, goal=EASY)}) == 2
+    assert len(set(slided.scramble((2, 2), count=50, distance=1, seed=1))) == 2

@@ -129,6 +129,19 @@ def test_its_settings_reach_it() -> None:
     assert (status["threads"], int(status["memoryLimit"])) == (1, 300 << 20)
 
 
-def test_a_failure_to_start_gives_the_reason() -> None:
-    with pytest.raises(slided.UnavailableError, match="plenty"):
-        slided.solve(EASY, server=slided.PrivateDaemon(memory="plenty"))
+@pytest.mark.parametrize("memory", ["lots", "", "-1GiB", "4 gallons", 1.5])
+def test_a_wrong_size_is_refused_at_once(memory: object) -> None:
+    with pytest.raises(slided.InvalidInputError, match="memory"):
+        slided.PrivateDaemon(memory=memory)
+
+
+def test_a_wrong_setting_is_invalid_input(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("SLIDED_MEMORY", "plenty")
+    with pytest.raises(slided.InvalidInputError, match="plenty"):
+        slided.solve(EASY, server=slided.PrivateDaemon())
+
+
+def test_a_failure_to_start_gives_the_reason(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr("slided._daemon.find_binary", lambda: "false")
+    with pytest.raises(slided.UnavailableError, match="exit code is 1"):
+        slided.solve(EASY, server=slided.PrivateDaemon())

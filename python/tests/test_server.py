@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import slided
+from slided._server import channel_to
 
 import processes
 from puzzles import EASY, ENDLESS
@@ -19,8 +20,11 @@ HINT = json.dumps({"outcome": "OUTCOME_OPTIMAL", "distance": "6"})
 
 
 @contextlib.contextmanager
-def scripted_server(*replies: tuple[int, str]) -> Iterator[str]:
-    """Gives each reply in turn, and then drops its connection without a warning."""
+def scripted_server(*replies: tuple[int, str] | bytes) -> Iterator[str]:
+    """Gives each reply in turn, and then drops its connection without a warning.
+
+    A reply is a status and a body, or all the bytes of a response.
+    """
     remaining = list(replies)
 
     class Handler(http.server.BaseHTTPRequestHandler):
@@ -28,12 +32,16 @@ def scripted_server(*replies: tuple[int, str]) -> Iterator[str]:
 
         def do_POST(self) -> None:
             self.rfile.read(int(self.headers["content-length"]))
-            status, body = remaining.pop(0)
+            self.close_connection = True
+            reply = remaining.pop(0)
+            if isinstance(reply, bytes):
+                self.wfile.write(reply)
+                return
+            status, body = reply
             self.send_response(status)
             self.send_header("content-length", str(len(body)))
             self.end_headers()
             self.wfile.write(body.encode())
-            self.close_connection = True
 
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
@@ -111,3 +119,45 @@ def test_a_dropped_connection_is_replaced() -> None:
 def test_failures_raise(reply: tuple[int, str], error: type[Exception], message: str) -> None:
     with scripted_server(reply) as url, pytest.raises(error, match=message):
         slided.solve(EASY, server=url)
+
+
+def test_a_daemon_that_is_killed_fails_a_series_of_scrambles(daemon: processes.Daemon) -> None:
+    puzzles = slided.scramble((4, 4), count=1_000_000, server=daemon.url)
+    next(puzzles)
+    daemon.process.kill()
+    with pytest.raises(slided.UnavailableError):
+        list(puzzles)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        b"transfer-encoding: chunked\r\n\r\n3\r\n{}\n\r\n",
+        b"transfer-encoding: chunked\r\n\r\n9\r\n{}\n",
+        b"transfer-encoding: chunked\r\n\r\n9\r\n{}\n{",
+        b"content-length: 9\r\n\r\n{}\n",
+    ],
+)
+def test_a_stream_that_is_cut_raises(rest: bytes) -> None:
+    with scripted_server(b"HTTP/1.1 200 OK\r\n" + rest) as url:
+        events = channel_to(url).stream("Scramble", {})
+        assert next(events) == {}
+        with pytest.raises(slided.UnavailableError, match="broke off"):
+            next(events)
+
+
+def test_too_few_boards_raise() -> None:
+    event = json.dumps({"board": {"shape": [2], "cells": [1, 0]}})
+    with (
+        scripted_server((200, event)) as url,
+        pytest.raises(slided.UnavailableError, match="1 of 2 boards"),
+    ):
+        list(slided.scramble((2,), count=2, server=url))
+
+
+def test_too_few_moves_raise() -> None:
+    board = json.dumps({"boardId": "a", "rows": 1, "columns": 2})
+    with scripted_server((200, board), (200, '{"answer": {"length": "1"}}\n')) as url:
+        moves = slided.HuarongBoard([[1, 1]], server=url).moves((0, 0), (0, 1), (0, 0))
+        with pytest.raises(slided.UnavailableError, match="0 of 1 moves"):
+            list(moves)

@@ -10,6 +10,7 @@ with this process.
 
 from ._answer import Answer
 from ._batch import solve_many
+from ._binary import find_version as _find_version
 from ._boards import ANY, WALL, BoardLike
 from ._daemon import PrivateDaemon
 from ._errors import (
@@ -29,6 +30,8 @@ from ._server import Server
 from ._solutions import all_solutions, count_solutions
 from ._solve import solve, solve_live
 from ._verify import Verification, verify
+
+__version__ = _find_version()
 
 __all__ = [
     "ANY",

@@ -7,7 +7,7 @@ from ._answer import Answer
 from ._boards import BoardLike
 from ._errors import InvalidInputError
 from ._http import Cancellation
-from ._puzzle import Metric, Pieces, Puzzle, Shape, encode_puzzle
+from ._puzzle import Metric, Pieces, Puzzle, Shape, encode_puzzle, shape_notes
 from ._server import ServerLike, channel_to
 from ._solve import run_job
 from ._threads import map_in_order
@@ -31,8 +31,9 @@ def solve_many(
 ) -> Generator[Answer, None, None]:
     """Yields the answer of `solve` for each board, in order. The limits apply to each board.
 
-    `boards` is read only a little ahead, so it may be endless. An invalid board raises when its
-    turn comes. Closing or dropping the iterator stops the searches.
+    `boards` is read up to 16 times `concurrency` boards ahead of the answers. So it may be endless,
+    but it must not wait for an answer. An invalid board raises when its turn comes. Closing or
+    dropping the iterator stops the searches.
 
     Args:
         lengths_only: Leave out the moves, which is faster.
@@ -48,18 +49,18 @@ def solve_many(
     channel = channel_to(server)
 
     # Boards are encoded as they are read, since their source may reuse one list for all of them.
-    def requests() -> Iterator[tuple[int, Message]]:
+    def requests() -> Iterator[tuple[int, Message, tuple[str, ...]]]:
         for index, board in enumerate(boards):
             try:
                 puzzle = encode_puzzle(board, goal, shape, pieces, metric)
             except InvalidInputError as error:
                 raise _at(index, error) from None
-            yield index, {"puzzle": puzzle, **options}
+            yield index, {"puzzle": puzzle, **options}, shape_notes(board, shape)
 
-    def run(item: tuple[int, Message], cancellation: Cancellation) -> Answer:
-        index, request = item
+    def run(item: tuple[int, Message, tuple[str, ...]], cancellation: Cancellation) -> Answer:
+        index, request, notes = item
         try:
-            [answer] = run_job(channel, request, cancellation)
+            [answer] = run_job(channel, request, notes, cancellation)
         except InvalidInputError as error:
             raise _at(index, error) from None
         return answer

@@ -20,6 +20,14 @@ def find_binary() -> Path:
     raise UnavailableError("the slided program is missing: install the package again")
 
 
+def find_version() -> str:
+    try:
+        return metadata.version("slided")
+    except metadata.PackageNotFoundError:
+        # The sources are on the path without having been installed.
+        return "0+unknown"
+
+
 def _candidates() -> Iterator[Path]:
     # `pip install --target` moves the program after it has recorded its place.
     yield Path(__file__).parent.parent / "bin" / _NAME

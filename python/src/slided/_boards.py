@@ -77,7 +77,7 @@ def encode_board(
     if isinstance(board, str):
         return board
     own_shape, cells = flatten(name, board)
-    if len(own_shape) == 1 and all(isinstance(row, str) and len(row) > 1 for row in cells):
+    if len(own_shape) == 1 and _are_rows(cells):
         return "/".join(cells)
     cells = [cell if type(cell) is int else _cell(name, cell) for cell in cells]
     if len(own_shape) == 1:
@@ -94,6 +94,23 @@ def encode_board(
 
 def decode_board(message: Message) -> list[Any]:
     return _nest(message["shape"], list(map(int, message["cells"])))
+
+
+def is_line(board: BoardLike) -> bool:
+    """Whether a valid board that is given no shape is read as one line of cells."""
+    cells: Any = plain(board)
+    if not is_list(cells) or is_list(plain(cells[0])) or _are_rows(cells):
+        return False
+    return len(_flat_shape(len(cells))) == 1
+
+
+def as_tuples(value: object) -> object:
+    items: Any = plain(value)
+    return tuple(map(as_tuples, items)) if is_list(items) else items
+
+
+def _are_rows(items: Sequence[object]) -> bool:
+    return all(isinstance(row, str) and len(row) > 1 for row in items)
 
 
 def _cell(name: str, cell: object) -> int | str | None:

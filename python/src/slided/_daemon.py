@@ -6,6 +6,7 @@ however the process ends.
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import threading
@@ -13,13 +14,15 @@ import weakref
 from typing import IO
 
 from ._binary import find_binary
-from ._errors import UnavailableError
+from ._errors import InvalidInputError, UnavailableError
 from ._http import Channel
 from ._wire import whole_number
 
 # The other SLIDED_ variables are meant for a shared daemon, and could open this one to others.
 _SETTINGS = {"SLIDED_CACHE_DIR", "SLIDED_CACHE_LIMIT", "SLIDED_MEMORY", "SLIDED_THREADS"}
 _EXIT_SECONDS = 5
+_USAGE_EXIT_CODE = 2
+_SIZE = re.compile(r"[0-9]+(\.[0-9]+)? *([kmgtpe]i?)?b?", re.IGNORECASE)
 
 # It is also held across a fork, so that the child knows of every pipe that it inherits.
 _lock = threading.RLock()
@@ -38,8 +41,7 @@ class PrivateDaemon:
         if threads is not None:
             self._flags.append(f"--threads={whole_number('threads', threads, least=1)}")
         if memory is not None:
-            size = memory if isinstance(memory, str) else f"{whole_number('memory', memory)}B"
-            self._flags.append(f"--memory={size}")
+            self._flags.append(f"--memory={_size(memory)}")
         self._process: _Process | None = None
 
     def close(self) -> None:
@@ -104,7 +106,17 @@ class _Process(Channel):
             log.seek(0)
             reason = log.read().decode(errors="replace").strip()
             reason = reason or f"its exit code is {self._popen.returncode}"
-            raise UnavailableError(f"the daemon did not start: {reason}") from None
+            is_refusal = self._popen.returncode == _USAGE_EXIT_CODE
+            error = InvalidInputError if is_refusal else UnavailableError
+            raise error(f"the daemon did not start: {reason}") from None
+
+
+def _size(memory: int | str) -> str:
+    if not isinstance(memory, str):
+        return f"{whole_number('memory', memory)}B"
+    if not _SIZE.fullmatch(memory):
+        raise InvalidInputError(f"memory must be a size such as '4GiB', not {memory!r}")
+    return memory
 
 
 def _spawn(flags: list[str], log: IO[bytes]) -> "subprocess.Popen[bytes]":
@@ -116,7 +128,7 @@ def _spawn(flags: list[str], log: IO[bytes]) -> "subprocess.Popen[bytes]":
     }
     try:
         return subprocess.Popen(
-            [binary, "serve", "--private", "--log=warn", *flags],
+            [binary, "serve", "--private", *flags],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
@@ -126,6 +138,9 @@ def _spawn(flags: list[str], log: IO[bytes]) -> "subprocess.Popen[bytes]":
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
     except OSError as error:
+        if error.errno is None:
+            # It is not the system's, but from the caller's signal handler.
+            raise
         raise UnavailableError(f"cannot run {binary}: {error}") from error
 
 

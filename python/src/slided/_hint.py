@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from ._boards import BoardLike
 from ._moves import Move, decode_moves
-from ._puzzle import Metric, Pieces, Puzzle, Shape, encode_puzzle
+from ._puzzle import Metric, Pieces, Puzzle, Shape, encode_puzzle, shape_notes
 from ._server import ServerLike, channel_to
 from ._wire import Message, Outcome, TimeLimit, decode_outcome, encode_limits, optional_int
 
@@ -57,7 +57,7 @@ def hint(
         proven=reply.get("proven", False),
         complete=reply.get("complete", False),
         reason=reply.get("reason", ""),
-        notes=tuple(reply.get("notes", ())),
+        notes=(*shape_notes(board, shape), *reply.get("notes", ())),
     )
 
 

@@ -10,6 +10,7 @@ import os
 import socket
 import ssl
 import threading
+import traceback
 import weakref
 from collections.abc import Generator, Iterator
 
@@ -24,6 +25,8 @@ from ._errors import (
 from ._wire import Message
 
 _CONNECT_SECONDS = 10
+_READ_BYTES = 1 << 16
+_NETWORK_MODULES = {"http.client", "socket", "ssl", __name__}
 # The pauses before each further try, while the daemon says that its shortage is temporary.
 _RETRY_SECONDS = (0.1, 0.2, 0.5, 1, 2, 2, 4, 4, 8, 8)
 _ERRORS: dict[str, type[SlidedError]] = {
@@ -90,7 +93,7 @@ class Channel:
     ) -> Generator[Message, None, None]:
         """Yields the call's events. Closing the generator early cancels the daemon's work."""
         with self._post(method, request, cancellation or Cancellation()) as response:
-            for line in response:
+            for line in _lines(response):
                 event = self._parse(line)
                 if "error" in event:
                     raise _exception(event["error"])
@@ -109,8 +112,8 @@ class Channel:
                 try:
                     connection.request("POST", path, body, self._headers)
                     response = connection.getresponse()
-                except OSError:
-                    if not is_reused:
+                except OSError as failure:
+                    if not (is_reused and _is_from_network(failure)):
                         raise
                     # The daemon closes connections that have been idle for long.
                     connection.close()
@@ -147,8 +150,9 @@ class Channel:
             if connection.sock is not None and os.getpid() == pid:
                 _shut_down(connection.sock)
             connection.close()
-            is_network = isinstance(error, OSError | http.client.HTTPException)
-            if is_network and not isinstance(error, SlidedError):
+            if isinstance(error, http.client.IncompleteRead):
+                raise UnavailableError(f"the daemon at {self} broke off its answer") from error
+            if _is_from_network(error):
                 raise UnavailableError(f"no answer from the daemon at {self}: {error}") from error
             raise
         if connection.sock is not None:
@@ -178,6 +182,30 @@ class Channel:
 
     def __str__(self) -> str:
         return f"[{self._host}]:{self._port}" if ":" in self._host else f"{self._host}:{self._port}"
+
+
+def _lines(response: http.client.HTTPResponse) -> Iterator[bytes]:
+    """The response's own `readline` takes a cut connection for the end of the body."""
+    begun: list[bytes] = []
+    while data := response.read1(_READ_BYTES):
+        *ends, rest = data.split(b"\n")
+        for end in ends:
+            yield b"".join((*begun, end))
+            begun.clear()
+        begun.append(rest)
+    last = b"".join(begun)
+    if response.length:
+        raise http.client.IncompleteRead(last, response.length)
+    if last:
+        yield last
+
+
+def _is_from_network(error: BaseException) -> bool:
+    """The caller's signal handler may raise an OSError too, so only its origin tells."""
+    if isinstance(error, SlidedError) or not isinstance(error, OSError | http.client.HTTPException):
+        return False
+    origin, _ = list(traceback.walk_tb(error.__traceback__))[-1]
+    return origin.f_globals.get("__name__") in _NETWORK_MODULES
 
 
 def _exception(error: Message) -> SlidedError:

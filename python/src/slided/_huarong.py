@@ -15,7 +15,8 @@ from ._wire import Message, decode_enum, optional_int, whole_number
 Position: TypeAlias = Sequence[int] | Array
 Reply = TypeVar("Reply")
 
-_QUERIES_PER_CALL = 100_000
+# A request must fit in the memory budget of a small daemon.
+_QUERIES_PER_CALL = 5000
 _MAX_INT32 = 2**31 - 1
 _ROLES = ("blank", "piece", "target")
 _PROBLEMS = {
@@ -71,7 +72,7 @@ class HuarongBoard:
 
         answer, events = self._with_board(begin)
         if "length" in answer:
-            return _moves(events)
+            return _moves(events, int(answer["length"]))
         events.close()
         _length(answer)
         return None
@@ -90,10 +91,15 @@ class HuarongBoard:
             return call(channel)
 
 
-def _moves(events: Generator[Message, None, None]) -> Generator[Move, None, None]:
+def _moves(events: Generator[Message, None, None], length: int) -> Generator[Move, None, None]:
+    received = 0
     with contextlib.closing(events):
         for event in events:
-            yield from decode_moves(event["moves"])
+            for move in decode_moves(event["moves"]):
+                received += 1
+                yield move
+    if received < length:
+        raise UnavailableError(f"the daemon sent only {received} of {length} moves")
 
 
 def _length(answer: Message, where: str = "") -> int | None:

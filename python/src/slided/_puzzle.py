@@ -1,10 +1,10 @@
 """A board together with its goal and its rules."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, fields
 from typing import Literal, TypeAlias, cast, get_args
 
-from ._boards import BoardLike, decode_board, encode_board, encode_shape
+from ._boards import BoardLike, as_tuples, decode_board, encode_board, encode_shape, is_line
 from ._server import channel_to
 from ._wire import Message, decode_enum, encode_enum
 
@@ -13,7 +13,7 @@ Metric: TypeAlias = Literal["step", "slide", "piece"]
 Shape: TypeAlias = Sequence[int] | str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Puzzle:
     """A board with its own goal and rules. It can stand wherever a board can.
 
@@ -28,6 +28,18 @@ class Puzzle:
     metric: Metric | None = None
     blank: str | int | None = None
     format: str | None = None
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Puzzle) or type(other) is not type(self):
+            return NotImplemented
+        return self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> object:
+        """Lists have no hash, and arrays do not compare as a whole."""
+        return as_tuples([getattr(self, field.name) for field in fields(self)])
 
     def _repr_svg_(self) -> str:
         return str(channel_to(None).call("Draw", {"puzzle": encode_puzzle(self)})["svg"])
@@ -71,6 +83,19 @@ def encode_puzzle(
     return message
 
 
+def shape_notes(board: BoardLike | Puzzle, shape: Shape | None) -> tuple[str, ...]:
+    """Says what `encode_puzzle` has assumed, which the daemon cannot know."""
+    puzzle = board if isinstance(board, Puzzle) else Puzzle(board)
+    if shape is None and puzzle.shape is None and is_line(puzzle.board):
+        return ("the list makes no square, so it was read as one line; give shape if it has rows",)
+    return ()
+
+
+def line_shape(board: Message) -> Shape | None:
+    """The shape of a Board of one axis, whose flat list might otherwise be read as a square."""
+    return tuple(board["shape"]) if len(board["shape"]) == 1 else None
+
+
 def encode_goal(goal: BoardLike, shape: list[int] | None, *, as_text: bool = False) -> Message:
     encoded = encode_board("the goal", goal, shape, as_text=as_text)
     return {"goal": encoded} if isinstance(encoded, str) else {"goalBoard": encoded}
@@ -85,6 +110,7 @@ def decode_puzzle(message: Message) -> Puzzle:
     return Puzzle(
         decode_board(message["start"]),
         goal=decode_board(message["goal"]),
+        shape=line_shape(message["start"]),
         pieces=cast(Pieces, decode_enum("pieces", message.get("pieces", "tiles"))),
         metric=cast(Metric, decode_enum("metric", message.get("metric", "step"))),
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ._boards import BoardLike, decode_board, encode_shape
-from ._errors import InvalidInputError, LimitError
+from ._errors import InvalidInputError, LimitError, UnavailableError
 from ._puzzle import (
     Metric,
     Pieces,
@@ -17,12 +17,13 @@ from ._puzzle import (
     encode_goal,
     encode_metric,
     encode_puzzle,
+    line_shape,
 )
 from ._server import ServerLike, channel_to
 from ._wire import Message, TimeLimit, encode_limits, optional_int, whole_number
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scramble(Puzzle):
     """A solvable puzzle. It keeps its goal and rules when it is passed to another function."""
 
@@ -83,17 +84,22 @@ def scramble(
         rules = Puzzle([], goal=goal, metric=metric)
         if layout is not None:
             rules = decode_puzzle(channel.call("ReadPuzzle", {"puzzle": request["layout"]}))
+        made = 0
         with contextlib.closing(channel.stream("Scramble", request)) as events:
-            for made, event in enumerate(events):
+            for event in events:
                 if "board" not in event:
                     raise LimitError(f"only {made} of {count} boards were found within the limits")
                 yield Scramble(
                     decode_board(event["board"]),
                     distance=optional_int(event, "distance"),
                     goal=rules.goal,
+                    shape=line_shape(event["board"]),
                     pieces=rules.pieces,
                     metric=rules.metric,
                 )
+                made += 1
+        if made < count:
+            raise UnavailableError(f"the daemon sent only {made} of {count} boards")
 
     return scrambles()
 

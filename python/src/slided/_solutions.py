@@ -9,7 +9,7 @@ from ._boards import BoardLike
 from ._errors import LimitError, UnavailableError
 from ._http import Channel
 from ._moves import Move, decode_moves
-from ._puzzle import Metric, Pieces, Puzzle, Shape, decode_puzzle, encode_puzzle
+from ._puzzle import Metric, Pieces, Puzzle, Shape, decode_puzzle, encode_puzzle, shape_notes
 from ._server import ServerLike, channel_to
 from ._wire import Message, TimeLimit, decode_stop_cause, encode_limits
 
@@ -60,12 +60,14 @@ def all_solutions(
         "puzzle": encode_puzzle(board, goal, shape, pieces, metric),
         "limits": encode_limits(time_limit, node_limit),
     }
-    return _list(channel_to(server), request)
+    return _list(channel_to(server), request, shape_notes(board, shape))
 
 
-def _list(channel: Channel, request: Message) -> Generator[Answer, None, None]:
+def _list(
+    channel: Channel, request: Message, notes: tuple[str, ...]
+) -> Generator[Answer, None, None]:
     reading = channel.call("ReadPuzzle", {"puzzle": request["puzzle"]})
-    puzzle, notes = decode_puzzle(reading), tuple(reading.get("notes", ()))
+    puzzle, notes = decode_puzzle(reading), (*notes, *reading.get("notes", ()))
     solution: Message | None = None
     total: Message | None = None
     moves: list[Move] = []

@@ -8,7 +8,7 @@ from ._boards import BoardLike
 from ._errors import UnavailableError
 from ._http import Cancellation, Channel
 from ._moves import Move, decode_moves
-from ._puzzle import Metric, Pieces, Puzzle, Shape, decode_puzzle, encode_puzzle
+from ._puzzle import Metric, Pieces, Puzzle, Shape, decode_puzzle, encode_puzzle, shape_notes
 from ._server import ServerLike, channel_to
 from ._wire import (
     Message,
@@ -48,7 +48,7 @@ def solve(
         "puzzle": encode_puzzle(board, goal, shape, pieces, metric),
         "limits": encode_limits(time_limit, node_limit),
     }
-    [answer] = run_job(channel_to(server), request)
+    [answer] = run_job(channel_to(server), request, shape_notes(board, shape))
     return answer
 
 
@@ -72,11 +72,14 @@ def solve_live(
         "limits": encode_limits(time_limit, node_limit),
         "live": True,
     }
-    return run_job(channel_to(server), request)
+    return run_job(channel_to(server), request, shape_notes(board, shape))
 
 
 def run_job(
-    channel: Channel, request: Message, cancellation: Cancellation | None = None
+    channel: Channel,
+    request: Message,
+    notes: tuple[str, ...],
+    cancellation: Cancellation | None = None,
 ) -> Generator[Answer, None, None]:
     """Yields the live solutions of a SolveNk call, and then its result."""
     accepted: Message = {}
@@ -85,7 +88,9 @@ def run_job(
     moves: list[Move] = []
     with contextlib.closing(channel.stream("SolveNk", request, cancellation)) as events:
         for event in events:
-            accepted = event.get("accepted", accepted)
+            if "accepted" in event:
+                accepted = event["accepted"]
+                accepted["notes"] = (*notes, *accepted.get("notes", ()))
             solution = event.get("solution", solution)
             result = event.get("result", result)
             if "moves" in event:

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 from ._boards import BoardLike, decode_board, is_list, plain
 from ._errors import InvalidInputError
 from ._moves import Move
-from ._puzzle import Metric, Pieces, Puzzle, Shape, encode_puzzle
+from ._puzzle import Metric, Pieces, Puzzle, Shape, encode_puzzle, shape_notes
 from ._server import ServerLike, channel_to
 from ._wire import MAX_UINT32, Message, TimeLimit, encode_limits, optional_int, whole_number
 
@@ -101,7 +101,9 @@ def verify(
             raise InvalidInputError(f"move_style must be one of {styles}, not {move_style!r}")
         item["notation"] = _NOTATIONS[move_style]
     channel = channel_to(server)
-    verification = _decode(channel.call("VerifyOne", {"item": item})["item"])
+    verification = _decode(
+        channel.call("VerifyOne", {"item": item})["item"], shape_notes(board, shape)
+    )
     if verification.verdict == "invalid":
         # Unreadable moves are a grade. An unreadable puzzle is the caller's error, and raises here.
         channel.call("ReadPuzzle", {"puzzle": puzzle})
@@ -132,7 +134,7 @@ def _step(move: Any) -> tuple[list[int], list[int]]:  # noqa: ANN401
     return source, target
 
 
-def _decode(item: Message) -> Verification:
+def _decode(item: Message, notes: tuple[str, ...]) -> Verification:
     return Verification(
         verdict=_VERDICTS[item["verdict"]],
         reason=item.get("reason", ""),
@@ -147,5 +149,5 @@ def _decode(item: Message) -> Verification:
         remaining_lower_bound=optional_int(item, "remainingLowerBound"),
         opposite_convention_solves=item.get("oppositeConventionSolves", False),
         moves_read=item.get("movesRead", ""),
-        notes=tuple(item.get("notes", ())),
+        notes=(*notes, *item.get("notes", ())),
     )
