@@ -130,3 +130,45 @@ pageTest("markup in boards, labels and errors stays text", async (user) => {
   await user.sees("dialog .message", /<b>|<img>/);
   assert.equal(await page.locator("b, main img, dialog img").count(), 0);
 });
+
+pageTest("the arrow keys work as soon as a link has opened", async (user) => {
+  await user.open(EIGHT);
+  await user.type("ArrowDown");
+  await user.seesBoard("4 1 3/. 2 6/7 5 8");
+  await user.page.goto("/#huarong");
+  await user.page.locator("#huarong-page canvas:focus").waitFor();
+});
+
+pageTest("errors name the fields of a link or a dialog, and reveal them", async (user) => {
+  for (const [fields, problem] of [
+    ["text=1,2,0,4,5,3", "give the link shape="],
+    ["text=413726058&metric=miles", "metric must be one of step, slide, piece"],
+    ["text=413726058&pieces=bricks", "pieces must be one of tiles, blocks, cars"],
+  ]) {
+    await user.page.goto(`/#puzzle?${fields}`);
+    await user.sees(".problem", problem);
+  }
+  await user.press("Paste");
+  await user.fill("Rows, lists", "1 2 0 4 5 3");
+  await user.sees("dialog .message", "fill in “Shape”");
+  await user.fill("Shape", "2x3");
+  await user.press("Open");
+  await user.seesBoard("1 2 ./4 5 3");
+
+  await user.open(EIGHT);
+  await user.press("Check a solution");
+  await user.fill("The moves", "1 7\n2 4\n3 1");
+  await user.press("Check");
+  await user.sees("dialog .message", "set “Notation” to Tile numbers");
+  await user.select("Notation", "Tile numbers");
+});
+
+pageTest("the Back button closes a dialog", async (user) => {
+  await user.open(KLOTSKI);
+  await user.open(EIGHT);
+  await user.sees("h1", "8-puzzle");
+  await user.press("Scramble");
+  await user.page.goBack();
+  await user.sees("h1", "Klotski");
+  assert.equal(await user.page.locator("dialog[open]").count(), 0);
+});

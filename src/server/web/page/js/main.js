@@ -21,6 +21,16 @@ function route() {
   current.open(location.hash || "#puzzle", new URLSearchParams(query));
 }
 
+/** A dialog belongs to what the user has just left, unless the page changed its address itself. */
+function closeDialogs() {
+  if (Object.values(pages).some((page) => !page.root.hidden && page.address === location.hash))
+    return;
+  for (const dialog of document.querySelectorAll("dialog")) {
+    // Every page needs the token.
+    if (dialog.id !== "token-dialog") dialog.close();
+  }
+}
+
 // Each link leads back to what its page last showed.
 for (const [key, page] of Object.entries(pages)) {
   const link = find(`#to-${key}`, HTMLAnchorElement);
@@ -31,5 +41,8 @@ for (const button of document.querySelectorAll("dialog .close")) {
 }
 setUpTheme();
 setUpConnection(route);
-addEventListener("hashchange", route);
+addEventListener("hashchange", () => {
+  closeDialogs();
+  route();
+});
 route();

@@ -21,6 +21,19 @@ export async function pause(milliseconds, signal) {
   signal.throwIfAborted();
 }
 
+/**
+ * Waits until the tab is on show.
+ * @param {AbortSignal} signal
+ */
+export async function untilVisible(signal) {
+  while (document.hidden) {
+    await new Promise((resolve) =>
+      document.addEventListener("visibilitychange", resolve, { once: true }),
+    );
+  }
+  signal.throwIfAborted();
+}
+
 /** Work of which only the latest run matters. */
 export class Task {
   /** @type {AbortController | undefined} */

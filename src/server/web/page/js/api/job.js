@@ -6,10 +6,11 @@ import { ApiError, call, stream } from "./client.js";
 import { appendChunk, puzzleFrom, puzzleMessage } from "./convert.js";
 
 /** @import {Puzzle} from "../model/puzzle.js" */
-/** @import {JobEvent, JobResult, Progress} from "./messages.js" */
+/** @import {Job, JobEvent, JobResult, Progress} from "./messages.js" */
 
 /**
  * @typedef {object} JobListener
+ * @property {(job: Job) => void} [found] A job that is to be watched exists.
  * @property {(jobId: string, puzzle: Puzzle) => void} accepted
  * @property {(progress: Progress) => void} progress
  * @property {(steps: StepList) => void} solution
@@ -19,6 +20,7 @@ import { appendChunk, puzzleFrom, puzzleMessage } from "./convert.js";
 
 /** On larger boards each live solution is megabytes of moves, so only the last one is fetched. */
 const MAX_LIVE_CELLS = 400;
+const CANCEL_TIMEOUT_MS = 5000;
 
 /**
  * @param {Puzzle} puzzle
@@ -35,6 +37,7 @@ export function solve(puzzle, options, listener, signal) {
 /** @param {string} jobId @param {JobListener} listener @param {AbortSignal} signal */
 export async function watch(jobId, listener, signal) {
   const { job } = await call("GetJob", { jobId }, signal);
+  listener.found?.(job);
   const omitMoves = cellCount(job.shape ?? []) > MAX_LIVE_CELLS;
   return follow(
     stream("WatchJob", { jobId, live: true, omitMoves }, signal),
@@ -42,6 +45,20 @@ export async function watch(jobId, listener, signal) {
     listener,
     signal,
   );
+}
+
+/** @param {string} jobId */
+export async function cancel(jobId) {
+  // The browser holds a call back while streams use all of its connections to the daemon.
+  const timeout = AbortSignal.timeout(CANCEL_TIMEOUT_MS);
+  try {
+    await call("CancelJob", { jobId }, timeout);
+  } catch (error) {
+    if (!timeout.aborted) throw error;
+    throw new Error(
+      "The daemon did not confirm the stop. Close other tabs that show a search, and try again.",
+    );
+  }
 }
 
 /**

@@ -81,6 +81,7 @@ export class HuarongPage {
     }
     this.#listQueries([], []);
     this.#changed();
+    this.#stage.focus();
   }
 
   #tool() {
@@ -116,6 +117,7 @@ export class HuarongPage {
     const dialog = find("#route-dialog", HTMLDialogElement);
     const form = find("form", HTMLFormElement, dialog);
     const reading = new Task(new Message(".message", dialog).fail);
+    dialog.addEventListener("close", () => dialog.open || reading.abort());
     onClick("#route-paste", () => dialog.showModal());
     onSubmit(form, () =>
       reading.run(async (signal) => {

@@ -1,4 +1,5 @@
 import { call } from "../api/client.js";
+import { cancel } from "../api/job.js";
 import { messageOf, pause, Task } from "../tasks.js";
 import { fieldValue, find, onClick, setText } from "../ui/dom.js";
 import { formatBytes, formatCount, plural, sentence } from "../ui/format.js";
@@ -99,7 +100,7 @@ export class JobsPage {
 
   /** @param {string} jobId */
   #cancel(jobId) {
-    call("CancelJob", { jobId }).then(
+    cancel(jobId).then(
       () => this.open(),
       (error) => this.#problem.fail(messageOf(error)),
     );

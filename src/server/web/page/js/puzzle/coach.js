@@ -31,6 +31,7 @@ export class Coach {
   constructor(stage) {
     this.#stage = stage;
     this.#task = new Task(stage.message.fail);
+    stage.onLockChange = () => stage.timeline && this.#comment(stage.timeline, false);
     const hintButton = onClick("#hint", () => this.#task.run((signal) => this.#giveHint(signal)));
     this.#takeButton = onClick("#take-hint", () => {
       if (stage.play(this.#hint)) hintButton.focus({ preventScroll: true });
@@ -46,11 +47,11 @@ export class Coach {
   /** @param {Timeline} timeline @param {boolean} userMoved */
   #comment(timeline, userMoved) {
     const { puzzle, cells, cursor, move } = timeline;
-    const { message } = this.#stage;
+    const { message, lockReason } = this.#stage;
     this.#task.abort();
     this.#takeButton.hidden = true;
     if (!isSolved(puzzle, cells)) {
-      message.show(playHelp(puzzle));
+      message.show(lockReason || playHelp(puzzle));
       return;
     }
     message.show(

@@ -31,8 +31,8 @@ export function puzzleFromFields(fields) {
     (name) => fields.get(name) || undefined,
   );
   const common = {
-    pieces: toEnum("PIECES", fields.get("pieces")),
-    metric: toEnum("METRIC", fields.get("metric")),
+    pieces: toEnum("PIECES", choiceOf(fields, "pieces", ["tiles", "blocks", "cars"])),
+    metric: toEnum("METRIC", choiceOf(fields, "metric", ["step", "slide", "piece"])),
   };
   if (text) {
     const [format, blank] = ["format", "blank"].map((name) => fields.get(name) || undefined);
@@ -42,4 +42,11 @@ export function puzzleFromFields(fields) {
   const board = (/** @type {string} */ cells) => ({ shape, cells: cells.split(".") });
   const goalForm = goal && /\d/.test(goal) ? { goalBoard: board(goal) } : { goal };
   return { ...common, ...goalForm, board: board(fields.get("start") ?? "") };
+}
+
+/** @param {URLSearchParams} fields @param {string} name @param {string[]} choices */
+function choiceOf(fields, name, choices) {
+  const value = fields.get(name);
+  if (!value || choices.includes(value.toLowerCase())) return value;
+  throw new Error(`The link’s ${name} must be one of ${choices.join(", ")}.`);
 }

@@ -5,6 +5,7 @@ import { BoardView } from "../board/view.js";
 import { Task } from "../tasks.js";
 import { copy } from "../ui/clipboard.js";
 import { find, onClick } from "../ui/dom.js";
+import { nameLinkFields } from "../ui/flags.js";
 import { Message } from "../ui/message.js";
 import { Stage } from "../ui/stage.js";
 import { setUpCheck } from "./check-dialog.js";
@@ -34,7 +35,10 @@ export class PuzzlePage {
   #goal = new BoardView(find("#goal .board", HTMLElement), "Goal");
   #coach = new Coach(this.#stage);
   #solver = new Solver(this.#stage, {
-    showPuzzle: (puzzle) => this.#show(puzzle),
+    showPuzzle: (puzzle) => {
+      this.#show(puzzle);
+      this.#stage.focus();
+    },
     rememberJob: (jobId) => this.#setAddress(jobAddress(jobId)),
   });
   #editor = new Editor((puzzle) => {
@@ -44,7 +48,7 @@ export class PuzzlePage {
   });
   #problem = new Message("#puzzle-problem");
   #loading = new Task((reason) => {
-    this.#problem.fail(reason);
+    this.#problem.fail(nameLinkFields(reason));
     this.#metric.value = this.#puzzle()?.metric ?? "step";
   });
 
@@ -83,6 +87,7 @@ export class PuzzlePage {
       );
       this.#solver.reset();
       this.#show(puzzle);
+      this.#stage.focus();
     });
   }
 

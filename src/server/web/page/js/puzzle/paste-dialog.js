@@ -12,6 +12,8 @@ import { puzzleFromFields } from "./link.js";
 
 const TYPING_PAUSE_MS = 250;
 const FIELDS = ["text", "pieces", "goal", "shape", "blank", "format"];
+/** The fields of the section that can be closed. */
+const FOLDED_FIELDS = ["shape", "blank", "format"];
 
 /** @param {(puzzle: Puzzle) => void} open */
 export function setUpPaste(open) {
@@ -23,6 +25,9 @@ export function setUpPaste(open) {
   const reading = new Task((reason) => {
     preview.canvas.hidden = true;
     message.fail(reason);
+    if (FOLDED_FIELDS.some((name) => reason.includes(`--${name}`) || fieldValue(form, name))) {
+      find("details", HTMLDetailsElement, form).open = true;
+    }
   });
 
   /** @param {AbortSignal} signal */

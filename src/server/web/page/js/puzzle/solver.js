@@ -1,13 +1,14 @@
-import { ApiError, call } from "../api/client.js";
-import { solve, watch } from "../api/job.js";
+import { ApiError } from "../api/client.js";
+import { cancel, solve, watch } from "../api/job.js";
 import { isSolved } from "../model/puzzle.js";
-import { messageOf, pause, Task } from "../tasks.js";
-import { announce, find, onClick } from "../ui/dom.js";
+import { messageOf, pause, Task, untilVisible } from "../tasks.js";
+import { announce, onClick } from "../ui/dom.js";
 import { plural } from "../ui/format.js";
 import { Message } from "../ui/message.js";
 import { Counter } from "./counter.js";
 import { describeResult, titleOf } from "./describe.js";
 import { ResultCard } from "./result-card.js";
+import { SearchOptions } from "./search-options.js";
 
 /** @import {JobListener} from "../api/job.js" */
 /** @import {Puzzle} from "../model/puzzle.js" */
@@ -21,6 +22,8 @@ import { ResultCard } from "./result-card.js";
  * @property {(jobId: string) => void} rememberJob Makes a reload join this job.
  */
 
+/** @typedef {(listener: JobListener, signal: AbortSignal) => Promise<void>} Follow */
+
 const REJOIN_PAUSE_MS = 2000;
 
 /** Runs or joins a search, and puts its solutions on the stage. */
@@ -28,7 +31,8 @@ export class Solver {
   #stage;
   #host;
   #card = new ResultCard();
-  #counter = new Counter(() => this.#limits());
+  #options = new SearchOptions();
+  #counter = new Counter(() => this.#options.limits);
   #message = new Message("#solve-message");
   #task = new Task(this.#message.fail);
   #button = onClick("#solve", () => (this.#task.running ? this.#stop() : this.#start()));
@@ -74,7 +78,9 @@ export class Solver {
         this.#host.showPuzzle(puzzle);
         listener.accepted(id, puzzle);
       };
-      return watch(jobId, { ...listener, accepted }, signal);
+      /** @type {JobListener["found"]} */
+      const found = (job) => this.#options.showJoinedJob(job.detached ?? false);
+      return watch(jobId, { ...listener, found, accepted }, signal);
     });
   }
 
@@ -85,8 +91,8 @@ export class Solver {
     timeline.seek(Math.min(timeline.cursor, timeline.played));
     if (isSolved(timeline.puzzle, timeline.cells)) timeline.seek(0);
     const puzzle = { ...timeline.puzzle, start: [...timeline.cells] };
-    const detach = find("#detach", HTMLInputElement).checked;
-    const options = { limits: this.#limits(), detach, label: titleOf(puzzle) };
+    const { detach, limits } = this.#options;
+    const options = { limits, detach, label: titleOf(puzzle) };
     this.#run(timeline.cursor, detach, (listener, signal) => {
       /** @type {JobListener["accepted"]} */
       const accepted = (id, understood) => {
@@ -100,9 +106,10 @@ export class Solver {
   #stop() {
     if (this.jobId && !this.#ended) {
       // The job's own stream then brings its best solution.
-      call("CancelJob", { jobId: this.jobId }).catch((error) =>
-        this.#message.fail(messageOf(error)),
-      );
+      const { jobId } = this;
+      cancel(jobId).catch((error) => {
+        if (jobId === this.jobId && !this.#ended) this.#message.fail(messageOf(error));
+      });
     } else {
       this.#task.abort();
       this.#message.clear();
@@ -112,7 +119,7 @@ export class Solver {
   /**
    * @param {number} base
    * @param {boolean} rejoin Whether the job may outlive a broken stream.
-   * @param {(listener: JobListener, signal: AbortSignal) => Promise<void>} follow
+   * @param {Follow} follow
    */
   async #run(base, rejoin, follow) {
     this.reset();
@@ -120,26 +127,63 @@ export class Solver {
     this.#ended = false;
     this.#setRunning(true);
     this.#card.begin(this.#stage.timeline?.steps.movesIn(base) ?? 0);
-    await this.#task.run(async (signal) => {
-      const listener = this.#listener();
-      for (
-        let attempt = () => follow(listener, signal);
-        ;
-        attempt = () => watch(this.jobId, listener, signal)
-      ) {
-        try {
-          return await attempt();
-        } catch (error) {
-          if (!(rejoin && this.jobId && error instanceof ApiError && error.code === "unavailable"))
-            throw error;
-          this.#message.show("The job goes on when the daemon is back.");
-          await pause(REJOIN_PAUSE_MS, signal);
-        }
-      }
-    });
+    const listener = this.#listener();
+    await this.#task.run((signal) =>
+      rejoin ? this.#followToEnd(follow, listener, signal) : follow(listener, signal),
+    );
     if (this.#task.running) return;
     this.#setRunning(false);
     this.#card.showBreak();
+  }
+
+  /**
+   * Follows a job that outlives its stream, and joins it again after each break.
+   * @param {Follow} follow
+   * @param {JobListener} listener
+   * @param {AbortSignal} signal
+   */
+  async #followToEnd(follow, listener, signal) {
+    /** @type {Follow} */
+    const rejoin = (...rest) => watch(this.jobId, ...rest);
+    for (let attempt = follow; ; attempt = rejoin) {
+      try {
+        if (await this.#followWhileVisible(attempt, listener, signal)) return;
+      } catch (error) {
+        if (!(this.jobId && error instanceof ApiError && error.code === "unavailable")) throw error;
+        this.#message.show("The job goes on when the daemon is back.");
+        await pause(REJOIN_PAUSE_MS, signal);
+      }
+      await untilVisible(signal);
+    }
+  }
+
+  /**
+   * A browser has about six connections to the daemon for all tabs, so a hidden one gives up its
+   * stream. Tells whether the job was followed to its end.
+   * @param {Follow} follow
+   * @param {JobListener} listener
+   * @param {AbortSignal} signal
+   */
+  async #followWhileVisible(follow, listener, signal) {
+    const leaving = new AbortController();
+    const leaveIfHidden = () => {
+      if (document.hidden && this.jobId && !this.#ended) leaving.abort();
+    };
+    /** @type {JobListener["accepted"]} */
+    const accepted = (jobId, puzzle) => {
+      listener.accepted(jobId, puzzle);
+      leaveIfHidden();
+    };
+    document.addEventListener("visibilitychange", leaveIfHidden);
+    try {
+      await follow({ ...listener, accepted }, AbortSignal.any([signal, leaving.signal]));
+      return true;
+    } catch (error) {
+      if (!leaving.signal.aborted) throw error;
+      return false;
+    } finally {
+      document.removeEventListener("visibilitychange", leaveIfHidden);
+    }
   }
 
   /** @returns {JobListener} */
@@ -155,13 +199,14 @@ export class Solver {
       },
       progress: (progress) => this.#card.showProgress(progress),
       solution: (steps) => {
-        this.#message.clear();
+        if (this.#ended) this.#message.clear();
         this.#offer(steps);
       },
       loading: (moves) =>
         this.#message.show(`Loading the moves: ${Math.floor((100 * moves) / length)}%`),
       result: (result) => {
         this.#ended = true;
+        this.#message.clear();
         length = Math.max(1, Number(result.length));
         const { outcome, headline, badge } = describeResult(result);
         this.#card.showResult(result);
@@ -197,10 +242,7 @@ export class Solver {
   #setRunning(running) {
     this.#button.textContent = running ? "Stop" : "Solve";
     this.#button.classList.toggle("stop", running);
-    this.#stage.lockReason = running ? "Stop the search to move the pieces yourself." : "";
-  }
-
-  #limits() {
-    return { timeLimit: find("#time-limit", HTMLSelectElement).value || undefined };
+    this.#options.setLocked(running);
+    this.#stage.setLock(running ? "Stop the search to move the pieces yourself." : "");
   }
 }

@@ -1,4 +1,5 @@
 import { find, setText } from "./dom.js";
+import { nameFormFields } from "./flags.js";
 import { sentence } from "./format.js";
 
 /** A line that says how something went. */
@@ -13,7 +14,7 @@ export class Message {
   /** @param {string} text @param {"plain" | "good" | "error"} [tone] */
   show(text, tone = "plain") {
     this.#element.dataset.tone = tone;
-    setText(this.#element, text);
+    setText(this.#element, nameFormFields(text));
   }
 
   /** @param {string} text */

@@ -17,6 +17,7 @@ export class Stage {
   handler;
   /** Why the user may not move now; empty if they may. */
   lockReason = "";
+  onLockChange = () => {};
   #moves;
 
   /** @param {HTMLElement} root */
@@ -48,6 +49,19 @@ export class Stage {
     this.transport.attach(timeline);
     this.#moves.attach(timeline);
     return timeline;
+  }
+
+  /** @param {string} reason Empty to unlock the board. */
+  setLock(reason) {
+    if (reason === this.lockReason) return;
+    this.lockReason = reason;
+    this.onLockChange();
+  }
+
+  /** Gives the keys to the board, unless the user is in a field. */
+  focus() {
+    if (document.activeElement?.matches("input, select, textarea")) return;
+    this.view.canvas.focus({ preventScroll: true });
   }
 
   /**
