@@ -164,6 +164,7 @@ impl OutputArgs {
         let ReceivedAnswer { puzzle, outcome, solution, result, is_final, total } = answer;
         let has_rules = !puzzle.has_default_rules();
         let styled = solution.as_ref().filter(|_| self.move_style != MoveStyle::Lines);
+        let uncounted = total.as_ref().filter(|total| total.solutions.is_none());
         let json = JsonAnswer {
             id,
             outcome: outcome.to_string(),
@@ -177,7 +178,7 @@ impl OutputArgs {
             solutions: total.as_ref().map(|total| total.solutions.as_deref()),
             nodes: Some(result.nodes),
             seconds: Some(duration_of(result.work_time).as_secs_f64()),
-            stopped_by: cause_name(result.stopped_by()),
+            stopped_by: cause_name(uncounted.map_or(result.stopped_by(), |it| it.stopped_by)),
             remembered: Some(result.remembered),
             reason: Some(&*result.reason).filter(|reason| !reason.is_empty()),
             is_final: (self.live || self.lists_all).then_some(*is_final),

@@ -239,6 +239,9 @@ impl Args {
     }
 
     fn check_exposure(&self, addresses: &[SocketAddr], access: &Access) -> anyhow::Result<()> {
+        if access.sites.allows_every_origin() && access.token.is_none() {
+            warn!("with --allow-origin '*' and no token, any web site can use this daemon");
+        }
         let is_local = addresses.iter().all(|address| address.ip().to_canonical().is_loopback());
         if is_local || (access.tls.is_some() && access.token.is_some()) {
             return Ok(());

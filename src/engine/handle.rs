@@ -67,7 +67,7 @@ struct Replays {
 
 impl SolveHandle {
     pub(super) fn new(puzzle: Puzzle, limits: Limits, engine: &Engine, from: Checkpoint) -> Self {
-        let bounds = Arc::new(Bounds::counting(puzzle.grouping(), limits.nodes));
+        let bounds = Arc::new(Bounds::with_grouping(puzzle.grouping(), limits.nodes));
         bounds.add_nodes(from.nodes);
         bounds.raise_lower(from.lower_bound);
         if let Some(best) = from.best.and_then(|bytes| Path::from_bytes(puzzle.shape(), bytes)) {

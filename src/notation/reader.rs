@@ -115,7 +115,12 @@ fn recognise_pieces(
             let remark = "read equal numbers as separate tiles; if they are one piece, give --pieces blocks or cars";
             source.note(source.text(), remark);
         }
-        return tiles;
+        return tiles.map_err(|error| match drawing::resembles_drawing(source.text()) {
+            true => {
+                extended(&error, "; if equal letters are one piece, give --pieces blocks or cars")
+            }
+            false => error,
+        });
     };
     let Some(pieces) = drawing::recognise(&board) else {
         let readings = [

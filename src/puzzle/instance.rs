@@ -10,7 +10,8 @@ use super::rigid;
 use super::rules::{Grouping, Metric, Pieces};
 use super::shape::Shape;
 
-/// A start and a goal that belong together, with the kind of pieces and the metric. It may still be unsolvable.
+/// A start and a goal that belong together, with the kind of pieces and the metric. It may still
+/// be unsolvable.
 ///
 /// ```
 /// use slided::{Board, Content, Goal, Puzzle};

@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
+use super::contention::Contention;
 use super::time_slice::StopFlag;
 
 /// A limit, and the number of bytes reserved within it. Clones refer to the same budget.
@@ -21,6 +22,7 @@ struct BudgetState {
     headroom: AtomicU64,
     used: AtomicU64,
     caches: Mutex<Vec<Weak<dyn Reclaim>>>,
+    contention: Contention,
     /// The budget that this one is a [share](MemoryBudget::share) of.
     whole: Option<MemoryBudget>,
 }
@@ -44,8 +46,8 @@ impl MemoryBudget {
     }
 
     fn within(whole: Option<Self>, limit: u64) -> Self {
-        let (headroom, used, caches) = Default::default();
-        let state = Arc::new(BudgetState { limit, headroom, used, caches, whole });
+        let (headroom, used, caches, contention) = Default::default();
+        let state = Arc::new(BudgetState { limit, headroom, used, caches, contention, whole });
         Self { state, small_until: None }
     }
 
@@ -55,6 +57,10 @@ impl MemoryBudget {
 
     pub fn used(&self) -> u64 {
         self.state.used.load(Relaxed)
+    }
+
+    pub fn contention(&self) -> &Contention {
+        &self.state.contention
     }
 
     /// Lets reservations evict from `cache`. Caches added later are asked first.
@@ -76,13 +82,14 @@ impl MemoryBudget {
     }
 
     fn take(&self, bytes: u64) -> bool {
-        let BudgetState { limit, headroom, used, caches, whole } = &*self.state;
+        let BudgetState { limit, headroom, used, caches, contention, whole } = &*self.state;
         let is_small = self.small_until.as_ref().is_some_and(|flag| !flag.is_raised());
         let ceiling = if is_small { *limit } else { limit - headroom.load(Relaxed) };
         let fits = |used: u64| used.checked_add(bytes).filter(|&total| total <= ceiling);
         while used.fetch_update(Relaxed, Relaxed, fits).is_err() {
             let caches: Vec<_> = caches.lock().iter().filter_map(Weak::upgrade).collect();
             if bytes > ceiling || !caches.iter().rev().any(|cache| cache.evict_one()) {
+                contention.record_refusal();
                 return false;
             }
         }

@@ -1,5 +1,6 @@
 //! How work runs: in time slices, as coroutines, within a memory budget.
 
+mod contention;
 pub(crate) mod coroutine;
 mod huge_pages;
 mod memory_budget;

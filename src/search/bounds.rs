@@ -22,17 +22,17 @@ pub(crate) struct Bounds {
     unsolvable: OnceLock<String>,
     nodes: AtomicU64,
     node_limit: u64,
-    stop: StopFlag,
+    stop: Arc<StopFlag>,
 }
 
 impl Bounds {
     /// Bounds on the number of steps.
     pub fn new(node_limit: Option<u64>) -> Self {
-        Self::counting(Grouping::Single, node_limit)
+        Self::with_grouping(Grouping::Single, node_limit)
     }
 
     /// Bounds on the number of moves, of which each may have several steps.
-    pub fn counting(grouping: Grouping, node_limit: Option<u64>) -> Self {
+    pub fn with_grouping(grouping: Grouping, node_limit: Option<u64>) -> Self {
         Self {
             grouping,
             lower: AtomicU64::new(0),
@@ -41,7 +41,7 @@ impl Bounds {
             unsolvable: OnceLock::new(),
             nodes: AtomicU64::new(0),
             node_limit: node_limit.unwrap_or(u64::MAX),
-            stop: StopFlag::default(),
+            stop: Arc::default(),
         }
     }
 
@@ -111,7 +111,7 @@ impl Bounds {
         self.node_limit.saturating_sub(self.nodes())
     }
 
-    pub fn stop_flag(&self) -> &StopFlag {
+    pub fn stop_flag(&self) -> &Arc<StopFlag> {
         &self.stop
     }
 

@@ -60,6 +60,11 @@ fn drawings_are_read_as_people_write_them() {
         rows.concat(),
         KLOTSKI.to_lowercase(),
         format!("Start:\n{}\n\nGoal:\n????\n????\n????\n?AA?\n?AA?", rows.join("\n")),
+        format!("```text\n{}\n```\n", rows.join("\n")),
+        format!("sep=,\n{}", spaced(",").join("\n")),
+        format!("easy puzzle\n{}  the exit is here\nGood luck", rows.join("\n")),
+        "HAAI\nHAAI\nJBBK  the general\nJNOK\nP..Q".to_owned(),
+        "cAAd\ncAAd\nDeef\nDghf\ni..j".to_owned(),
         format!(r#"{{"board": "{KLOTSKI}", "goal": "exit"}}"#),
     ] {
         assert_eq!(pipe(&["solve"], &text).exits(0).stdout.lines().count(), 81, "{text}");
@@ -68,6 +73,13 @@ fn drawings_are_read_as_people_write_them() {
     assert_eq!(run(&["solve", numbers, "--pieces", "blocks"]).exits(0).stdout.lines().count(), 81);
     let goal = "? ? ? ?/? ? ? ?/? ? ? ?/? 1 1 ?/? 1 1 ?";
     run(&["solve", numbers, "--goal", goal, "--node-limit", "1"]).says(&["note:", "--pieces"]);
+    pipe(&["solve"], "Deef\ncAAd\ncAAd\ni..j").exits(2).says(&["--pieces"]);
+    let blocks = ["solve", "--pieces", "blocks"];
+    pipe(&blocks, "Deef\ncAAd\ncAAd\ni..j").exits(2).says(&["a row", "a title"]);
+    pipe(&blocks, "AAB\nand then\n..B").exits(2).says(&["line 2", "between rows"]);
+    run(&["solve", "--pieces", "cars", "AA..../....../BB..../....../....../......"])
+        .exits(0)
+        .says(&["note:", "third row"]);
     run(&["solve", "AAB/..B/C.."]).exits(2).says(&["--pieces"]);
     run(&["solve", KLOTSKI, "--move-style", "tiles"]).exits(2).says(&["MOVE lines"]);
 }
@@ -81,6 +93,11 @@ fn batches_take_lines_tables_and_paragraphs() {
     let paragraphs = "#A#\n#.#\n\nLevel two\n.AA.\n.B..\n\n##A##/##.##/##.##\n";
     let ran = pipe(&["solve", "--batch", "--pieces", "blocks"], paragraphs).exits(0);
     assert_eq!(ran.column(2), ["1", "2", "1"]);
+    let with_goals = "AA.\n..B  a remark\nGoal:\n?AA\n???\n\nAA.\n...\nGoal: exit\n";
+    let ran = pipe(&["solve", "--batch", "--pieces", "blocks"], with_goals).exits(0);
+    assert_eq!(ran.column(2), ["1", "1"]);
+    let grid = KLOTSKI.replace('/', "\n");
+    assert_eq!(pipe(&["solve", "--batch"], format!("{grid}\n\n{grid}")).column(2), ["81"; 2]);
 }
 
 #[test]
@@ -96,6 +113,7 @@ fn all_shortest_solutions_are_counted_and_listed() {
     assert_eq!(batch.column(4), ["1", "0", "-"]);
     let limited = run(&["solve", "--count", "--json", "--node-limit", "100", KLOTSKI]);
     assert!(limited.json()[0].as_object().unwrap()["solutions"].is_null());
+    assert_eq!(limited.json()[0]["stopped_by"], "nodes");
 }
 
 #[test]

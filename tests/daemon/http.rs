@@ -185,9 +185,15 @@ async fn a_connect_timeout_is_the_deadline() {
         last["result"]["stoppedBy"] == "STOP_CAUSE_TIME"
             || last["error"]["code"] == "deadline_exceeded"
     );
-    let mut silent = open(&daemon, Http1).await;
-    let late = silent.send_body(within("Verify", "100"), chunked(stream::pending())).await;
-    failure(late, 504, "deadline_exceeded").await;
+    for method in ["Verify", "Hint"] {
+        let mut silent = open(&daemon, Http1).await;
+        let late = silent.send_body(within(method, "100"), chunked(stream::pending())).await;
+        failure(late, 504, "deadline_exceeded").await;
+    }
+    let mut silent = open(&daemon, Http2).await;
+    let hint = rpc_as("Hint", "application/grpc").header("grpc-timeout", "100m");
+    let late = silent.send_body(hint, chunked(stream::pending())).await;
+    assert_eq!(late.header("grpc-status"), Some("4"));
     assert_eq!(client.send(within("GetStatus", "9999999999"), "{}").await.status(), 200);
     for wrong in ["soon", "-1", "99999999999"] {
         failure(client.send(within("GetStatus", wrong), "{}").await, 400, "invalid_argument").await;

@@ -62,7 +62,7 @@ impl Rearrangements {
         let census = match census.output() {
             None => return Ok(Scrambled::default()),
             Some(None) => {
-                return Ok(Scrambled::failed("the layout has too many boards for the memory"));
+                return Ok(Scrambled::failed("the layout has too many boards for --memory"));
             }
             Some(Some(census)) => census,
         };

@@ -6,6 +6,7 @@ use std::io::BufRead;
 use itertools::Itertools;
 
 use super::lines::Lines;
+use crate::notation::drawing;
 use crate::notation::label::{self, BoardRole};
 use crate::notation::normalize::normalize;
 use crate::notation::source::{is_gap, is_space, words};
@@ -59,6 +60,16 @@ pub(super) fn role(line: &str) -> Option<BoardRole> {
 }
 
 impl<R: BufRead> Lines<R> {
+    /// The end of the rows of blocks or cars that begin at `start`. A row may have a remark.
+    pub fn end_of_drawing(&mut self, start: usize) -> usize {
+        let Some(first) = self.peek(start).filter(|it| drawing::is_row(it)).map(str::to_owned)
+        else {
+            return start;
+        };
+        let is_row = |line: &str| role(line).is_none() && drawing::may_follow(&first, line);
+        (start..).find(|&index| !self.peek(index).is_some_and(is_row)).unwrap_or(start)
+    }
+
     /// The index of the first line from `start` on that is neither empty nor a rule.
     pub fn next_filled(&mut self, start: usize) -> Option<usize> {
         let mut index = start;

@@ -181,7 +181,7 @@ impl<'a, R: BufRead> Items<'a, R> {
         };
         // A drawing may begin with a wall, but no comment begins with a drawing.
         let is_drawn = match self.reader.options.pieces {
-            Some(pieces) if pieces.are_rigid() && !drawing::is_prose(text) => text.contains('/'),
+            Some(pieces) if pieces.are_rigid() && !drawing::is_text(text) => text.contains('/'),
             _ => values(text).take(3).any(is_drawn_word) && !text.starts_with("# "),
         };
         let kind = if is_comment(text) && !begins_with_wall(&item) && !is_drawn {
@@ -280,15 +280,32 @@ impl<'a, R: BufRead> Items<'a, R> {
         Some(item)
     }
 
-    /// Reads blocks or cars that have a line for each row, up to the next line of any other kind.
+    /// Reads blocks or cars that have a line for each row, and a labelled goal below them.
     fn drawing(&mut self) -> Option<Item> {
-        self.reader
-            .options
-            .pieces
-            .filter(|pieces| pieces.are_rigid() && self.form != Some(Form::Lines))?;
-        let rows = (0..).take_while(|&it| self.lines.peek(it).is_some_and(drawing::is_row)).count();
-        let joined = (rows > 1).then(|| self.lines.joined(rows))?;
-        self.lines.skip(rows);
+        let options = &self.reader.options;
+        let may_be_drawn = match options.pieces {
+            Some(pieces) => pieces.are_rigid(),
+            None => {
+                options.shape.is_none() && self.lines.peek(0).is_some_and(drawing::is_lettered_row)
+            }
+        };
+        if !may_be_drawn || self.form == Some(Form::Lines) {
+            return None;
+        }
+        let mut end = Some(self.lines.end_of_drawing(0)).filter(|&rows| rows > 1)?;
+        if options.pieces.is_none() && !drawing::resembles_drawing(&self.lines.joined(end).text) {
+            return None;
+        }
+        if let Some(label) = self.lines.next_filled(end)
+            && let Some(line) = self.lines.peek(label)
+            && grids::role(line) == Some(BoardRole::Goal)
+        {
+            let has_value =
+                line.split_once([':', '=']).is_some_and(|(_, it)| values(it).next().is_some());
+            end = if has_value { label + 1 } else { self.lines.end_of_drawing(label + 1) };
+        }
+        let joined = self.lines.joined(end);
+        self.lines.skip(end);
         self.form = Some(Form::Grids);
         Some(self.reader.read_whole(&joined.source()))
     }

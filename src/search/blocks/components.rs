@@ -47,22 +47,22 @@ impl ComponentCache {
     }
 
     /// Records a search that has found its goal among `visited` states. Returns how many more it may
-    /// visit in the hope of exhausting its component, and must be answered by [`Self::settle`].
-    pub(super) fn borrow(&self, space: &BlockSpace, visited: usize) -> usize {
+    /// visit in the hope of exhausting its component, before [`Self::record_attempt`].
+    pub(super) fn record_search(&self, space: &BlockSpace, visited: usize) -> usize {
         self.with_entry(space, |entry| {
             let is_due = entry.credit >= entry.given_up_at && visited < MAX_STATES;
-            let lent = if is_due { std::mem::take(&mut entry.credit) } else { 0 };
+            let allowance = if is_due { std::mem::take(&mut entry.credit) } else { 0 };
             entry.credit += visited;
-            lent.min(MAX_STATES - visited.min(MAX_STATES))
+            allowance.min(MAX_STATES - visited.min(MAX_STATES))
         })
     }
 
-    /// Takes the table, or else learns that `lent` states were too few. What a table did not need
+    /// Takes the table, or else learns that `allowance` was too small. What a table did not need
     /// is not given back, since building it costs as much again.
-    pub(super) fn settle(
+    pub(super) fn record_attempt(
         &self,
         space: &BlockSpace,
-        lent: usize,
+        allowance: usize,
         table: Option<Arc<dyn Distances>>,
     ) {
         self.with_entry(space, |entry| match table {
@@ -71,7 +71,7 @@ impl ComponentCache {
                 entry.tables.push_front(table);
                 entry.given_up_at = 0;
             }
-            None => entry.given_up_at = 2 * lent,
+            None => entry.given_up_at = 2 * allowance,
         });
     }
 

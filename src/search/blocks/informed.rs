@@ -27,7 +27,7 @@ impl InformedSpace {
     /// Its heuristic adds, for each piece that has a home, the moves to get there among the walls
     /// alone, and 1 for each other piece that stands in the way. A move moves one piece, so that is
     /// admissible if `grouping` is the puzzle's own.
-    pub(super) fn counting_in(grouping: Grouping, space: &Arc<BlockSpace>) -> Self {
+    pub(super) fn with_grouping(grouping: Grouping, space: &Arc<BlockSpace>) -> Self {
         let layout = &space.layout;
         let homes = layout.classes.iter().enumerate().flat_map(|(index, class)| {
             members(class.homes).map(move |position| layout.placement(index, position))

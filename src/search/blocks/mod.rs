@@ -89,7 +89,7 @@ pub(super) async fn with_every_move(
     {
         return InformedSpace::within(table, &space);
     }
-    InformedSpace::counting_in(puzzle.grouping(), &space)
+    InformedSpace::with_grouping(puzzle.grouping(), &space)
 }
 
 /// Whether the breadth-first search is likely to drown in the moves of pieces that do not matter.
@@ -108,11 +108,32 @@ async fn distances(
 ) -> Result<Option<Arc<dyn Distances>>, OutOfMemory> {
     let table = match cache.find(space) {
         Some(table) => Some(table),
-        None => with_key_size!(&space.layout, search(space, cache, one_path, context))?,
+        None => search_in_turn(space, cache, one_path, context).await?,
     };
     let distance = table.as_ref().and_then(|table| table.get(&space.start));
     context.bounds.raise_lower(distance.unwrap_or(0).into());
     Ok(table)
+}
+
+/// A search that ran out of memory beside others starts again when none of them is running.
+async fn search_in_turn(
+    space: &Arc<BlockSpace>,
+    cache: &ComponentCache,
+    one_path: bool,
+    context: &mut SearchContext,
+) -> Result<Option<Arc<dyn Distances>>, OutOfMemory> {
+    let memory = context.memory.clone();
+    let contention = memory.contention();
+    let contender = contention.enter(context.bounds.stop_flag());
+    loop {
+        let result = with_key_size!(&space.layout, search(space, cache, one_path, context));
+        if result.is_ok() || !contention.has_affected(&contender) {
+            return result;
+        }
+        while !contention.try_restart(&contender) {
+            context.pause().await;
+        }
+    }
 }
 
 async fn search<const N: usize>(
@@ -139,10 +160,10 @@ async fn search<const N: usize>(
         search.advance(!is_complete, context).await?;
     }
     let (goals, depth) = (search.goals.clone(), search.depth);
-    let lent = if is_complete { cache.borrow(space, visited) } else { 0 };
-    if lent > 0 {
-        let table = whole_component(&encoding, search, visited, lent, context).await;
-        cache.settle(space, lent, table.clone());
+    let allowance = if is_complete { cache.record_search(space, visited) } else { 0 };
+    if allowance > 0 {
+        let table = whole_component(&encoding, search, visited, allowance, context).await;
+        cache.record_attempt(space, allowance, table.clone());
         if table.is_some() {
             return Ok(table);
         }
@@ -176,26 +197,37 @@ async fn whole_component<const N: usize>(
 }
 
 async fn improve(puzzle: Puzzle, mut context: SearchContext) -> Reservation {
+    /// The children of one node take at least this much.
+    const NODE_BYTES: u64 = 256;
+
     let space = Arc::new(BlockSpace::new(&puzzle));
     // Steps show the way to the goal better than longer moves do, but overestimate those.
-    let greedy = Arc::new(InformedSpace::counting_in(Grouping::Single, &space));
-    let admissible = Arc::new(InformedSpace::counting_in(puzzle.grouping(), &space));
+    let greedy = Arc::new(InformedSpace::with_grouping(Grouping::Single, &space));
+    let admissible = Arc::new(InformedSpace::with_grouping(puzzle.grouping(), &space));
     let mut max_nodes = 1 << 10;
     loop {
-        let shorter_than = context.bounds.upper();
-        let weight_quarters = if shorter_than.is_none() { 40 } else { 6 };
-        let mode = SearchMode::Weighted { weight_quarters, shorter_than };
-        if let SearchEnd::Found(path) =
-            best_first::search(&greedy, mode, max_nodes, &mut context).await
-        {
-            context.bounds.update_incumbent(path);
+        // A large round gives way to the exact searches that are waiting for memory.
+        let is_large = max_nodes * NODE_BYTES > context.max_bytes / 16;
+        while is_large && context.memory.contention().has_waiters() {
+            context.pause().await;
+        }
+        let _contender =
+            is_large.then(|| context.memory.contention().enter(context.bounds.stop_flag()));
+        for space in [&greedy, &admissible] {
+            let shorter_than = context.bounds.upper();
+            let weight_quarters = if shorter_than.is_none() { 40 } else { 6 };
+            let mode = SearchMode::Weighted { weight_quarters, shorter_than };
+            if let SearchEnd::Found(path) =
+                best_first::search(space, mode, max_nodes, &mut context).await
+            {
+                context.bounds.update_incumbent(path);
+            }
         }
         let end = best_first::search(&admissible, SearchMode::Exact, max_nodes, &mut context).await;
         if matches!(end, SearchEnd::Exhausted) {
             record_exhaustion(&puzzle, &context.bounds);
         }
-        // A node's children take some hundred bytes, so no search of the next round would fit.
-        if context.bounds.is_settled() || max_nodes > context.max_bytes / 256 {
+        if context.bounds.is_settled() || max_nodes * NODE_BYTES > context.max_bytes {
             return context.memory.empty_reservation();
         }
         max_nodes *= 4;

@@ -1,7 +1,8 @@
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::space::BlockSpace;
-use super::{ComponentCache, encoding, exact};
+use super::{ComponentCache, SearchTask, encoding, exact};
 use crate::puzzle::{Pieces, Puzzle, Solution};
 use crate::runtime::{MemoryBudget, SLICE, SliceStatus, TimeSlice, run_on_threads};
 use crate::search::Bounds;
@@ -12,7 +13,7 @@ const CENTURY: &str = "GAAH/BAAC/BD.C/ID.J/EEFF";
 /// The length that the breadth-first search alone proves, and its lower bound.
 fn prove(puzzle: &Puzzle, memory: u64, threads: usize) -> (Option<u64>, u64) {
     let (memory, bounds) =
-        (MemoryBudget::new(memory), Arc::new(Bounds::counting(puzzle.grouping(), None)));
+        (MemoryBudget::new(memory), Arc::new(Bounds::with_grouping(puzzle.grouping(), None)));
     let search = exact(puzzle, &ComponentCache::new(&memory), &memory, &bounds);
     let work = || match bounds.is_settled() {
         true => SliceStatus::Finished,
@@ -33,6 +34,26 @@ fn the_way_back_is_found_when_few_layers_fit() {
 fn without_memory_the_bound_is_still_sound() {
     let (length, lower) = prove(&CENTURY.parse().unwrap(), 24 << 10, 1);
     assert!(length.is_none() && (2..99).contains(&lower), "{lower}");
+}
+
+#[test]
+fn searches_that_do_not_fit_together_take_turns() {
+    let (puzzle, memory) = (CENTURY.parse::<Puzzle>().unwrap(), MemoryBudget::new(400 << 10));
+    let searches = [(); 8].map(|()| {
+        let bounds = Arc::new(Bounds::with_grouping(puzzle.grouping(), None));
+        (exact(&puzzle, &ComponentCache::new(&memory), &memory, &bounds), bounds)
+    });
+    let advance = |(search, bounds): &(SearchTask, Arc<Bounds>)| {
+        !bounds.is_settled()
+            && search.advance(&TimeSlice::new(Duration::ZERO, bounds.stop_flag()))
+                != SliceStatus::Finished
+    };
+    let mut has_waited = false;
+    while searches.iter().filter(|it| advance(it)).count() > 0 {
+        has_waited |= memory.contention().has_waiters();
+    }
+    assert!(has_waited);
+    assert_eq!(searches.map(|(_, bounds)| bounds.upper()), [Some(99); 8]);
 }
 
 #[test]

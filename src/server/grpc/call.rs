@@ -3,7 +3,7 @@
 use std::panic::AssertUnwindSafe;
 use std::pin::pin;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use futures::stream::BoxStream;
 use futures::{FutureExt, Stream, StreamExt};
@@ -13,7 +13,7 @@ use tracing::{Instrument, Span, debug, info_span};
 
 use super::call_metrics::CallMetrics;
 use super::error::Error;
-use super::transport::Committed;
+use super::transport::{Committed, grpc_timeout};
 use crate::server::jobs::{self, Deadline, Fault, Jobs};
 
 pub(super) type Replies<T> = BoxStream<'static, Result<T, Status>>;
@@ -39,8 +39,7 @@ impl Call {
         jobs: Arc<Jobs>,
         metrics: Arc<CallMetrics>,
     ) -> Self {
-        let timeout =
-            headers.get("grpc-timeout").and_then(|value| parse_timeout(value.to_str().ok()?));
+        let timeout = grpc_timeout(headers.as_ref());
         let (deadline, span) = (timeout.map(Deadline::after), info_span!("call", method));
         Self {
             deadline,
@@ -127,21 +126,6 @@ impl Drop for Call {
         debug!(parent: &self.span, code = ?self.code, seconds, "answered");
         self.metrics.count(self.method, self.code, seconds);
     }
-}
-
-/// Parses a `grpc-timeout` header. tonic's own parser is private.
-fn parse_timeout(header: &str) -> Option<Duration> {
-    let (count, unit) = header.split_at_checked(header.len().checked_sub(1)?)?;
-    let unit = match unit {
-        "H" => Duration::from_secs(3600),
-        "M" => Duration::from_secs(60),
-        "S" => Duration::from_secs(1),
-        "m" => Duration::from_millis(1),
-        "u" => Duration::from_micros(1),
-        "n" => Duration::from_nanos(1),
-        _ => return None,
-    };
-    unit.checked_mul(count.parse().ok()?)
 }
 
 /// Yields to tokio between replies, so that a stream that is always ready cannot starve other calls.

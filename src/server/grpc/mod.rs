@@ -1,8 +1,8 @@
 //! The gRPC service, the daemon that serves it, and its clients.
 //!
 //! A request enters at `daemon`, is made gRPC by `web` if it is not, is admitted by `transport`,
-//! is decoded by `codec`, and reaches its
-//! method in `service`. The command line without a daemon enters at `client::in_process` instead.
+//! is decoded by `codec`, and reaches its method in `service`. The command line without a daemon
+//! enters at `client::in_process` instead.
 //!
 //! To add an RPC:
 //!

@@ -15,12 +15,6 @@ const POLICY: &str = "default-src 'self'; img-src 'self' data:; object-src 'none
 /// gRPC-Web sends an early error in these headers.
 const EXPOSED: &str = "grpc-status, grpc-message, grpc-status-details-bin";
 
-/// The content type without its parameters, or nothing if there is none.
-pub(super) fn media_type(headers: &HeaderMap) -> &str {
-    let value = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
-    value.and_then(|value| value.split(';').next()).unwrap_or_default().trim()
-}
-
 pub(super) fn with_type<B>(content_type: &'static str, body: B) -> Response<B> {
     let mut response = Response::new(body);
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));

@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use http::header::{ALLOW, CONTENT_LENGTH};
-use http::{HeaderValue, Method, Request, Response, StatusCode, Version};
+use http::{HeaderValue, Method, Request, Response, StatusCode};
 use tonic::Status;
 use tonic::body::Body;
 use tonic::service::Routes;
 
 use super::grpc_web::{self, Encoding};
-use super::headers::{self, JSON, JSON_LINES, media_type};
+use super::headers::{self, JSON, JSON_LINES};
 use super::sites::Sites;
 use super::{assets, error, json, schema};
-use crate::server::grpc::transport::{Connection, Handler, call_grpc, send_whole};
+use crate::server::grpc::transport::{
+    Connection, Handler, call_grpc, is_plain_grpc, media_type, send_whole,
+};
 use crate::server::jobs::Jobs;
 
 pub(crate) struct Router {
@@ -87,14 +89,6 @@ impl Router {
         };
         send_whole(&connection, refusal)
     }
-}
-
-/// No foreign page can send this. Browsers speak HTTP/2 only over TLS, where the certificate stops
-/// rebinding, and they ask in a preflight request before they send this type to another site.
-fn is_plain_grpc(request: &Request<Body>) -> bool {
-    let subtype = media_type(request.headers()).strip_prefix("application/grpc");
-    request.version() == Version::HTTP_2
-        && subtype.is_some_and(|subtype| subtype.is_empty() || subtype.starts_with('+'))
 }
 
 fn get(path: &str) -> Response<Bytes> {

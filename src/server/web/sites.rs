@@ -59,9 +59,18 @@ impl Sites {
             Ok(None)
         } else if self.origins.iter().any(|Origin(allowed)| allowed == ANY || allowed == origin) {
             Ok(Some(origin.clone()))
+        } else if origin == "null" {
+            Err(Status::permission_denied(
+                "a page from a file or a sandbox has no origin that could be allowed; \
+                 serve it over HTTP, and give that origin to --allow-origin",
+            ))
         } else {
             Err(refusal("origin", origin.as_bytes()))
         }
+    }
+
+    pub fn allows_every_origin(&self) -> bool {
+        self.origins.iter().any(|Origin(allowed)| allowed == ANY)
     }
 
     /// The port does not matter, since tunnels and containers change it.

@@ -1,7 +1,7 @@
-//! Discards the rest of an HTTP/1 request that was answered before its end.
+//! Discards the rest of a request that was answered before its end.
 //!
-//! Otherwise hyper closes the socket with bytes unread, which resets the connection. A client that
-//! sends its whole request before it reads would see that reset instead of the error.
+//! Otherwise hyper resets the connection, or in HTTP/2 the stream. A client that sends its whole
+//! request before it reads would see that reset instead of the error. gRPC clients expect it.
 
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};

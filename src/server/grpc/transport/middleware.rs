@@ -1,9 +1,11 @@
 //! Admits each call, and wraps its request and its replies.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use http::request::Parts;
 use http::{Request, Response};
+use tokio::time::timeout;
 use tonic::Status;
 use tonic::body::Body;
 use tonic::service::Routes;
@@ -11,9 +13,14 @@ use tower::ServiceExt;
 
 use super::call_memory::CallMemory;
 use super::connections::{Connection, OpenCall};
+use super::headers::grpc_timeout;
 use super::replies::limit_replies;
 use super::request_body::RequestBody;
 use super::requests::RequestReader;
+use crate::server::grpc::error::Error;
+
+/// How long after its deadline a call is ended from outside its handler.
+const DEADLINE_GRACE: Duration = Duration::from_millis(50);
 
 /// A call that has been given its memory. It keeps its connection busy.
 pub(crate) struct AdmittedCall {
@@ -52,6 +59,20 @@ pub(crate) async fn call_grpc(
         Err(status) => return status.into_http(),
     };
     let body = RequestReader::new(&mut parts, body).into_body();
-    let Ok(response) = routes.oneshot(Request::from_parts(parts, body)).await;
-    call.limit_replies(response)
+    match dispatch(routes, Request::from_parts(parts, body)).await {
+        Ok(response) => call.limit_replies(response),
+        Err(status) => status.into_http(),
+    }
+}
+
+/// Calls the service. A handler keeps its own deadline, but is not called before its request has
+/// arrived.
+pub(crate) async fn dispatch(
+    routes: Routes,
+    request: Request<Body>,
+) -> Result<Response<Body>, Status> {
+    let limit = grpc_timeout(request.headers()).map_or(Duration::MAX, |it| it + DEADLINE_GRACE);
+    let Ok(response) =
+        timeout(limit, routes.oneshot(request)).await.or(Err(Error::DeadlinePassed))?;
+    Ok(response)
 }

@@ -8,6 +8,7 @@
 mod call_memory;
 mod connections;
 mod drain;
+mod headers;
 mod limits;
 mod listener;
 mod middleware;
@@ -19,10 +20,11 @@ mod tls;
 
 pub(super) use connections::Connections;
 pub(crate) use connections::{Charge, Connection};
+pub(crate) use headers::{grpc_timeout, is_plain_grpc, media_type};
 pub(crate) use limits::HEADER_BYTES;
 pub(super) use limits::MAX_WINDOW;
 pub(super) use listener::Listener;
-pub(crate) use middleware::{AdmittedCall, call_grpc};
+pub(crate) use middleware::{AdmittedCall, call_grpc, dispatch};
 pub(crate) use replies::{Committed, pace, send_whole};
 pub(crate) use request_body::RequestBody;
 pub(crate) use server::Handler;

@@ -6,7 +6,7 @@ use std::convert::Infallible;
 use std::pin::pin;
 use std::sync::Arc;
 
-use http::{Request, Response, Version};
+use http::{Request, Response};
 use hyper::body::Incoming;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
@@ -19,6 +19,7 @@ use tracing::debug;
 
 use super::connections::Connection;
 use super::drain::DrainOnDrop;
+use super::headers::is_plain_grpc;
 use super::limits::{HTTP1_BUFFER_BYTES, HTTP1_IDLE_TIMEOUT, MAX_WINDOW, REQUEST_WINDOW};
 use super::listener::{Listener, Socket};
 use super::tls::Tls;
@@ -105,9 +106,9 @@ impl<H: Handler> Server<H> {
     ) {
         let handler = self.handler.clone();
         let service = service_fn(move |request: Request<Incoming>| {
-            let request = match request.version() {
-                Version::HTTP_2 => request.map(Body::new),
-                _ => request.map(|body| Body::new(DrainOnDrop::new(body))),
+            let request = match is_plain_grpc(&request) {
+                true => request.map(Body::new),
+                false => request.map(|body| Body::new(DrainOnDrop::new(body))),
             };
             let response = handler.clone().respond(connection.clone(), request);
             futures::FutureExt::map(response, Ok::<_, Infallible>)

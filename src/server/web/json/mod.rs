@@ -15,16 +15,17 @@ use prost_reflect::MethodDescriptor;
 use tonic::body::Body;
 use tonic::service::Routes;
 use tonic::{Code, Status};
-use tower::ServiceExt;
 
 use super::error;
 use super::headers::{JSON, JSON_LINES, with_type};
 use super::limits::INLINE_MESSAGE_BYTES;
 use crate::server::grpc::invalid_request;
-use crate::server::grpc::transport::{AdmittedCall, Charge, Committed, Connection, send_whole};
+use crate::server::grpc::transport::{
+    AdmittedCall, Charge, Committed, Connection, dispatch, send_whole,
+};
 use crate::server::jobs::Jobs;
 use replies::ReplyWriter;
-use requests::{LateError, RequestReader};
+use requests::{JsonReader, LateError};
 
 /// Fails with the status of a call that has ended before its first reply.
 pub(super) async fn call(
@@ -38,10 +39,10 @@ pub(super) async fn call(
     let (call, body) = AdmittedCall::new(connection.clone(), &parts, body)?;
     let length = parts.headers.get(CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse().ok());
     translate_headers(&mut parts.headers)?;
-    let reader = RequestReader::new(body, length, method.input(), jobs.clone(), connection.clone());
+    let reader = JsonReader::new(body, length, method.input(), jobs.clone(), connection.clone());
     let (body, late_error) = reader.into_body();
 
-    let Ok(response) = routes.oneshot(Request::from_parts(parts, body)).await;
+    let response = dispatch(routes, Request::from_parts(parts, body)).await?;
     check_status(response.headers())?;
     let writer = ReplyWriter {
         message_type: method.output(),

@@ -21,7 +21,7 @@ use crate::server::web::limits::MAX_JSON_BYTES;
 /// which the service would drop if it saw the error.
 pub(super) type LateError = Arc<OnceLock<Status>>;
 
-pub(super) struct RequestReader {
+pub(super) struct JsonReader {
     body: RequestBody,
     /// The length that the client has announced, until reading starts.
     length: Option<usize>,
@@ -35,7 +35,7 @@ pub(super) struct RequestReader {
     connection: Arc<Connection>,
 }
 
-impl RequestReader {
+impl JsonReader {
     pub fn new(
         body: RequestBody,
         length: Option<usize>,

@@ -2,17 +2,24 @@
 //!
 //! Here `#` is a wall and letters are labels, so these texts have a reader of their own.
 
+mod lines;
+mod sections;
+
 use itertools::Itertools;
 
 use super::cell::whole_number;
-use super::label::{self, BoardRole};
+use super::label;
 use super::normalize::normalize;
 use super::options::{GoalInput, ReadOptions};
 use super::reader::OVERRIDDEN;
-use super::source::{Source, is_closing, is_gap, is_opening, is_space, quote, raw_lines, span};
+use super::source::{Source, is_space, quote, span};
 use super::written::WrittenBoard;
 use crate::puzzle::limits::MAX_BLOCK_CELLS;
 use crate::puzzle::{Board, Content, FaultyCell, Goal, Invalid, Piece, Pieces, Puzzle, Shape};
+pub(crate) use lines::is_drawn_word;
+use lines::{cells_of_row, has_pair};
+pub(super) use lines::{is_lettered_row, is_row, is_text, may_follow};
+use sections::{Sections, too_large};
 
 /// The boards that are written as one word without a shape: Rush Hour's and Klotski's.
 const USUAL_SHAPES: [[usize; 2]; 2] = [[6, 6], [5, 4]];
@@ -62,8 +69,21 @@ pub(super) fn read(
             with_rows(source, &Sections::read_goal(source)?)
         }
         (None, Some(rows)) => with_rows(source, &rows),
-        (None, None) => finish(Goal::Exit, None),
+        (None, None) => {
+            let puzzle = finish(Goal::Exit, None)?;
+            if pieces == Pieces::Cars && start.shape.sides() == [6, 6] && !has_usual_exit(&puzzle) {
+                let remark =
+                    "the car that leaves is not in the third row; to choose another, call it X";
+                source.note(start.words[0], remark);
+            }
+            Ok(puzzle)
+        }
     }
+}
+
+/// Rush Hour's exit is at the end of the third row.
+fn has_usual_exit(cars: &Puzzle) -> bool {
+    cars.goal().cells()[17].is_tile()
 }
 
 /// Reads a goal where the start is not text.
@@ -83,10 +103,17 @@ pub(super) fn lettered_board(text: &str) -> Option<Board> {
     let source = &Source::new(&text);
     let start = written(source, &Sections::read(source).ok()?.start, None).ok()?;
     let labels = Labels::of(&start.words);
-    let board = labels.board(source, &start).ok().filter(|_| labels.has_letters() && !labels.has_numbers)?;
+    let is_lettered = labels.has_letters() && !labels.has_numbers;
+    let board = labels.board(source, &start).ok().filter(|_| is_lettered)?;
     let pieces = connected_pieces(&board)?;
     let has_blank = board.cells().contains(&Content::Blank);
     (has_blank && pieces.iter().any(|piece| piece.cells.len() > 1)).then_some(board)
+}
+
+/// Whether a text has rows of letters with a piece of several cells, sound or not.
+pub(super) fn resembles_drawing(text: &str) -> bool {
+    let rows = text.split(['/', '\n']).map(str::trim).filter(|row| is_lettered_row(row));
+    text.len() <= MAX_RECOGNISED_BYTES && rows.clone().count() > 2 && rows.clone().any(has_pair)
 }
 
 /// What a board is if it can mean only one thing: Klotski's box with one 2x2 block, or Rush Hour's
@@ -98,7 +125,7 @@ pub(super) fn recognise(board: &Board) -> Option<Pieces> {
         [5, 4] => pieces.iter().filter(is_square).exactly_one().ok().map(|_| Pieces::Blocks),
         [6, 6] => {
             let puzzle = Puzzle::with_pieces(board.clone(), Goal::Exit, Pieces::Cars).ok()?;
-            puzzle.goal().cells()[17].is_tile().then_some(Pieces::Cars)
+            has_usual_exit(&puzzle).then_some(Pieces::Cars)
         }
         _ => None,
     }
@@ -116,161 +143,10 @@ pub(super) fn looks_rigid(board: &Board) -> bool {
     }
 }
 
-/// Whether one field or argument is a whole drawing in letters, sound or not.
-pub(crate) fn is_drawn_word(text: &str) -> bool {
-    let is_sign = |c: char| c.is_ascii_alphabetic() || "./#@?0".contains(c);
-    let has_pair = text.chars().tuple_windows().any(|(a, b)| a == b && a.is_ascii_alphabetic());
-    let has_size = match text.split('/').collect_vec()[..] {
-        [one] => {
-            one.len() == 36 && one.contains(char::is_uppercase)
-                || one.len() == 20 && !one.contains(char::is_lowercase)
-        }
-        ref rows => rows.len() > 2 && rows.iter().map(|row| row.len()).all_equal(),
-    };
-    text.chars().all(is_sign) && has_pair && has_size && text.contains(['.', 'o', '?'])
-}
-
-/// Whether a line of a batch could be one row of a drawing, and not a whole one.
-pub(super) fn is_row(line: &str) -> bool {
-    let count = cells_of_row(line).len();
-    (2..=16).contains(&count) && !line.contains(['/', '[', '{', '\t', ':']) && !is_prose(line)
-}
-
 fn connected_pieces(board: &Board) -> Option<Vec<Piece>> {
     let fits = board.shape().axes() == 2 && board.cells().len() <= MAX_BLOCK_CELLS;
     let pieces = fits.then(|| Piece::all(board))?;
     pieces.iter().all(|piece| piece.stray_cell(board.shape()).is_none()).then_some(pieces)
-}
-
-/// The rows of the start and of the goal. A named goal is one row.
-struct Sections<'a> {
-    start: Vec<&'a str>,
-    goal: Option<Vec<&'a str>>,
-}
-
-/// The rows of one board, and what a label calls it.
-type Section<'a> = (Option<BoardRole>, Vec<&'a str>);
-
-impl<'a> Sections<'a> {
-    fn read(source: &Source<'a>) -> Result<Self, Invalid> {
-        let mut boards = sections(source)?.into_iter();
-        let first =
-            boards.next().ok_or_else(|| source.error(source.text(), "there is no board"))?;
-        let Some(second) = boards.next() else { return Ok(Self { start: first.1, goal: None }) };
-        let is_goal = |(role, rows): &Section| {
-            *role == Some(BoardRole::Goal) || rows.iter().any(|row| row.contains('?'))
-        };
-        let (start, goal) = match (is_goal(&first), is_goal(&second)) {
-            (false, true) => (first, second),
-            (true, false) => (second, first),
-            _ => {
-                let readings =
-                    [("a goal", "write `Goal:` above it"), ("another puzzle", "give --batch")];
-                return Err(source.ambiguous(second.1[0], readings));
-            }
-        };
-        Ok(Self { start: start.1, goal: Some(goal.1) })
-    }
-
-    /// Of a text with both boards, the goal is meant.
-    fn read_goal(source: &Source<'a>) -> Result<Vec<&'a str>, Invalid> {
-        Self::read(source).map(|Self { start, goal }| goal.unwrap_or(start))
-    }
-}
-
-/// At most two boards. An empty line, a label or the end of a line with several rows ends one.
-fn sections<'a>(source: &Source<'a>) -> Result<Vec<Section<'a>>, Invalid> {
-    let (mut boards, mut role, mut is_open) = (Vec::<Section>::new(), None, false);
-    for mut line in raw_lines(source.text()) {
-        let (name, rest) = line.split_once([':', '=']).unwrap_or((line, ""));
-        if let Some(named) = label::exact_role(name).filter(|_| !name.contains('#')) {
-            (role, is_open, line) = (Some(named), false, rest);
-        }
-        let trimmed = line.trim_matches(is_gap);
-        let rows = match trimmed.split(is_gap).collect_vec()[..] {
-            _ if label::named_goal(trimmed).is_some() => {
-                (role, is_open) = (Some(BoardRole::Goal), false);
-                vec![trimmed]
-            }
-            // Fogleman's database has a number before and after each board.
-            [before, board, ref after @ ..]
-                if is_drawn_word(board)
-                    && after.iter().chain([&before]).all(|it| whole_number(it).is_some()) =>
-            {
-                source.note(before, "skipped the numbers around the board");
-                vec![board]
-            }
-            _ if is_prose(line) => {
-                source.note(line, format!("skipped the text {}", quote(trimmed)));
-                continue;
-            }
-            _ => rows_of_line(line),
-        };
-        let Some(&first) = rows.first() else {
-            is_open &= line.contains(|c| is_opening(c) || is_closing(c) || "+-".contains(c));
-            continue;
-        };
-        let is_whole = rows.len() > 2 || is_drawn_word(first);
-        if !is_open || is_whole {
-            if boards.len() == 2 {
-                let problem = "this is a third board, but a puzzle has only a start and a goal";
-                return Err(source.error(first, problem));
-            }
-            boards.push((role.take(), Vec::new()));
-        }
-        let last = boards.len() - 1;
-        boards[last].1.extend(rows);
-        is_open = !is_whole;
-        if boards[last].1.len() > MAX_BLOCK_CELLS {
-            return Err(too_large(source, first));
-        }
-    }
-    Ok(boards)
-}
-
-/// Tells `Level 3`, `Klotski` and `# my puzzle` from rows, which may be in lower case too.
-pub(super) fn is_prose(line: &str) -> bool {
-    let is_cell = |c: char| c.is_ascii_uppercase() || "ox".contains(c);
-    let is_word = |word: &&str| {
-        word.chars().filter(|c| c.is_alphabetic()).nth(1).is_some()
-            && word.chars().any(|c| c.is_alphabetic() && !is_cell(c))
-    };
-    let words = || line.split(is_gap).filter(|word| !word.is_empty());
-    let is_capitalised = |word: &str| {
-        word.starts_with(char::is_uppercase) && word.chars().skip(1).all(char::is_lowercase)
-    };
-    let is_foreign = |word: &str| word.chars().all(|c| !c.is_ascii());
-    let has_phrase = !line.contains(['[', '/']) && !words().map(str::len).all_equal();
-    words().filter(is_word).any(|word| has_phrase || is_capitalised(word) || is_foreign(word))
-}
-
-fn rows_of_line(line: &str) -> Vec<&str> {
-    let has_cells = |part: &&str| {
-        // `+--+--+` is a frame.
-        !part.contains("+-") && part.contains(|c| !is_gap(c) && c != '|')
-    };
-    let ends_row = |c| c == '/' || is_opening(c) || is_closing(c) || c == ';' && line.contains(' ');
-    let parts = line.split(ends_row).filter(has_cells).take(MAX_BLOCK_CELLS + 1);
-    let rows = parts.flat_map(|part| {
-        let words = part
-            .split(is_gap)
-            .filter(|word| !word.is_empty())
-            .take(MAX_BLOCK_CELLS + 1)
-            .collect_vec();
-        // As in `HAAI HAAI JBBK` and `["HAAI", "HAAI"]`.
-        let are_rows = words.iter().all(|word| word.len() > 1 && !word.contains('|'))
-            && words.iter().any(|word| whole_number(word).is_none());
-        if are_rows { words } else { vec![part] }
-    });
-    rows.collect()
-}
-
-fn cells_of_row(row: &str) -> Vec<&str> {
-    let words = row.split(|c| is_gap(c) || c == '|').filter(|word| !word.is_empty());
-    match words.take(MAX_BLOCK_CELLS + 1).collect_vec()[..] {
-        [packed] => packed.matches(|_| true).take(MAX_BLOCK_CELLS + 1).collect(),
-        ref words => words.to_vec(),
-    }
 }
 
 fn written<'a>(
@@ -307,13 +183,6 @@ fn written<'a>(
         _ => vec![rows.len(), cells[0].len()],
     };
     WrittenBoard::shaped(source, &sides, cells.concat(), shape)
-}
-
-fn too_large(source: &Source, at: &str) -> Invalid {
-    source.error(
-        at,
-        format!("the board is over the limit of {MAX_BLOCK_CELLS} cells for blocks and cars"),
-    )
 }
 
 /// Which kinds of label a start has. Its goal is numbered alike.
