@@ -93,7 +93,7 @@ fn batches_take_lines_tables_and_paragraphs() {
     let paragraphs = "#A#\n#.#\n\nLevel two\n.AA.\n.B..\n\n##A##/##.##/##.##\n";
     let ran = pipe(&["solve", "--batch", "--pieces", "blocks"], paragraphs).exits(0);
     assert_eq!(ran.column(2), ["1", "2", "1"]);
-    let with_goals = "AA.\n..B  a remark\nGoal:\n?AA\n???\n\nAA.\n...\nGoal: exit\n";
+    let with_goals = "AA.\n..B  a remark\nGoal:\n?AA\n???\n\n.AA.\n....\nGoal: exit\n";
     let ran = pipe(&["solve", "--batch", "--pieces", "blocks"], with_goals).exits(0);
     assert_eq!(ran.column(2), ["1", "1"]);
     let grid = KLOTSKI.replace('/', "\n");

@@ -73,7 +73,7 @@ fn threads_and_shards_give_the_known_lengths() {
 fn keys_of_every_size_name_their_states() {
     // Each further pair of equal bars needs about 100 more bits.
     for (pairs, words) in [(0, 1..=1), (1, 2..=2), (2, 3..=4), (3, 5..=8)] {
-        let (mut rows, mut labels) = (vec![vec!['.'; 11]; 11], 'B'..);
+        let (mut rows, mut labels) = (vec![vec!['.'; 10]; 10], 'B'..);
         for (row, length) in
             (0..pairs).flat_map(|pair| [(2 * pair + 1, pair + 1), (2 * pair + 2, pair + 1)])
         {
@@ -81,7 +81,7 @@ fn keys_of_every_size_name_their_states() {
         }
         rows[0][..6].fill('A');
         let start = rows.iter().map(String::from_iter).collect::<Vec<_>>().join("/");
-        let goal = format!("?????AAAAAA{}", "/???????????".repeat(10));
+        let goal = format!("????AAAAAA{}", "/??????????".repeat(9));
         let puzzle = Puzzle::parse_with(&format!("{start}\nGoal: {goal}"), Pieces::Blocks).unwrap();
         let needed = encoding::key_words(&BlockSpace::new(&puzzle).layout);
         assert!(words.contains(&needed), "{pairs} pairs need {needed} words");
