@@ -19,7 +19,8 @@ use super::database::{Pattern, PatternDatabase, PlacedPattern};
 use super::limits::MAX_TABLE_BYTES;
 use super::move_pruning::{self, PruningAutomaton};
 use super::ranking::Ranking;
-use super::slide_table::{self, ColouredGoal, SequenceRanking, SlideTable};
+use super::slide_build;
+use super::slide_table::{ColouredGoal, SequenceRanking, SlideTable};
 use crate::puzzle::Shape;
 use crate::runtime::HugePages;
 use crate::runtime::{
@@ -114,8 +115,9 @@ impl PdbLoader {
         }
     }
 
+    /// A table takes three quarters of its size again while it is built.
     pub fn has_room_for_slides(&self, bytes: u64) -> bool {
-        bytes <= self.memory.limit() / 4 * 3
+        bytes <= self.memory.limit() / 3 * 2
     }
 
     pub fn has_file(&self, goal: &ColouredGoal) -> bool {
@@ -126,7 +128,7 @@ impl PdbLoader {
         let (cache, memory) = (self.cache.clone(), self.memory.clone());
         self.slide_tables.find_or_start(shape, goal, async move {
             let ranking = Arc::new(SequenceRanking::new(&goal));
-            let build = slide_table::build(goal, &ranking, &memory);
+            let build = slide_build::build(goal, &ranking, &memory);
             let entries =
                 load_or(build, cache, &goal.name(), goal.bytes() as usize / 8, &memory).await?;
             Some(SlideTable { ranking, entries })

@@ -10,7 +10,7 @@
 //! - [`pool`] and [`candidates`]: further tables, and the partitions that they offer a hard board.
 //! - [`upgrade_policy`]: when more tables are worth their cost.
 //! - [`loader`]: how they are loaded from the [`cache`] or built.
-//! - [`slide_table`] and [`slide_heuristic`]: the tables of the multi-tile metric.
+//! - [`slide_table`], [`slide_build`] and [`slide_heuristic`]: the tables of the multi-tile metric.
 
 mod build;
 mod build_plan;
@@ -31,6 +31,7 @@ mod permutations;
 mod pool;
 mod ranking;
 mod resampling;
+mod slide_build;
 mod slide_heuristic;
 mod slide_table;
 #[cfg(test)]

@@ -17,7 +17,7 @@ pub(crate) const VIEWS: usize = 3;
 const TIERS: [usize; 3] = [2, 3, 4];
 
 /// The bytes that are built, and that are loaded, in the time that a search takes for a node.
-const BUILT_PER_NODE: u64 = 8;
+const BUILT_PER_NODE: u64 = 24;
 const LOADED_PER_NODE: u64 = 256;
 
 /// One colouring of the board.

@@ -14,8 +14,6 @@ use itertools::Itertools;
 
 use crate::puzzle::Cell;
 use crate::runtime::HugePages;
-use crate::runtime::MemoryBudget;
-use crate::runtime::coroutine::YieldCounter;
 
 /// Cells in a board: the colours of all of them are one 32-bit word.
 pub(crate) const MAX_SLIDE_CELLS: usize = 16;
@@ -88,6 +86,13 @@ fn sequence(colours: Colours, blank: Cell) -> u32 {
     colours & before | colours >> 2 & !before
 }
 
+/// The inverse of [`sequence`].
+#[inline(always)]
+pub(super) fn with_blank(sequence: u32, blank: Cell) -> Colours {
+    let before = !(u32::MAX << (2 * blank));
+    sequence & before | (sequence & !before) << 2
+}
+
 fn count_colours(sequence: u32, len: usize) -> [u8; 4] {
     let mut counts = [0; 4];
     (0..len).for_each(|index| counts[(sequence >> (2 * index) & 3) as usize] += 1);
@@ -120,12 +125,28 @@ impl SequenceRanking {
         Self { first_ranks, offsets, parts, len }
     }
 
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Every sequence, in the order of their ranks.
+    pub fn sequences(&self) -> impl Iterator<Item = u32> {
+        self.parts
+            .iter()
+            .flat_map(|(high, lows)| lows.iter().map(move |&low| high << LOW_BITS | u32::from(low)))
+    }
+
     /// The index of a board's entry.
     #[inline(always)]
     pub fn index(&self, colours: Colours, blank: u8) -> usize {
+        16 * self.rank(colours, blank) + usize::from(blank)
+    }
+
+    #[inline(always)]
+    pub fn rank(&self, colours: Colours, blank: u8) -> usize {
         let sequence = sequence(colours, blank.into()) as usize;
         let (high, low) = (sequence >> LOW_BITS, sequence % (1 << LOW_BITS));
-        16 * (self.first_ranks[high] as usize + usize::from(self.offsets[low])) + usize::from(blank)
+        self.first_ranks[high] as usize + usize::from(self.offsets[low])
     }
 }
 
@@ -133,85 +154,4 @@ impl SequenceRanking {
 #[inline(always)]
 pub(super) fn bound(entry: u8, axis: u8) -> u8 {
     (entry >> 2) + (!entry >> axis & 1)
-}
-
-/// Searches breadth first from the goal. Each pass over the table expands the entries of one depth.
-pub(super) async fn build(
-    goal: ColouredGoal,
-    ranking: &SequenceRanking,
-    memory: &MemoryBudget,
-) -> Option<HugePages> {
-    let (mut pages, mut counter) =
-        (HugePages::zeroed(2 * ranking.len, memory)?, YieldCounter::default());
-    for chunk in pages.bytes_mut().chunks_mut(1 << 16) {
-        chunk.fill(UNREACHED << 2);
-        counter.spend(256).await;
-    }
-    let (entries, origin) = (pages.bytes_mut(), ranking.index(goal.colours, goal.blank as u8));
-    entries[origin] = 0;
-    for depth in 0..UNREACHED - 1 {
-        let mut expanded = 0;
-        for index in 0..ranking.parts.len() {
-            let count = expand_part(&goal, ranking, index, depth, entries);
-            expanded += count;
-            counter.spend(1 + (count + ranking.parts[index].1.len() / 8) / 8).await;
-        }
-        if expanded == 0 {
-            break;
-        }
-    }
-    entries[origin] = 0b11;
-    Some(pages)
-}
-
-/// Expands the entries at `depth` among the sequences with one high part, and returns their number.
-fn expand_part(
-    goal: &ColouredGoal,
-    ranking: &SequenceRanking,
-    part: usize,
-    depth: u8,
-    entries: &mut [u8],
-) -> usize {
-    const EACH: u128 = u128::MAX / 255;
-    let ((high, lows), [rows, columns]) = (&ranking.parts[part], goal.sides.map(|side| side as u8));
-    let first = ranking.first_ranks[*high as usize] as usize;
-    let rows_of: [u8; 16] = std::array::from_fn(|cell| cell as u8 / columns);
-    let reach = |entry: &mut u8, axis: u8| {
-        let reached = (depth + 1) << 2;
-        *entry = (*entry).min(reached | *entry & 3) | u8::from(*entry >= reached) << axis;
-    };
-    let mut expanded = 0;
-    for (rank, &low) in (first..).zip(lows.iter()) {
-        let all = u128::from_le_bytes(entries[16 * rank..][..16].try_into().expect("16 bytes"));
-        // Bit 6 of a byte is set if that entry has this depth.
-        let differences = (all >> 2 & (63 * EACH)) ^ (u128::from(depth) * EACH);
-        let mut found = !(differences + 63 * EACH) & (64 * EACH);
-        let sequence = high << LOW_BITS | u32::from(low);
-        while found != 0 {
-            let blank = found.trailing_zeros() as u8 / 8;
-            (found, expanded) = (found & (found - 1), expanded + 1);
-            let (entry, row) =
-                (entries[16 * rank + usize::from(blank)], rows_of[usize::from(blank)]);
-            // The board from which this one was reached has already visited that whole line.
-            if entry & 0b10 == 0 {
-                let line = &mut entries[16 * rank + usize::from(row * columns)..][..columns.into()];
-                line.iter_mut().for_each(|entry| reach(entry, 1));
-            }
-            if entry & 0b01 == 0 {
-                let before = !(u32::MAX << (2 * blank));
-                let mut colours = sequence & before | (sequence & !before) << 2;
-                let mut at = blank;
-                for _ in 0..row {
-                    (colours, at) = (with_tile_moved(colours, at - columns, at), at - columns);
-                }
-                for row in 0..rows {
-                    if row > 0 {
-                        (colours, at) = (with_tile_moved(colours, at + columns, at), at + columns);
-                    }
-                    reach(&mut entries[ranking.index(colours, at)], 0);
-                }
-            }
-        }
-    }
-    expanded
 }

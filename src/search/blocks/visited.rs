@@ -22,7 +22,7 @@ pub(super) struct Chunk<const N: usize> {
 /// rebuilding one is quick.
 pub(super) struct Shard<const N: usize> {
     /// A hash table with linear probing. It has the three layers, and perhaps older states.
-    slots: Option<HugePages>,
+    slots: Slots<N>,
     used: usize,
     max_used: usize,
     previous: [Arc<Chunk<N>>; 2],
@@ -45,7 +45,7 @@ impl<const N: usize> Shard<N> {
     pub fn new(memory: &MemoryBudget) -> Self {
         let empty = Arc::new(Chunk { keys: Vec::new(), _reservation: None });
         Self {
-            slots: None,
+            slots: Slots::None,
             used: 0,
             max_used: 0,
             previous: [empty.clone(), empty],
@@ -58,7 +58,7 @@ impl<const N: usize> Shard<N> {
     /// Adds those of `keys` that are new to the next layer, and returns them.
     pub fn insert(&mut self, keys: &[Key<N>]) -> Result<&[Key<N>], OutOfMemory> {
         self.make_room(keys.len())?;
-        let (first, slots) = (self.next.len(), slots_of(&mut self.slots));
+        let (first, slots) = (self.next.len(), self.slots.as_mut());
         if size_of_val(slots) > 32 << 10 {
             keys.iter().for_each(|key| prefetch(&slots[first_slot(key, slots.len())]));
         }
@@ -106,13 +106,13 @@ impl<const N: usize> Shard<N> {
         let is_short = self.memory.used() > self.memory.limit() / 2;
         let (growth, max_load) = if is_short { (1.2, 0.75) } else { (2.0, 0.4) };
         let wanted = ((self.used + more).max(64) as f64 * growth / max_load) as usize;
-        if wanted * 7 / 8 > slots_of::<N>(&mut self.slots).len() {
-            (self.slots, self.max_used) = (None, 0);
-            self.slots = Some(HugePages::zeroed(N * wanted, &self.memory).ok_or(OutOfMemory)?);
+        if wanted * 7 / 8 > self.slots.as_mut().len() {
+            (self.slots, self.max_used) = (Slots::None, 0);
+            self.slots = Slots::empty(wanted, &self.memory).ok_or(OutOfMemory)?;
         } else {
-            slots_of(&mut self.slots).fill([0; N]);
+            self.slots.as_mut().fill([0; N]);
         }
-        let slots = slots_of(&mut self.slots);
+        let slots = self.slots.as_mut();
         self.max_used = (slots.len() as f64 * max_load) as usize;
         for keys in layers.into_iter().flat_map(|keys| keys.chunks(64)) {
             keys.iter().for_each(|key| prefetch(&slots[first_slot(key, slots.len())]));
@@ -122,8 +122,32 @@ impl<const N: usize> Shard<N> {
     }
 }
 
-fn slots_of<const N: usize>(pages: &mut Option<HugePages>) -> &mut [Key<N>] {
-    pages.as_mut().map_or(&mut [], |pages| pages.words_mut().as_chunks_mut().0)
+/// Mapping and unmapping a small table would take a quarter of a short search.
+enum Slots<const N: usize> {
+    None,
+    Small { keys: Vec<Key<N>>, _reservation: Reservation },
+    Large(HugePages),
+}
+
+impl<const N: usize> Slots<N> {
+    fn empty(count: usize, memory: &MemoryBudget) -> Option<Self> {
+        const MAX_SMALL_BYTES: usize = 256 << 10;
+        match count * size_of::<Key<N>>() {
+            bytes @ ..=MAX_SMALL_BYTES => {
+                let _reservation = memory.reserve(bytes as u64)?;
+                Some(Self::Small { keys: vec![[0; N]; count], _reservation })
+            }
+            _ => HugePages::zeroed(N * count, memory).map(Self::Large),
+        }
+    }
+
+    fn as_mut(&mut self) -> &mut [Key<N>] {
+        match self {
+            Self::None => &mut [],
+            Self::Small { keys, .. } => keys,
+            Self::Large(pages) => pages.words_mut().as_chunks_mut().0,
+        }
+    }
 }
 
 /// Scales the high bits of the hash to the table's size.
