@@ -155,3 +155,61 @@ impl Search<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{HashMap, VecDeque};
+
+    use super::*;
+    use crate::runtime::coroutine::run_to_completion;
+
+    /// The distance and the axes of every board, by a plain search over lists of cells.
+    fn plain_search(sides: [usize; 2], goal: Vec<Option<u32>>) -> HashMap<Vec<Option<u32>>, u8> {
+        let (mut entries, mut queue) = (HashMap::from([(goal.clone(), 3)]), VecDeque::from([goal]));
+        while let Some(board) = queue.pop_front() {
+            let distance = (entries[&board] >> 2) + 1;
+            let blank = board.iter().position(Option::is_none).unwrap();
+            for (axis, way) in [(0, -1), (0, 1), (1, -1), (1, 1)] {
+                let (mut next, mut at) = (board.clone(), [blank / sides[1], blank % sides[1]]);
+                while let Some(to) = at[axis].checked_add_signed(way).filter(|&it| it < sides[axis])
+                {
+                    let from = at[0] * sides[1] + at[1];
+                    at[axis] = to;
+                    next.swap(from, at[0] * sides[1] + at[1]);
+                    let entry = entries.entry(next.clone()).or_insert_with(|| {
+                        queue.push_back(next.clone());
+                        distance << 2
+                    });
+                    *entry |= u8::from(*entry >> 2 == distance) << axis;
+                }
+            }
+        }
+        entries
+    }
+
+    #[test]
+    fn a_table_has_the_entries_of_a_plain_search() {
+        // `_` is the blank. The first two have several blocks of ranks.
+        for (sides, goal) in [
+            ([3, 4], "_00011112222"),
+            ([4, 3], "0001_1112222"),
+            ([2, 8], "000000001111111_"),
+            ([2, 2], "12_3"),
+        ] {
+            let colours = |board: &[Option<u32>]| {
+                board.iter().rfold(0, |colours, colour| colours << 2 | colour.unwrap_or(0))
+            };
+            let board: Vec<_> = goal.chars().map(|it| it.to_digit(4)).collect();
+            let goal =
+                ColouredGoal { sides, colours: colours(&board), blank: goal.find('_').unwrap() };
+            let (ranking, memory) = (SequenceRanking::new(&goal), MemoryBudget::new(1 << 30));
+            let table = run_to_completion(build(goal, &ranking, &memory)).unwrap();
+            let mut expected = vec![UNREACHED << 2; table.bytes().len()];
+            for (board, entry) in plain_search(sides, board) {
+                let blank = board.iter().position(Option::is_none).unwrap();
+                expected[ranking.index(colours(&board), blank as u8)] = entry;
+            }
+            assert!(table.bytes() == expected, "{sides:?}");
+        }
+    }
+}
