@@ -30,7 +30,7 @@ pub fn run(args: &Args) {
     println!("| Median 4x4 hint | gRPC | JSON | Ratio | Within {TARGET} |\n|---|--:|--:|--:|---|");
     for (name, set) in [
         ("Random boards", BoardSet::random(args, BOARDS, "4x4", "last")),
-        // These take almost no search, so they show the protocols' own cost.
+        // These take almost no search, so the protocol is a larger part of their time.
         ("Boards shuffled by 10 moves", BoardSet::shuffled(BOARDS, 10, "4x4", "last")),
     ] {
         for (version, protocol) in [("HTTP/1.1", Protocol::Http1), ("HTTP/2", Protocol::Http2)] {

@@ -45,9 +45,11 @@ pub(super) fn exact(
         if let Some((board, tables)) = Classic::of(&puzzle).zip(tables) {
             ida::prove(board, tables, &mut context).await;
         }
-        let end = best_first::search(&space, SearchMode::Exact, u64::MAX, &mut context).await;
-        if matches!(end, SearchEnd::Exhausted) {
-            record_exhaustion(&puzzle, &context.bounds);
+        if !context.bounds.is_settled() {
+            let end = best_first::search(&space, SearchMode::Exact, u64::MAX, &mut context).await;
+            if matches!(end, SearchEnd::Exhausted) {
+                record_exhaustion(&puzzle, &context.bounds);
+            }
         }
         context.memory.empty_reservation()
     })
