@@ -71,8 +71,12 @@ pub(crate) async fn dispatch(
     routes: Routes,
     request: Request<Body>,
 ) -> Result<Response<Body>, Status> {
-    let limit = grpc_timeout(request.headers()).map_or(Duration::MAX, |it| it + DEADLINE_GRACE);
-    let Ok(response) =
-        timeout(limit, routes.oneshot(request)).await.or(Err(Error::DeadlinePassed))?;
+    let (limit, call) = (grpc_timeout(request.headers()), routes.oneshot(request));
+    let Ok(response) = match limit {
+        Some(limit) => {
+            timeout(limit + DEADLINE_GRACE, call).await.or(Err(Error::DeadlinePassed))?
+        }
+        None => call.await,
+    };
     Ok(response)
 }
