@@ -115,7 +115,10 @@ fn recognise_pieces(
             let remark = "read equal numbers as separate tiles; if they are one piece, give --pieces blocks or cars";
             source.note(source.text(), remark);
         }
-        return tiles.map_err(|error| match drawing::resembles_drawing(source.text()) {
+        let lacks_advice = |error: &Invalid| {
+            drawing::resembles_drawing(source.text()) && !error.to_string().contains("--pieces")
+        };
+        return tiles.map_err(|error| match lacks_advice(&error) {
             true => {
                 extended(&error, "; if equal letters are one piece, give --pieces blocks or cars")
             }

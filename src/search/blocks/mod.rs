@@ -213,15 +213,13 @@ async fn improve(puzzle: Puzzle, mut context: SearchContext) -> Reservation {
         }
         let _contender =
             is_large.then(|| context.memory.contention().enter(context.bounds.stop_flag()));
-        for space in [&greedy, &admissible] {
-            let shorter_than = context.bounds.upper();
-            let weight_quarters = if shorter_than.is_none() { 40 } else { 6 };
-            let mode = SearchMode::Weighted { weight_quarters, shorter_than };
-            if let SearchEnd::Found(path) =
-                best_first::search(space, mode, max_nodes, &mut context).await
-            {
-                context.bounds.update_incumbent(path);
-            }
+        let shorter_than = context.bounds.upper();
+        let weight_quarters = if shorter_than.is_none() { 40 } else { 6 };
+        let mode = SearchMode::Weighted { weight_quarters, shorter_than };
+        if let SearchEnd::Found(path) =
+            best_first::search(&greedy, mode, max_nodes, &mut context).await
+        {
+            context.bounds.update_incumbent(path);
         }
         let end = best_first::search(&admissible, SearchMode::Exact, max_nodes, &mut context).await;
         if matches!(end, SearchEnd::Exhausted) {
