@@ -115,7 +115,7 @@ impl PdbLoader {
         }
     }
 
-    /// A table takes three quarters of its size again while it is built.
+    /// The last third of the budget is for the build, which needs three quarters of one table.
     pub fn has_room_for_slides(&self, bytes: u64) -> bool {
         bytes <= self.memory.limit() / 3 * 2
     }

@@ -19,10 +19,10 @@ struct Search<'a> {
     /// The sequence of each rank.
     sequences: &'a [u32],
     entries: &'a mut [u8],
-    /// The length of one bitmap. Each set below has one after another.
+    /// The length of one bitmap. In the sets below, that of blank b begins at b * `words`.
     words: usize,
     seen: &'a mut [u64],
-    /// The last layer, and behind the current block the new one.
+    /// The new layer in the words that this pass has done, and the last layer in the others.
     layer: &'a mut [u64],
     /// The boards that a push along a column makes of the last layer, and of the new one.
     pushed: [&'a mut [u64]; 2],
@@ -189,7 +189,7 @@ mod tests {
 
     #[test]
     fn a_table_has_the_entries_of_a_plain_search() {
-        // `_` is the blank. The first two have several blocks of ranks.
+        // `_` is the blank. The first three have several blocks of ranks.
         for (sides, goal) in [
             ([3, 4], "_00011112222"),
             ([4, 3], "0001_1112222"),

@@ -194,8 +194,8 @@ impl Scramble {
     /// Boards whose shortest solution has exactly `distance` moves, unless it is known that there
     /// are none.
     ///
-    /// They are uniformly random among all such boards for a layout, and in the metric `step` up to
-    /// the size of the 8-puzzle.
+    /// Boards made from a layout are uniformly random among all such boards. So are others in the
+    /// metric `step`, up to the size of the 8-puzzle.
     pub fn at_distance(self, distance: u64) -> Result<Self, Invalid> {
         self.at_distances(distance..=distance)
     }

@@ -79,6 +79,11 @@ impl<R: BufRead> Lines<R> {
         Some(index)
     }
 
+    /// The index of the first filled line from `start` on, if it is the label of a goal.
+    pub fn goal_label(&mut self, start: usize) -> Option<usize> {
+        self.next_filled(start).filter(|&it| self.peek(it).and_then(role) == Some(BoardRole::Goal))
+    }
+
     /// The index after the last line of the board whose first row is at `start`.
     ///
     /// With a shape, the rows are counted. Without one, the board ends before the first row that

@@ -246,9 +246,7 @@ impl<'a, R: BufRead> Items<'a, R> {
             true => self.lines.end_of_labelled_board(0, shape),
             false => self.lines.end_of_board(0, shape),
         };
-        let next = self.lines.next_filled(end).filter(|_| self.reader.shared_goal.is_none());
-        let goal =
-            next.filter(|&it| self.lines.peek(it).and_then(grids::role) == Some(BoardRole::Goal));
+        let goal = self.lines.goal_label(end).filter(|_| self.reader.shared_goal.is_none());
         if let Some(goal) = goal {
             end = self.lines.end_of_labelled_board(goal, shape);
         }
@@ -284,22 +282,21 @@ impl<'a, R: BufRead> Items<'a, R> {
     fn drawing(&mut self) -> Option<Item> {
         let options = &self.reader.options;
         let may_be_drawn = match options.pieces {
+            _ if self.form == Some(Form::Lines) => false,
             Some(pieces) => pieces.are_rigid(),
             None => {
                 options.shape.is_none() && self.lines.peek(0).is_some_and(drawing::is_lettered_row)
             }
         };
-        if !may_be_drawn || self.form == Some(Form::Lines) {
+        if !may_be_drawn {
             return None;
         }
         let mut end = Some(self.lines.end_of_drawing(0)).filter(|&rows| rows > 1)?;
         if options.pieces.is_none() && !drawing::resembles_drawing(&self.lines.joined(end).text) {
             return None;
         }
-        if let Some(label) = self.lines.next_filled(end)
-            && let Some(line) = self.lines.peek(label)
-            && grids::role(line) == Some(BoardRole::Goal)
-        {
+        if let Some(label) = self.lines.goal_label(end) {
+            let line = self.lines.peek(label).unwrap_or_default();
             let has_value =
                 line.split_once([':', '=']).is_some_and(|(_, it)| values(it).next().is_some());
             end = if has_value { label + 1 } else { self.lines.end_of_drawing(label + 1) };

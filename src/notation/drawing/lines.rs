@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::notation::cell::whole_number;
-use crate::notation::source::{is_closing, is_gap, is_opening, span};
+use crate::notation::source::{is_closing, is_gap, is_opening, span, values};
 use crate::puzzle::limits::MAX_BLOCK_CELLS;
 
 /// Whether one field or argument is a whole drawing in letters, sound or not.
@@ -15,7 +15,7 @@ pub(crate) fn is_drawn_word(text: &str) -> bool {
         }
         ref rows => rows.len() > 2 && rows.iter().map(|row| row.len()).all_equal(),
     };
-    text.chars().all(|c| is_sign(c) || c == '/')
+    text.chars().all(|c| is_cell_character(c) || c == '/')
         && has_pair(text)
         && has_size
         && text.contains(['.', 'o', '?'])
@@ -35,7 +35,7 @@ pub(crate) fn may_follow(first: &str, line: &str) -> bool {
 /// Whether a line is a short row without gaps or numbers, such as `HAAI` or `P..Q`.
 pub(crate) fn is_lettered_row(line: &str) -> bool {
     let row = line.trim_matches(is_gap);
-    is_row(row) && row.chars().all(is_sign) && row.contains(|c| c != '0' && c != '#')
+    is_row(row) && row.chars().all(is_cell_character) && row.contains(|c| c != '0' && c != '#')
 }
 
 /// Tells `Level 3`, `Klotski` and `# my puzzle` from rows, which may be in lower case too.
@@ -45,7 +45,7 @@ pub(crate) fn is_text(line: &str) -> bool {
         word.chars().filter(|c| c.is_alphabetic()).nth(1).is_some()
             && word.chars().any(|c| c.is_alphabetic() && !is_cell(c))
     };
-    let words = || line.split(is_gap).filter(|word| !word.is_empty());
+    let words = || values(line);
     let is_capitalised = |word: &str| {
         word.starts_with(char::is_uppercase) && word.chars().skip(1).all(char::is_lowercase)
     };
@@ -62,11 +62,7 @@ pub(super) fn rows_of_line(line: &str) -> Vec<&str> {
     let ends_row = |c| c == '/' || is_opening(c) || is_closing(c) || c == ';' && line.contains(' ');
     let parts = line.split(ends_row).filter(has_cells).take(MAX_BLOCK_CELLS + 1);
     let rows = parts.flat_map(|part| {
-        let words = part
-            .split(is_gap)
-            .filter(|word| !word.is_empty())
-            .take(MAX_BLOCK_CELLS + 1)
-            .collect_vec();
+        let words = values(part).take(MAX_BLOCK_CELLS + 1).collect_vec();
         // As in `HAAI HAAI JBBK` and `["HAAI", "HAAI"]`.
         let are_rows = words.iter().all(|word| word.len() > 1 && !word.contains('|'))
             && words.iter().any(|word| whole_number(word).is_none());
@@ -76,8 +72,7 @@ pub(super) fn rows_of_line(line: &str) -> Vec<&str> {
 }
 
 pub(super) fn cells_of_row(row: &str) -> Vec<&str> {
-    let words = row.split(|c| is_gap(c) || c == '|').filter(|word| !word.is_empty());
-    match words.take(MAX_BLOCK_CELLS + 1).collect_vec()[..] {
+    match words_of_row(row).take(MAX_BLOCK_CELLS + 1).collect_vec()[..] {
         [packed] => packed.matches(|_| true).take(MAX_BLOCK_CELLS + 1).collect(),
         ref words => words.to_vec(),
     }
@@ -85,11 +80,12 @@ pub(super) fn cells_of_row(row: &str) -> Vec<&str> {
 
 /// The row of `width` cells that a line of text may begin with, as in `PXXQ.O  <- exit`.
 pub(super) fn leading_row(line: &str, width: usize) -> Option<&str> {
-    let words = line.split(|c| is_gap(c) || c == '|').filter(|word| !word.is_empty());
-    let words = words.take(width).collect_vec();
+    let words = words_of_row(line).take(width).collect_vec();
     let is_cell = |word: &&str| word.len() == 1 || whole_number(word).is_some();
     match words[..] {
-        [packed, ..] if packed.len() == width && packed.chars().all(is_sign) => Some(packed),
+        [packed, ..] if packed.len() == width && packed.chars().all(is_cell_character) => {
+            Some(packed)
+        }
         [first, .., last] if words.len() == width && words.iter().all(is_cell) => {
             Some(span(line, first, last))
         }
@@ -102,6 +98,10 @@ pub(super) fn has_pair(row: &str) -> bool {
     row.chars().tuple_windows().any(|(a, b)| a == b && a.is_ascii_alphabetic())
 }
 
-fn is_sign(c: char) -> bool {
+fn words_of_row(row: &str) -> impl Iterator<Item = &str> {
+    row.split(|c| is_gap(c) || c == '|').filter(|word| !word.is_empty())
+}
+
+fn is_cell_character(c: char) -> bool {
     c.is_ascii_alphabetic() || "._#@?0".contains(c)
 }

@@ -112,8 +112,8 @@ pub(super) fn lettered_board(text: &str) -> Option<Board> {
 
 /// Whether a text has rows of letters with a piece of several cells, sound or not.
 pub(super) fn resembles_drawing(text: &str) -> bool {
-    let rows = text.split(['/', '\n']).map(str::trim).filter(|row| is_lettered_row(row));
-    text.len() <= MAX_RECOGNISED_BYTES && rows.clone().count() > 2 && rows.clone().any(has_pair)
+    let mut rows = text.split(['/', '\n']).map(str::trim).filter(|row| is_lettered_row(row));
+    text.len() <= MAX_RECOGNISED_BYTES && rows.clone().count() > 2 && rows.any(has_pair)
 }
 
 /// What a board is if it can mean only one thing: Klotski's box with one 2x2 block, or Rush Hour's

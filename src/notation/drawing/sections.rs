@@ -115,13 +115,13 @@ fn row_in_text<'a>(
     let row = neighbour.and_then(|it| leading_row(line, cells_of_row(it).len()));
     let (text, is_inside) = (line.trim_matches(is_gap), above.is_some() && below.is_some());
     let has_small_letters = |it: &str| it.contains(|c: char| c.is_lowercase() && !"ox".contains(c));
-    let has_signs = |row: &str| row.contains(['.', '#', '_']);
+    let has_blank_or_wall = |row: &str| row.contains(['.', '#', '_']);
     // The first word of a sentence may happen to be as long as a row.
     let is_word = |row: &str| {
         has_small_letters(row) && (is_text(row) || !neighbour.is_some_and(has_small_letters))
     };
-    match row.filter(|&row| row == text || has_signs(row) || !is_word(row)) {
-        Some(row) if is_inside || has_signs(row) => {
+    match row.filter(|&row| row == text || has_blank_or_wall(row) || !is_word(row)) {
+        Some(row) if is_inside || has_blank_or_wall(row) => {
             let remark = line[offset(line, row) + row.len()..].trim_matches(is_gap);
             if !remark.is_empty() {
                 source.note(remark, format!("skipped the text {}", quote(remark)));

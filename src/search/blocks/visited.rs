@@ -122,7 +122,7 @@ impl<const N: usize> Shard<N> {
     }
 }
 
-/// Mapping and unmapping a small table would take a quarter of a short search.
+/// The memory of a hash table. Small ones are on the heap, since mapping them costs system calls.
 enum Slots<const N: usize> {
     None,
     Small { keys: Vec<Key<N>>, _reservation: Reservation },

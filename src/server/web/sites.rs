@@ -57,7 +57,7 @@ impl Sites {
         };
         if is_own {
             Ok(None)
-        } else if self.origins.iter().any(|Origin(allowed)| allowed == ANY || allowed == origin) {
+        } else if self.allows_every_origin() || self.origins.iter().any(|Origin(it)| it == origin) {
             Ok(Some(origin.clone()))
         } else if origin == "null" {
             Err(Status::permission_denied(

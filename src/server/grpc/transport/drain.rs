@@ -1,7 +1,8 @@
 //! Discards the rest of a request that was answered before its end.
 //!
 //! Otherwise hyper resets the connection, or in HTTP/2 the stream. A client that sends its whole
-//! request before it reads would see that reset instead of the error. gRPC clients expect it.
+//! request before it reads would see that reset instead of the error. Plain gRPC needs no such
+//! care, since its clients read while they send.
 
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};

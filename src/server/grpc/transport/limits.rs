@@ -20,6 +20,9 @@ pub const HTTP1_BUFFER_BYTES: usize = 32 << 10;
 /// that would show whether the client is still there.
 pub const HTTP1_IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 
+/// How long after a deadline the transport ends a call, so that its handler can answer first.
+pub const DEADLINE_GRACE: Duration = Duration::from_millis(50);
+
 /// Before each gRPC message come a flag for compression, and the length as a big-endian `u32`.
 pub const HEADER_BYTES: usize = 5;
 

@@ -1,7 +1,6 @@
 //! Admits each call, and wraps its request and its replies.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use http::request::Parts;
 use http::{Request, Response};
@@ -14,13 +13,11 @@ use tower::ServiceExt;
 use super::call_memory::CallMemory;
 use super::connections::{Connection, OpenCall};
 use super::headers::grpc_timeout;
+use super::limits::DEADLINE_GRACE;
 use super::replies::limit_replies;
 use super::request_body::RequestBody;
 use super::requests::RequestReader;
 use crate::server::grpc::error::Error;
-
-/// How long after its deadline a call is ended from outside its handler.
-const DEADLINE_GRACE: Duration = Duration::from_millis(50);
 
 /// A call that has been given its memory. It keeps its connection busy.
 pub(crate) struct AdmittedCall {
@@ -65,8 +62,8 @@ pub(crate) async fn call_grpc(
     }
 }
 
-/// Calls the service. A handler keeps its own deadline, but is not called before its request has
-/// arrived.
+/// Calls the service. A handler enforces the deadline only once its request has arrived, so this
+/// enforces it until then.
 pub(crate) async fn dispatch(
     routes: Routes,
     request: Request<Body>,
