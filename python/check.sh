@@ -14,11 +14,13 @@ pip install --quiet 'maturin>=1.9,<2' mypy numpy pytest pytest-timeout ruff
 
 # Dev-dependencies turn on more features of shared crates, so a plain build would compile most of
 # them again after `cargo test`. Naming a test as well gives the features that `cargo test` has.
+# maturin packs the last executable that Cargo reports, so it must not hear of the test.
 cat >"$work/cargo" <<'END'
-#!/bin/sh
+#!/usr/bin/env bash
+set -o pipefail
 unset CARGO
-[ "$1" != rustc ] || set -- "$@" --test cli
-exec cargo "$@"
+[[ $1 == rustc ]] || exec cargo "$@"
+cargo "$@" --test cli | grep -vF '"kind":["test"]'
 END
 chmod +x "$work/cargo"
 (cd "$package" && CARGO=$work/cargo maturin build --profile dev --compatibility linux --out "$work")
